@@ -1,0 +1,39 @@
+"""The command line. Each module of `commands` is one command: it parses, calls and prints."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from ..errors import InputError
+from . import commands
+from .output import Exit, print_json
+
+app = typer.Typer(
+    help="Derive, certify and stress-test the theory of online SGD for phase retrieval.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in pkgutil.iter_modules(commands.__path__):
+    function = import_module(f"{commands.__name__}.{module.name}").command
+    # A formula may start with a minus sign, which must not be read as an option.
+    settings = getattr(sys.modules[function.__module__], "SETTINGS", {})
+    app.command(module.name, context_settings=settings)(function)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        if "--json" in sys.argv:
+            print_json({"error": str(error)})
+        sys.exit(Exit.BAD_INPUT)

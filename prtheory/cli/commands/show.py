@@ -1,0 +1,33 @@
+"""`prtheory show`."""
+
+from typing import Annotated
+
+import typer
+
+from .. import options
+from ..output import Exit
+
+
+def command(
+    id: Annotated[str, typer.Argument(metavar="ID", help="A claim's id, as `verify` lists it.")],
+    effort: options.EffortOption = "standard",
+    seed: options.Seed = 0,
+    suite: options.SuiteOption = None,
+    json: options.Json = False,
+) -> None:
+    """Check one claim, and show its statement, derivation, evidence and what it rests on."""
+    from rich.console import Console
+
+    from ...claims import load_suite, verify
+    from ...report.terminal import details
+
+    chosen = load_suite(suite or "paper")
+    claim = chosen[id]
+    run = verify(chosen, id, effort=effort, seed=seed)
+    if json:
+        print(run.to_json())
+    else:
+        Console().print(
+            details(run[id], {parent: chosen[parent].title for parent in claim.parents})
+        )
+    raise typer.Exit(Exit.YES if run.ok else Exit.NO)

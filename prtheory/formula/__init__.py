@@ -1,0 +1,63 @@
+"""Formulas as small exact trees: parsed from text or built with Python's operators."""
+
+from .calculus import derivative
+from .numeric import evaluate
+from .parse import formula, relations
+from .printing import latex, latex_text
+from .tree import (
+    Expr,
+    Operand,
+    Relation,
+    acos,
+    asin,
+    atan,
+    cos,
+    cosh,
+    erf,
+    erfc,
+    exp,
+    log,
+    maximum,
+    minimum,
+    pi,
+    sign,
+    sin,
+    sinh,
+    sqrt,
+    tan,
+    tanh,
+    var,
+    variables,
+)
+
+__all__ = [
+    "Expr",
+    "Operand",
+    "Relation",
+    "acos",
+    "asin",
+    "atan",
+    "cos",
+    "cosh",
+    "derivative",
+    "erf",
+    "erfc",
+    "evaluate",
+    "exp",
+    "formula",
+    "latex",
+    "latex_text",
+    "log",
+    "maximum",
+    "minimum",
+    "pi",
+    "relations",
+    "sign",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+    "var",
+    "variables",
+]

@@ -1,0 +1,100 @@
+"""Floating-point values of trees, for simulation, quadrature and plots. Never for a proof.
+
+Here sign(0) is +1, as in the update rule: with sign(0) = 0 the origin would absorb SGD.
+"""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from ..errors import InputError
+from .tree import Expr, walk
+
+Arithmetic = Mapping[str, Callable[..., Any]]
+
+_OPERATORS = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "neg": operator.neg,
+    "pow": operator.pow,
+    "abs": abs,
+    "sign": lambda x: (x >= 0) * 2.0 - 1.0,
+}
+_CIRCULAR = ("sin", "cos", "tan", "asin", "acos", "atan")
+_SAME_NAME = ("sqrt", "exp", "log", "sinh", "cosh", "tanh", *_CIRCULAR)
+
+
+@cache
+def numpy_arithmetic() -> Arithmetic:
+    import numpy as np
+
+    def special(name: str) -> Callable[[Any], Any]:
+        def function(x: Any) -> Any:
+            import scipy.special
+
+            return getattr(scipy.special, name)(x)
+
+        return function
+
+    return {
+        **_OPERATORS,
+        **{name: getattr(np, name) for name in _SAME_NAME},
+        **{name: special(name.lower()) for name in ("erf", "erfc", "Gamma")},
+        "min": np.minimum,
+        "max": np.maximum,
+        "pi": lambda: np.float64(np.pi),
+        "num": lambda q: np.float64(q if abs(q) < 1e308 else np.inf if q > 0 else -np.inf),
+        "var": lambda x: np.asarray(x, dtype=float),
+    }
+
+
+@cache
+def mpmath_arithmetic() -> Arithmetic:
+    """Arithmetic at mpmath's working precision."""
+    import mpmath as mp
+
+    return {
+        **_OPERATORS,
+        **{name: getattr(mp, name.lower()) for name in (*_SAME_NAME, "erf", "erfc", "Gamma")},
+        "min": min,
+        "max": max,
+        "pi": lambda: +mp.pi,
+        "num": lambda q: mp.mpf(q.numerator) / q.denominator,
+        "var": mp.mpmathify,
+    }
+
+
+def function_of(expr: Expr, arithmetic: Arithmetic) -> Callable[[Mapping[str, Any]], Any]:
+    """`expr` as a function of its variables' values, for calling many times."""
+    nodes = list(walk(expr))
+    index = {node: i for i, node in enumerate(nodes)}
+    start = [arithmetic["num"](node.value) if node.op == "num" else None for node in nodes]
+    inputs = [(index[node], node.name) for node in nodes if node.op == "var"]
+    program = [
+        (index[node], arithmetic[node.op], [index[arg] for arg in node.args])
+        for node in nodes
+        if node.op not in ("num", "var")
+    ]
+
+    def function(values: Mapping[str, Any]) -> Any:
+        slots = start.copy()
+        for i, name in inputs:
+            if name not in values:
+                raise InputError(f"`{name}` has no value. Give it one.")
+            slots[i] = arithmetic["var"](values[name])
+        for i, apply, args in program:
+            slots[i] = apply(*[slots[j] for j in args])
+        return slots[-1]
+
+    return function
+
+
+def evaluate(expr: Expr, /, **values: Any) -> Any:
+    """The value in double precision, elementwise over arrays; nan or inf where undefined."""
+    import numpy as np
+
+    with np.errstate(all="ignore"):
+        return function_of(expr, numpy_arithmetic())(values)

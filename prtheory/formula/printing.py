@@ -1,0 +1,124 @@
+"""Trees as text, which parses back to the same tree, and as LaTeX."""
+
+import re
+from fractions import Fraction
+
+from .tokens import GREEK
+from .tree import Expr, Relation, fold
+
+SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
+Printed = tuple[str, int]  #: a string, and how tightly it binds
+
+_INFIX = {"add": (" + ", SUM), "sub": (" - ", SUM), "mul": ("*", PRODUCT), "div": ("/", PRODUCT)}
+_COMPARISONS = {"<=": r"\le", "<": "<", ">=": r"\ge", ">": ">"}
+_NAMES = {
+    **{name: "\\" + name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{name: "\\" + name for name in ("min", "max", "Gamma")},
+    **{"a" + name: r"\arc" + name for name in ("sin", "cos", "tan")},
+}
+
+
+def _decimal(value: Fraction) -> str | None:
+    """A non-negative number as an integer, or as a decimal where that is how people write it."""
+    if value.denominator == 1:
+        return str(value)
+    if value.denominator % 5 == 0:
+        for places in range(1, value.denominator.bit_length()):
+            if 10**places % value.denominator == 0:
+                digits = str(int(value * 10**places))
+                if places > len(digits) + 5:
+                    return f"{digits}e-{places}"
+                digits = digits.rjust(places + 1, "0")
+                return f"{digits[:-places]}.{digits[-places:]}"
+    return None
+
+
+def text(expr: Expr) -> str:
+    def wrap(printed: Printed, level: int) -> str:
+        return printed[0] if printed[1] >= level else f"({printed[0]})"
+
+    def show(node: Expr, args: list[Printed]) -> Printed:
+        match node.op:
+            case "num":
+                decimal = _decimal(abs(node.value))
+                if decimal is None:
+                    return str(node.value), PRODUCT
+                return ("-" + decimal, SIGN) if node.value < 0 else (decimal, ATOM)
+            case "var" | "pi":
+                return node.name or "pi", ATOM
+            case "neg":
+                return "-" + wrap(args[0], POWER), SIGN
+            case "pow":
+                return f"{wrap(args[0], ATOM)}^{wrap(args[1], ATOM)}", POWER
+            case op if op in _INFIX:
+                symbol, level = _INFIX[op]
+                right = wrap(args[1], ATOM if args[1][0][0] == "-" else level + 1)
+                return wrap(args[0], level) + symbol + right, level
+        return f"{node.op}({', '.join(arg for arg, _ in args)})", ATOM
+
+    return fold(expr, show)[0]
+
+
+def latex(item: Expr | Relation) -> str:
+    """LaTeX for maths mode. Names read as expected: `beta_bar`, `s_hat`, `b_max`, `x1`."""
+    if isinstance(item, Relation):
+        return f"{latex(item.lhs)} {_COMPARISONS[item.op]} {latex(item.rhs)}"
+
+    def wrap(printed: Printed, level: int) -> str:
+        return printed[0] if printed[1] >= level else rf"\left({printed[0]}\right)"
+
+    def later(printed: Printed, level: int) -> str:
+        return wrap(printed, ATOM if printed[0][0] == "-" else level)
+
+    def show(node: Expr, args: list[Printed]) -> Printed:
+        match node.op:
+            case "num":
+                size = abs(node.value)
+                body = _decimal(size) or rf"\frac{{{size.numerator}}}{{{size.denominator}}}"
+                body = re.sub(r"e(.*)", r" \\cdot 10^{\1}", body)
+                level = PRODUCT if "cdot" in body else POWER if "frac" in body else ATOM
+                return ("-" + body, PRODUCT) if node.value < 0 else (body, level)
+            case "var" | "pi":
+                return _latex_name(node.name or "pi"), ATOM
+            case "neg":
+                return "-" + later(args[0], PRODUCT), PRODUCT
+            case "add" | "sub":
+                level = SUM if node.op == "add" else PRODUCT
+                return args[0][0] + _INFIX[node.op][0] + later(args[1], level), SUM
+            case "mul":
+                right = later(args[1], PRODUCT)
+                joint = r" \cdot " if re.match(r"\d|\\frac\{\d", right) else r"\,"
+                return wrap(args[0], PRODUCT) + joint + right, PRODUCT
+            case "div":
+                return rf"\frac{{{args[0][0]}}}{{{args[1][0]}}}", POWER
+            case "pow":
+                return f"{wrap(args[0], ATOM)}^{{{args[1][0]}}}", POWER
+            case "sqrt":
+                return rf"\sqrt{{{args[0][0]}}}", POWER
+            case "abs":
+                return rf"\left|{args[0][0]}\right|", ATOM
+        name = _NAMES.get(node.op, rf"\operatorname{{{node.op}}}")
+        inner = ", ".join(arg for arg, _ in args)
+        return (rf"{name}\left({inner}\right)" if "\\frac" in inner else f"{name}({inner})"), ATOM
+
+    return fold(item, show)[0]
+
+
+def _latex_name(name: str) -> str:
+    def word(part: str) -> str:
+        return "\\" + part if part in GREEK else rf"\mathrm{{{part}}}" if len(part) > 1 else part
+
+    head, *parts = re.findall(r"[A-Za-z]+|[0-9]+", name) or ["?"]
+    result = word(head)
+    for accent in ("bar", "hat"):
+        if accent in parts:
+            parts.remove(accent)
+            result = rf"\{accent}{{{result}}}"
+    return f"{result}_{{{','.join(map(word, parts))}}}" if parts else result
+
+
+def latex_text(words: str) -> str:
+    """Anyone's words as text inside a formula, with LaTeX's special characters escaped."""
+    named = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    escaped = re.sub(r"[\\^~#$%&_{}]", lambda c: named.get(c[0], "\\" + c[0]), words)
+    return rf"\text{{{escaped}}}"

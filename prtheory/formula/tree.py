@@ -1,0 +1,249 @@
+"""The exact expression tree.
+
+Nothing is simplified on construction, so `x/x` keeps its division and `0*log(x)` its logarithm.
+Equal trees are one object, which makes comparing and hashing them O(1).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, Literal, TypeAlias, TypeVar
+from weakref import WeakValueDictionary
+
+from ..errors import InputError
+
+T = TypeVar("T")
+Operand: TypeAlias = "Expr | int | float | Fraction"
+
+#: Functions and how many arguments each takes. The other nodes are num, var, pi, neg, add, sub,
+#: mul, div and pow.
+FUNCTIONS = {
+    **dict.fromkeys(["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan"], 1),
+    **dict.fromkeys(["sinh", "cosh", "tanh", "erf", "erfc", "Gamma", "abs", "sign"], 1),
+    **dict.fromkeys(["min", "max"], 2),
+}
+_FLOAT_DIGITS = 12
+_nodes: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
+
+
+class Expr:
+    """A node: `op` applied to `args`. A `num` has a `value` and a `var` has a `name`.
+
+    Python's operators build trees, and `<=`, `<`, `>=` and `>` build a `Relation`.
+    """
+
+    __slots__ = ("__weakref__", "args", "name", "op", "value")
+    op: str
+    args: tuple[Expr, ...]
+    value: Fraction
+    name: str
+
+    def __new__(cls, op: str, *args: Expr, value: Fraction = Fraction(0), name: str = "") -> Expr:
+        # The only folds are the two spellings of a rational number, -3 and 1/3.
+        if op == "neg" and args[0].op == "num":
+            return cls("num", value=-args[0].value)
+        if op == "div" and args[0].is_integer and args[1].is_integer and args[1].value:
+            return cls("num", value=args[0].value / args[1].value)
+        key = (op, args, value.numerator, value.denominator, name)
+        node = _nodes.get(key)
+        if node is None:
+            node = _nodes[key] = super().__new__(cls)
+            node.op, node.args, node.value, node.name = op, args, value, name
+        return node
+
+    @property
+    def is_integer(self) -> bool:
+        return self.op == "num" and self.value.denominator == 1
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset(node.name for node in walk(self) if node.op == "var")
+
+    def subs(self, values: Mapping[Any, Operand] | None = None, /, **named: Operand) -> Expr:
+        """Replace subtrees, or variables given by name, all at once."""
+        new = {
+            var(old) if isinstance(old, str) else old: as_expr(value)
+            for old, value in {**(values or {}), **named}.items()
+        }
+
+        def rebuild(node: Expr, args: list[Expr]) -> Expr:
+            return new.get(node, Expr(node.op, *args) if args else node)
+
+        return fold(self, rebuild)
+
+    def __add__(self, other: Operand) -> Expr:
+        return Expr("add", self, as_expr(other))
+
+    def __radd__(self, other: Operand) -> Expr:
+        return as_expr(other) + self
+
+    def __sub__(self, other: Operand) -> Expr:
+        return Expr("sub", self, as_expr(other))
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return as_expr(other) - self
+
+    def __mul__(self, other: Operand) -> Expr:
+        return Expr("mul", self, as_expr(other))
+
+    def __rmul__(self, other: Operand) -> Expr:
+        return as_expr(other) * self
+
+    def __truediv__(self, other: Operand) -> Expr:
+        return Expr("div", self, as_expr(other))
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return as_expr(other) / self
+
+    def __pow__(self, other: Operand) -> Expr:
+        return Expr("pow", self, as_expr(other))
+
+    def __rpow__(self, other: Operand) -> Expr:
+        return as_expr(other) ** self
+
+    def __neg__(self) -> Expr:
+        return Expr("neg", self)
+
+    def __abs__(self) -> Expr:
+        return Expr("abs", self)
+
+    def __le__(self, other: Operand) -> Relation:
+        return Relation(self, "<=", as_expr(other))
+
+    def __lt__(self, other: Operand) -> Relation:
+        return Relation(self, "<", as_expr(other))
+
+    def __ge__(self, other: Operand) -> Relation:
+        return Relation(self, ">=", as_expr(other))
+
+    def __gt__(self, other: Operand) -> Relation:
+        return Relation(self, ">", as_expr(other))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as a flat list, which no depth of tree can overflow."""
+        index = {node: i for i, node in enumerate(walk(self))}
+        return _unpickle, ([(n.op, [index[a] for a in n.args], n.value, n.name) for n in index],)
+
+    def __repr__(self) -> str:
+        from .printing import text
+
+        return text(self)
+
+    def _repr_latex_(self) -> str:
+        from .printing import latex
+
+        return f"$\\displaystyle {latex(self)}$"
+
+
+@dataclass(frozen=True, repr=False)
+class Relation:
+    """An inequality between two expressions."""
+
+    lhs: Expr
+    op: Literal["<=", "<", ">=", ">"]
+    rhs: Expr
+
+    @property
+    def strict(self) -> bool:
+        return self.op in ("<", ">")
+
+    @property
+    def margin(self) -> Expr:
+        """The expression that the relation says is non-negative, or positive if it is strict."""
+        return self.rhs - self.lhs if self.op in ("<=", "<") else self.lhs - self.rhs
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return self.margin.variables
+
+    def subs(self, values: Mapping[Any, Operand] | None = None, /, **named: Operand) -> Relation:
+        return Relation(self.lhs.subs(values, **named), self.op, self.rhs.subs(values, **named))
+
+    def __bool__(self) -> bool:
+        # Python reads `a <= x <= b` as `(a <= x) and (x <= b)`, and would drop the first half.
+        raise InputError(f"`{self}` has no truth value. Write a chain as a list: [a <= x, x <= b].")
+
+    def __repr__(self) -> str:
+        return f"{self.lhs} {self.op} {self.rhs}"
+
+    def _repr_latex_(self) -> str:
+        from .printing import latex
+
+        return f"$\\displaystyle {latex(self)}$"
+
+
+def _unpickle(rows: list[tuple[str, list[int], Fraction, str]]) -> Expr:
+    nodes: list[Expr] = []
+    for op, args, value, name in rows:
+        nodes.append(Expr(op, *(nodes[i] for i in args), value=value, name=name))
+    return nodes[-1]
+
+
+def walk(*roots: Expr) -> Iterator[Expr]:
+    """Each distinct node once, arguments before the node that uses them."""
+    seen: set[Expr] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        node, ready = stack.pop()
+        if ready:
+            yield node
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            stack.extend((arg, False) for arg in reversed(node.args))
+
+
+def fold(root: Expr, combine: Callable[[Expr, list[T]], T]) -> T:
+    """Compute `combine(node, results for its arguments)` from the leaves up."""
+    results: dict[Expr, T] = {}
+    for node in walk(root):
+        results[node] = combine(node, [results[arg] for arg in node.args])
+    return results[root]
+
+
+def as_expr(value: Operand) -> Expr:
+    """A number as a tree. A float means the decimal that was typed, so 0.1 is 1/10."""
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, Rational):
+        return Expr("num", value=Fraction(int(value.numerator), int(value.denominator)))
+    if not isinstance(value, float):
+        raise InputError(f"{value!r} is not a number or an expression. For text, use formula().")
+    decimal = Decimal(str(value)).normalize()
+    if not decimal.is_finite() or len(decimal.as_tuple().digits) > _FLOAT_DIGITS:
+        raise InputError(
+            f"The float {value} is not a short decimal, so it was probably rounded. "
+            "Give the exact number, such as Fraction(1, 3) or formula('pi/2')."
+        )
+    return Expr("num", value=Fraction(decimal))
+
+
+def var(name: str) -> Expr:
+    return Expr("var", name=name)
+
+
+def variables(names: str) -> list[Expr]:
+    """Variables from names with spaces between: `r, s = variables("r s")`."""
+    return [var(name) for name in names.split()]
+
+
+def _function(op: str) -> Callable[[Operand], Expr]:
+    return lambda x: Expr(op, as_expr(x))
+
+
+pi = Expr("pi")
+sqrt, exp, log, sign = map(_function, ["sqrt", "exp", "log", "sign"])
+sin, cos, tan, asin, acos, atan = map(_function, ["sin", "cos", "tan", "asin", "acos", "atan"])
+sinh, cosh, tanh, erf, erfc = map(_function, ["sinh", "cosh", "tanh", "erf", "erfc"])
+
+
+def minimum(a: Operand, b: Operand) -> Expr:
+    return Expr("min", as_expr(a), as_expr(b))
+
+
+def maximum(a: Operand, b: Operand) -> Expr:
+    return Expr("max", as_expr(a), as_expr(b))
