@@ -1,0 +1,231 @@
+"""Statements about runs of the two-number chain: chances of events, mean times, and other means.
+
+Relations along a run are in r, s, t, Psi and the step k. All formulas may use d, and the start's r0
+and s0. A run that diverges ends there: it reaches nothing more, and it keeps no relation.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+import numpy as np
+
+from ..errors import InputError
+from ..formula import Expr, Operand, Relation, evaluate, var
+from ..model import AMPLITUDE, Model
+from ..probability.betting import betting_interval
+from ..simulate.limits import euler
+from ..simulate.results import Runs
+from ..simulate.sgd import Array
+from .sampled import Frequency, Point, Sample, Sampled, shown, words
+
+r, s, t, Psi, k, d, r0, s0 = map(var, ["r", "s", "t", "Psi", "k", "d", "r0", "s0"])
+#: The Euler path of a `Chance`'s drift, from the same start.
+r_bar, s_bar = var("r_bar"), var("s_bar")
+
+_OPPOSITE: dict[str, Literal["<=", "<", ">=", ">"]] = {"<=": ">", "<": ">=", ">=": "<", ">": "<="}
+
+
+@dataclass(frozen=True)
+class Reaches:
+    """The relation holds at some step k ≤ `steps`."""
+
+    relation: Relation
+    steps: Operand
+
+
+@dataclass(frozen=True)
+class Stays:
+    """The relation holds at every step k ≤ `steps`."""
+
+    relation: Relation
+    steps: Operand
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The relation holds at the step k = ⌊`steps`⌋."""
+
+    relation: Relation
+    steps: Operand
+
+
+Event = Reaches | Stays | Ends
+
+
+def _run(model: Model, point: Point, until: Sequence[Relation], **options: Any) -> Runs:
+    from ..simulate.chain import simulate
+
+    rule = [part.subs(point.values) for part in until]
+    return simulate(model, d=point.d, until=rule, jobs=1, **options)
+
+
+def _model_lines(model: Model, typeset: bool) -> list[str]:
+    if (model.gradient, model.design, model.eta) == (AMPLITUDE.gradient, "sphere", AMPLITUDE.eta):
+        return []
+    eta, g = (shown(part, typeset) for part in (model.eta, model.gradient))
+    step = rf",\ \eta = {eta}" if typeset else f", eta = {eta}"
+    return [words("for ", typeset) + f"g = {g}{step}" + words(f", {model.design} design", typeset)]
+
+
+@lru_cache(maxsize=16)
+def _guides(drift: tuple[Expr, ...], point: Point, steps: int) -> dict[str, Array]:
+    states = euler(drift, point.state, point.d, steps).states
+    return {r_bar.name: np.sqrt(states.r2), s_bar.name: states.s}
+
+
+@dataclass(frozen=True)
+class Chance(Frequency):
+    """Bounds on the probability that a run shows all the events, one after another.
+
+    Each event begins, with k = 0, at the step where the one before it was settled. With a `drift`
+    (ᾱ, β̄), the first event may compare the run with the Euler path r_bar, s_bar.
+    """
+
+    events: Event | Sequence[Event]
+    model: Model = AMPLITUDE
+    drift: Sequence[Expr] = ()
+
+    @property
+    def _events(self) -> Sequence[Event]:
+        return [self.events] if isinstance(self.events, Event) else self.events
+
+    def subject(self, typeset: bool) -> tuple[str, list[str]]:
+        lines: list[str] = []
+        le = r"\le" if typeset else "<="
+        for event in self._events:
+            steps = shown(event.steps, typeset)
+            when, bound = {
+                Reaches: ("at some step ", f"k {le} {steps}"),
+                Stays: ("at every step ", f"k {le} {steps}"),
+                Ends: (
+                    "at the step ",
+                    rf"k = \lfloor {steps} \rfloor" if typeset else f"k = ⌊{steps}⌋",
+                ),
+            }[type(event)]
+            lead = "and from there, with k counted anew, " if lines else "E: "
+            lines += [words(lead + when, typeset) + bound + ",", shown(event.relation, typeset)]
+        if self.drift:
+            lines.append(words("where bars mark the Euler path of the drift", typeset))
+        return r"\mathbb{P}(\text{E})" if typeset else "P(E)", lines + _model_lines(
+            self.model, typeset
+        )
+
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
+        start, alive, work, diverged = point.state, runs, 0.0, 0
+        for i, (event, own) in enumerate(
+            zip(self._events, seed.spawn(len(self._events)), strict=True)
+        ):
+            steps, relation = point.steps(event.steps), event.relation
+            if steps < 0:
+                raise InputError(f"`{event.steps}` is a negative number of steps at d = {point.d}.")
+            until = {
+                Reaches: [relation],
+                Stays: [Relation(relation.lhs, _OPPOSITE[relation.op], relation.rhs)],
+                Ends: [relation, k >= steps],
+            }[type(event)]
+            guides = _guides(tuple(self.drift), point, steps) if self.drift and not i else None
+            done = _run(
+                self.model,
+                point,
+                until,
+                runs=alive,
+                start=start,
+                max_steps=steps,
+                guides=guides,
+                seed=own,
+            )
+            passed = done.censored if isinstance(event, Stays) else done.finished
+            start, alive = done.final[passed], int(passed.sum())
+            work, diverged = work + done.steps.sum(), diverged + int(done.diverged.sum())
+            if not alive:
+                break
+        return Sample(np.arange(runs) < alive, work, diverged)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Stopped(Sampled):
+    """A bounded function of a run that is stopped at the step min(τ, cap)."""
+
+    cap: Operand
+    model: Model = AMPLITUDE
+
+    method = "finite-sample (betting)"
+
+    def interval(self, point: Point, values: Array, miss: float) -> tuple[float, float]:
+        return betting_interval(values, *self.limits(point), miss)
+
+    def _stopped(
+        self, until: Relation | None, point: Point, runs: int, seed: np.random.SeedSequence
+    ) -> Runs:
+        rule, cap = [] if until is None else [until], point.steps(self.cap)
+        return _run(self.model, point, rule, runs=runs, start=point.state, max_steps=cap, seed=seed)
+
+    def _definitions(self, until: Relation | None, typeset: bool) -> list[str]:
+        cap = shown(self.cap, typeset)
+        lines = [rf"N = \lfloor {cap} \rfloor" if typeset else f"N = ⌊{cap}⌋"]
+        if until is not None:
+            rule = shown(until, typeset)
+            lines.append(rf"\tau = \min\{{k : {rule}\}}" if typeset else f"τ = min{{k : {rule}}}")
+        return lines + _model_lines(self.model, typeset)
+
+
+@dataclass(frozen=True)
+class MeanTime(_Stopped):
+    """Bounds, in steps, on E min(τ, cap), where τ is the first step at which `until` holds.
+
+    No sample can bound Eτ itself from above, as a rare run might be enormously long. Take a cap of
+    about twice the upper bound: one far larger needs more runs.
+    """
+
+    until: Relation
+
+    label = "E min(τ, N)/d"
+
+    def subject(self, typeset: bool) -> tuple[str, list[str]]:
+        symbol = r"\mathbb{E}\min(\tau, N)" if typeset else "E min(τ, N)"
+        return symbol, self._definitions(self.until, typeset)
+
+    def limits(self, point: Point) -> tuple[float, float]:
+        return 0, point.steps(self.cap)
+
+    def unit(self, point: Point) -> float:
+        return point.d
+
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
+        done = self._stopped(self.until, point, runs, seed)
+        times = np.minimum(done.times, done.max_steps)
+        return Sample(times, done.steps.sum(), int(done.diverged.sum()))
+
+
+@dataclass(frozen=True)
+class MeanValue(_Stopped):
+    """Bounds on the mean of the formula `of`, clipped to `clip`, at the step min(τ, cap)."""
+
+    of: Expr
+    clip: tuple[Operand, Operand]
+    until: Relation | None = None
+
+    label = "E X"
+
+    def subject(self, typeset: bool) -> tuple[str, list[str]]:
+        low, high = (shown(end, typeset) for end in self.clip)
+        step = "N" if self.until is None else r"\min(\tau, N)" if typeset else "min(τ, N)"
+        clipped = words(", clipped to ", typeset) + f"[{low}, {high}]"
+        lines = [
+            f"X = {shown(self.of, typeset)}",
+            words("at the step ", typeset) + f"k = {step}{clipped}",
+        ]
+        return r"\mathbb{E}X" if typeset else "E X", lines + self._definitions(self.until, typeset)
+
+    def limits(self, point: Point) -> tuple[float, float]:
+        return point.number(self.clip[0]), point.number(self.clip[1])
+
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
+        done = self._stopped(self.until, point, runs, seed)
+        found = evaluate(self.of.subs(point.values), k=done.steps, **done.final.values)
+        if np.isnan(found).any():
+            raise InputError(f"`{self.of}` is undefined at the end of some runs at d = {point.d}.")
+        values = np.clip(np.broadcast_to(found, runs), *self.limits(point))
+        return Sample(values, done.steps.sum(), int(done.diverged.sum()))

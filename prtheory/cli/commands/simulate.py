@@ -1,0 +1,157 @@
+"""`prtheory simulate`."""
+
+import math
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ...errors import InputError
+from ...formula import Expr, evaluate, formula, relations
+from .. import options
+from ..output import Exit, print_json, progress_bar
+
+if TYPE_CHECKING:
+    from ...simulate.results import Estimate, Runs
+
+_LEVELS = (0.1, 0.25, 0.5, 0.75, 0.9)
+
+
+def command(
+    model: options.ModelArgument = None,
+    dim: Annotated[str, typer.Option(metavar="D", help="The dimension, such as 1e6.")] = "1000",
+    runs: Annotated[str, typer.Option(metavar="N", help="How many independent runs.")] = "100",
+    start: Annotated[
+        list[str] | None,
+        typer.Option(metavar="r2=..,s=..", help="By r2 or r, and s.  [default: r2=1,s=0]"),
+    ] = None,
+    until: Annotated[
+        str, typer.Option(metavar="RULE", help='A level of Ψ, or a rule such as "abs(s) >= 1/2".')
+    ] = "0.2",
+    max_steps: Annotated[
+        str | None, typer.Option(metavar="K", help="The step limit, such as 1e8 or 50*d.")
+    ] = None,
+    gradient: options.Gradient = None,
+    loss: options.Loss = None,
+    design: options.DesignOption = "sphere",
+    at: options.At = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw paths: .png, .svg or .pdf.")
+    ] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    json: options.Json = False,
+) -> None:
+    """Run SGD in any dimension, through its two-number chain, and time its convergence."""
+    from ...simulate.chain import simulate
+
+    values = options.assignments(at)
+    for name in sorted(values.keys() & {"design", "d", "r", "r2", "s"}):
+        raise InputError(f"--at does not set `{name}`. Use --dim, --start or --design.")
+    chosen = options.chosen_model(model, gradient, loss, design).at(design=None, **values)
+    d, count = _whole("--dim", dim), _whole("--runs", runs)
+    limit = None if max_steps is None else math.floor(_number("--max-steps", max_steps, d=d))
+    rule = relations(until) if set(until) & set("<>≤≥") else _number("--until", until, d=d)
+    if plot:
+        from ...report.portrait import format_of
+
+        format_of(plot)
+    with progress_bar("Simulating", count) as advance:
+        found = simulate(
+            chosen,
+            d=d,
+            runs=count,
+            start=_start(start),
+            until=rule,
+            max_steps=limit,
+            paths=8 if plot else 0,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=advance,
+        )
+    # In text the figures come first, so that a plot that cannot be written loses nothing.
+    if not json:
+        print(_summary(found))
+    if plot:
+        from ...report.portrait import portrait, save
+        from ...symbolic import derive
+
+        save(portrait(found, partial(derive(chosen).numeric, d=d)), plot)
+    if json:
+        print_json(_record(found) | {"seed": seed})
+    status = Exit.NO if found.diverged.any() else Exit.UNDECIDED
+    raise typer.Exit(Exit.YES if found.finished.all() else status)
+
+
+def _number(option: str, text: str, **known: int) -> float:
+    try:
+        tree = formula(text)
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None
+    if tree.variables - known.keys() or not math.isfinite(value := float(evaluate(tree, **known))):
+        raise InputError(f"{option} cannot be `{text}`. Give a finite number.")
+    return value
+
+
+def _whole(option: str, text: str) -> int:
+    if (value := _number(option, text)) % 1:
+        raise InputError(f"{option} cannot be {text}. Give a whole number.")
+    return int(value)
+
+
+def _start(texts: list[str] | None) -> tuple[Expr | int, Expr | int]:
+    values = options.assignments(texts)
+    if values.keys() - {"r", "r2", "s"} or values.keys() >= {"r", "r2"}:
+        raise InputError("A start is one of r2 and r, and s. Write it as in --start r2=1,s=0.")
+    if "r" in values and evaluate(values["r"]) < 0:
+        raise InputError(f"The norm r cannot be {values['r']}. Give a number from 0 up.")
+    return values["r"] ** 2 if "r" in values else values.get("r2", 1), values.get("s", 0)
+
+
+def _record(runs: "Runs") -> dict[str, Any]:
+    def known(estimate: "Estimate") -> dict[str, float | None]:
+        return {name: x if x < math.inf else None for name, x in estimate._asdict().items()}
+
+    mean = runs.mean()
+    return {
+        "steps": [int(time) if time < math.inf else None for time in runs.times],
+        "finished": int(runs.finished.sum()),
+        "censored": int(runs.censored.sum()),
+        "diverged": int(runs.diverged.sum()),
+        "mean": known(mean) if mean else None,
+        "quantiles": {str(level): known(runs.quantile(level)) for level in _LEVELS},
+        "dim": runs.d,
+        "max_steps": runs.max_steps,
+    }
+
+
+def _summary(runs: "Runs") -> str:
+    def row(name: str, estimate: "Estimate") -> str:
+        value, low, high = (f"{x / runs.d:.4g}" if x < math.inf else "?" for x in estimate)
+        steps = f"{estimate.value:,.0f}" if estimate.value < math.inf else "?"
+        return f"{name:<8}{steps:>15}{value:>11}   {low} to {high}"
+
+    rule = " and ".join(map(str, runs.until))
+    lines = [f"{runs.finished.sum()} of {runs.steps.size} runs reached {rule} at d = {runs.d:,}."]
+    if censored := runs.censored.sum():
+        lines.append(
+            f"{censored} were censored at the limit of {runs.max_steps:,} steps (--max-steps), "
+            f"with a median Psi of {median(runs.final[runs.censored].psi):.3g}."
+        )
+    if diverged := runs.diverged.sum():
+        lines.append(
+            f"{diverged} diverged: the norm blew up, or a formula was undefined. "
+            "A smaller step may help, as in --at eta=1/10."
+        )
+    if runs.finished.any():
+        lines += ["", f"{'':<8}{'steps':>15}{'steps/d':>11}   95% interval"]
+        lines += [row(f"{level:.0%}", runs.quantile(level)) for level in _LEVELS]
+        mean = runs.mean()
+        lines.append(
+            row("mean", mean) + " (approximate)" if mean else "No mean: not every run finished."
+        )
+    return "\n".join(lines)

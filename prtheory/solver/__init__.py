@@ -1,0 +1,16 @@
+"""The algorithm on a user's measurements: x, up to sign, from A and b = |Ax|."""
+
+from .batch import solve
+from .files import load_array, save_vector
+from .solution import Solution, distance, majority
+from .stream import solve_stream
+
+__all__ = [
+    "Solution",
+    "distance",
+    "load_array",
+    "majority",
+    "save_vector",
+    "solve",
+    "solve_stream",
+]

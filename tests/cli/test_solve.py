@@ -1,0 +1,52 @@
+import json
+
+import numpy as np
+import pytest
+import scipy.io
+
+from prtheory.solver import distance
+
+rng = np.random.default_rng(0)
+A, x = rng.normal(size=(120, 20)), rng.normal(size=20)
+b = np.abs(A @ x)
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path):
+    for name, array in {"A": A, "b": b, "squares": b**2}.items():
+        np.save(tmp_path / f"{name}.npy", array)
+    scipy.io.savemat(tmp_path / "data.mat", {"A": A, "b": b, "x0": -x})
+
+
+@pytest.mark.parametrize(
+    "sources",
+    [
+        ["A.npy", "b.npy"],
+        ["data.mat", "--start", "data.mat:x0"],
+        ["data.mat", "squares.npy", "--squared"],
+    ],
+)
+def test_it_recovers_and_writes_x(cli, tmp_path, sources):
+    done = cli("solve", *sources, "--out", "x.npy", "--json")
+    found = json.loads(done.stdout)
+    assert done.returncode == 0 and found["converged"] and found["residual"] < 1e-10
+    assert distance(np.load(tmp_path / "x.npy"), x) < 1e-10
+
+
+def test_no_fit_is_a_no_with_its_cause(cli):
+    done = cli("solve", "A.npy", "squares.npy")
+    assert done.returncode == 1 and "Not converged" in done.stdout and "--squared" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["A.npy"], "only one of A and b"),
+        (["A.npy", "b.npy", "--out", "b.npy"], "destroy"),
+        (["A.npy", "b.npy", "--out", "x.csv"], ".npy, .npz or .mat"),
+    ],
+)
+def test_bad_input_loses_nothing(cli, tmp_path, arguments, cause):
+    done = cli("solve", *arguments)
+    assert done.returncode == 2 and cause in done.stderr
+    assert np.array_equal(np.load(tmp_path / "b.npy"), b)
