@@ -17,7 +17,7 @@ from .formula import Expr, Operand, derivative, formula, latex, var
 Design = Literal["sphere", "gaussian", "limit"]
 
 _INPUTS = frozenset({"p", "y", "z"})
-_RESERVED = frozenset({"r", "r2", "s", "t", "d", "eta", "theta", "alpha", "beta", "x"})
+_RESERVED = frozenset({"r", "r2", "s", "t", "u", "v", "x", "d", "eta", "theta", "alpha", "beta"})
 
 
 @dataclass(frozen=True, init=False)

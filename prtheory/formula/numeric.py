@@ -4,12 +4,12 @@ Here sign(0) is +1, as in the update rule: with sign(0) = 0 the origin would abs
 """
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 from ..errors import InputError
-from .tree import Expr, walk
+from .tree import Expr, fold, walk
 
 Arithmetic = Mapping[str, Callable[..., Any]]
 
@@ -69,7 +69,16 @@ def mpmath_arithmetic() -> Arithmetic:
 
 def function_of(expr: Expr, arithmetic: Arithmetic) -> Callable[[Mapping[str, Any]], Any]:
     """`expr` as a function of its variables' values, for calling many times."""
-    nodes = list(walk(expr))
+    function = functions_of([expr], arithmetic)
+    return lambda values: function(values)[0]
+
+
+def functions_of(
+    exprs: Sequence[Expr], arithmetic: Arithmetic
+) -> Callable[[Mapping[str, Any]], list[Any]]:
+    """The same for several formulas, whose common parts are computed once."""
+    exprs = [fold(expr, _by_multiplication) for expr in exprs]
+    nodes = list(walk(*exprs))
     index = {node: i for i, node in enumerate(nodes)}
     start = [arithmetic["num"](node.value) if node.op == "num" else None for node in nodes]
     inputs = [(index[node], node.name) for node in nodes if node.op == "var"]
@@ -79,7 +88,7 @@ def function_of(expr: Expr, arithmetic: Arithmetic) -> Callable[[Mapping[str, An
         if node.op not in ("num", "var")
     ]
 
-    def function(values: Mapping[str, Any]) -> Any:
+    def function(values: Mapping[str, Any]) -> list[Any]:
         slots = start.copy()
         for i, name in inputs:
             if name not in values:
@@ -87,9 +96,20 @@ def function_of(expr: Expr, arithmetic: Arithmetic) -> Callable[[Mapping[str, An
             slots[i] = arithmetic["var"](values[name])
         for i, apply, args in program:
             slots[i] = apply(*[slots[j] for j in args])
-        return slots[-1]
+        return [slots[index[expr]] for expr in exprs]
 
     return function
+
+
+def _by_multiplication(node: Expr, args: list[Expr]) -> Expr:
+    """A small whole power as products, which are many times faster."""
+
+    def power(x: Expr, n: int) -> Expr:
+        return x if n == 1 else power(x, n // 2) * power(x, n - n // 2)
+
+    if node.op == "pow" and args[1].is_integer and 0 < args[1].value <= 16:
+        return power(args[0], int(args[1].value))
+    return Expr(node.op, *args) if args else node
 
 
 def evaluate(expr: Expr, /, **values: Any) -> Any:

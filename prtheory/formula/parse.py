@@ -28,7 +28,7 @@ _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _COMPARISONS = ("<=", "<", ">=", ">")
 
 
-def formula(source: "str | Operand") -> Expr:
+def formula(source: str | Operand) -> Expr:
     """The tree of a formula such as `"2x/π + √(1 − x²)"`. Trees and numbers pass through."""
     if not isinstance(source, str):
         return as_expr(source)

@@ -1,6 +1,7 @@
 """Trees as text, which parses back to the same tree, and as LaTeX."""
 
 import re
+from collections.abc import Mapping
 from fractions import Fraction
 
 from .tokens import GREEK
@@ -59,10 +60,13 @@ def text(expr: Expr) -> str:
     return fold(expr, show)[0]
 
 
-def latex(item: Expr | Relation) -> str:
-    """LaTeX for maths mode. Names read as expected: `beta_bar`, `s_hat`, `b_max`, `x1`."""
+def latex(item: Expr | Relation, names: Mapping[str, str] | None = None) -> str:
+    """LaTeX for maths mode. Names read as expected: `beta_bar`, `s_hat`, `b_max`, `x1`.
+
+    `names` gives the LaTeX of any variable that should look otherwise.
+    """
     if isinstance(item, Relation):
-        return f"{latex(item.lhs)} {_COMPARISONS[item.op]} {latex(item.rhs)}"
+        return f"{latex(item.lhs, names)} {_COMPARISONS[item.op]} {latex(item.rhs, names)}"
 
     def wrap(printed: Printed, level: int) -> str:
         return printed[0] if printed[1] >= level else rf"\left({printed[0]}\right)"
@@ -76,10 +80,11 @@ def latex(item: Expr | Relation) -> str:
                 size = abs(node.value)
                 body = _decimal(size) or rf"\frac{{{size.numerator}}}{{{size.denominator}}}"
                 body = re.sub(r"e(.*)", r" \\cdot 10^{\1}", body)
-                level = PRODUCT if "cdot" in body else POWER if "frac" in body else ATOM
+                body = body.removeprefix(r"1 \cdot ")
+                level = PRODUCT if "^" in body else POWER if "frac" in body else ATOM
                 return ("-" + body, PRODUCT) if node.value < 0 else (body, level)
             case "var" | "pi":
-                return _latex_name(node.name or "pi"), ATOM
+                return (names or {}).get(node.name) or _latex_name(node.name or "pi"), ATOM
             case "neg":
                 return "-" + later(args[0], PRODUCT), PRODUCT
             case "add" | "sub":

@@ -17,7 +17,6 @@ from weakref import WeakValueDictionary
 from ..errors import InputError
 
 T = TypeVar("T")
-Operand: TypeAlias = "Expr | int | float | Fraction"
 
 #: Functions and how many arguments each takes. The other nodes are num, var, pi, neg, add, sub,
 #: mul, div and pow.
@@ -137,6 +136,9 @@ class Expr:
         from .printing import latex
 
         return f"$\\displaystyle {latex(self)}$"
+
+
+Operand: TypeAlias = Expr | int | float | Fraction
 
 
 @dataclass(frozen=True, repr=False)

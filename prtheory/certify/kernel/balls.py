@@ -1,0 +1,153 @@
+"""Lower bounds for smooth formulas, by the mean value theorem and by Taylor's, in Arb's balls.
+
+Every operation that could leave its domain or meet a jump is checked, so a result also shows
+that the formula is defined on the whole box.
+"""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from flint import arb, arb_series, ctx
+
+from ...formula.calculus import derivative
+from ...formula.tree import Expr, walk
+from .goal import Box, Invalid, Range
+from .interval import extent, rational
+
+Ball = Any  #: an arb, or an arb_series for the Taylor coefficients at one
+
+
+def _checked(f: Callable[..., Ball]) -> Callable[..., Ball]:
+    def apply(*args: Ball) -> Ball:
+        try:
+            result = f(*args)
+        except (ValueError, ZeroDivisionError, AttributeError, TypeError):
+            raise Invalid("the formula is not smooth on the box") from None
+        if not all(c.is_finite() for c in ([result] if type(result) is arb else result.coeffs())):
+            raise Invalid("the formula is not smooth on the box")
+        return result
+
+    return apply
+
+
+def _sign(x: Ball) -> arb:
+    value = x if type(x) is arb else x[0]
+    return arb(1) if value > 0 else arb(-1) if value < 0 else arb.nan()
+
+
+def _power(x: Ball, n: int) -> Ball:
+    """By multiplication, since Arb's own power of a ball around 0 is nan."""
+    if n < 2:
+        return _CHECKED["div"](1, _power(x, -n)) if n < 0 else x if n else arb(1)
+    half = _power(x, n // 2)
+    return half * half * x if n % 2 else half * half
+
+
+_METHODS = "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf", "erfc"
+_PARTIAL: dict[str, Callable[..., Ball]] = {
+    **{name: operator.methodcaller(name) for name in _METHODS},
+    "Gamma": lambda x: (_CHECKED["log"](x) * 0 + x).gamma(),
+    "div": operator.truediv,
+    "pow": lambda x, y: (y * _CHECKED["log"](x)).exp(),
+    "sinh": lambda x: (x.exp() - (-x).exp()) / 2,
+    "cosh": lambda x: (x.exp() + (-x).exp()) / 2,
+    "tanh": lambda x: 1 - 2 / ((2 * x).exp() + 1),
+    "sign": _sign,
+    "abs": lambda x: abs(x) if type(x) is arb else _sign(x) * x,
+    "min": lambda x, y: (x + y - _CHECKED["abs"](x - y)) / 2,
+    "max": lambda x, y: (x + y + _CHECKED["abs"](x - y)) / 2,
+}
+_CHECKED = {name: _checked(f) for name, f in _PARTIAL.items()}
+_TOTAL = {name: getattr(operator, name) for name in ("add", "sub", "mul", "neg")}
+
+
+@lru_cache(maxsize=512)
+def program(exprs: tuple[Expr, ...], bits: int) -> Callable[[Mapping[str, Ball]], list[Ball]]:
+    """The formulas as one function of balls. Make it and call it at the precision `bits`."""
+    nodes = list(walk(*exprs))
+    place = {node: i for i, node in enumerate(nodes)}
+    start: list[Any] = [arb.pi() if node.op == "pi" else rational(node.value) for node in nodes]
+    inputs = [(place[node], node.name) for node in nodes if node.op == "var"]
+    code = []
+    for node in (node for node in nodes if node.args):
+        f, a, b = _TOTAL.get(node.op) or _CHECKED[node.op], node.args[0], node.args[-1]
+        if node.op == "pow" and b.is_integer:
+            code.append((place[node], lambda x, n=int(b.value): _power(x, n), place[a], -1))
+        else:
+            code.append((place[node], f, place[a], place[b] if len(node.args) == 2 else -1))
+    outputs = [place[expr] for expr in exprs]
+
+    def run(values: Mapping[str, Ball]) -> list[Ball]:
+        slots = start.copy()
+        for i, name in inputs:
+            slots[i] = values[name]
+        for i, f, a, b in code:
+            slots[i] = f(slots[a]) if b < 0 else f(slots[a], slots[b])
+        return [slots[i] for i in outputs]
+
+    return run
+
+
+@lru_cache(maxsize=512)
+def gradient(exprs: tuple[Expr, ...]) -> tuple[list[str], tuple[Expr, ...]]:
+    """The variables, and the formulas followed by their derivatives in each variable in turn."""
+    names = sorted(frozenset[str]().union(*(expr.variables for expr in exprs)))
+    return names, (*exprs, *(derivative(expr, name) for name in names for expr in exprs))
+
+
+@lru_cache(maxsize=65536)
+def _ball(of: Range, bits: int) -> arb:
+    low, high = extent(of, bits)
+    ball = low.union(high)
+    if not ball.is_finite():
+        raise Invalid("the box is not bounded")
+    return ball
+
+
+def slopes(exprs: tuple[Expr, ...], box: Box, bits: int) -> tuple[dict[str, arb], list[list[arb]]]:
+    """A ball around the range of each variable, and each formula's slope in it over the box."""
+    names, derivatives = gradient(exprs)
+    ranges, n = {each.name: each for each in box}, len(exprs)
+    with ctx.workprec(bits):
+        balls = {name: _ball(ranges[name], bits) for name in names}
+        values = program(derivatives, bits)(balls)
+    return balls, [values[i : i + n] for i in range(n, len(values), n)]
+
+
+def mean_value_bound(
+    exprs: tuple[Expr, ...], weights: Sequence[arb], box: Box, bits: int
+) -> tuple[arb, dict[str, arb]]:
+    """A lower bound for Σ weight·formula on the box, and what each variable's width costs in it."""
+    balls, rows = slopes(exprs, box, bits)
+    with ctx.workprec(bits):
+        centre, costs = {}, {}
+        for (name, ball), row in zip(balls.items(), rows, strict=True):
+            slope = sum(map(operator.mul, weights, row), arb(0))
+            # Expand about mid + τ·rad. Any τ in [−1, 1] is sound, and this one loses least.
+            ratio = (
+                float(slope.mid() / slope.rad()) if slope.rad() > 0 else float(slope.mid() * 2**99)
+            )
+            tau = arb(-ratio if abs(ratio) < 1 else -1 if ratio > 0 else 1)
+            centre[name] = ball.mid() + tau * ball.rad()
+            costs[name] = (slope.upper() * (1 + tau)).max(-slope.lower() * (1 - tau)) * ball.rad()
+        value = sum(map(operator.mul, weights, program(exprs, bits)(centre)), arb(0))
+        return (value - sum(costs.values())).lower(), costs
+
+
+def taylor_bound(expr: Expr, order: int, over: Range, bits: int) -> arb:
+    """A lower bound in one variable: the series at the middle, and Lagrange's remainder."""
+    ctx.cap = max(ctx.cap, order + 1)  # Arb drops the terms past this in silence.
+    with ctx.workprec(bits):
+        ball, run = _ball(over, bits), program((expr,), bits)
+        at_middle, on_range = (
+            run({over.name: arb_series([x, 1], prec=order + 1)})[0] + arb_series([], prec=order + 1)
+            for x in (ball.mid(), ball)
+        )
+        if min(at_middle.prec, on_range.prec) <= order:
+            raise Invalid("the series is too short")
+        terms = [*(at_middle[k] for k in range(1, order)), on_range[order]]
+        loss = sum(abs(c) * ball.rad() ** k for k, c in enumerate(terms, 1))
+        bound: arb = (at_middle[0] - loss).lower()
+        return bound

@@ -1,0 +1,68 @@
+"""Exact signs of constants, and so exact truth at a point."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+from ...formula.tree import Expr, as_expr, fold
+from .goal import Box, Fact, Invalid, conditions
+from .interval import enclosure
+from .normal import NormalForm
+
+Point = Mapping[str, Expr]
+PRECISIONS = (64, 256, 1024, 4096, 16384)
+
+
+def folded(expr: Expr) -> Expr:
+    """The formula with its arithmetic on small rational numbers done, so x^(1 + 1) is x^2."""
+
+    def rebuild(node: Expr, args: list[Expr]) -> Expr:
+        if len(args) == 2 and args[0].op == args[1].op == "num":
+            a, b = args[0].value, args[1].value
+            size = max(n.bit_length() for n in (*a.as_integer_ratio(), *b.as_integer_ratio()))
+            match node.op:
+                case "add" | "sub" | "mul" if size < 1500:
+                    return as_expr(
+                        a * b if node.op == "mul" else a + b if node.op == "add" else a - b
+                    )
+                case "div" if b and size < 1500:
+                    return as_expr(a / b)
+                case "pow" if a and b.denominator == 1 and size * abs(b) < 3000:
+                    return as_expr(a ** int(b))
+        return Expr(node.op, *args) if args else node
+
+    return fold(expr, rebuild)
+
+
+@lru_cache(maxsize=4096)
+def sign_of(constant: Expr) -> int | None:
+    """The sign of a constant that is defined, or None if it is too close to 0 to tell."""
+    for bits in PRECISIONS:
+        low, high = enclosure(constant, (), bits)
+        if low > 0 or high < 0 or (low.is_zero() and high.is_zero()):
+            return 1 if low > 0 else -1 if high < 0 else 0
+        if bits == PRECISIONS[0]:
+            with suppress(Invalid):
+                constant = NormalForm()(constant).tree
+    return None
+
+
+def holds(fact: Fact, point: Point) -> bool | None:
+    """Whether a fact that is defined at a point is true there, or None if that is not known."""
+    sign = sign_of(folded(fact.margin.subs(point)))
+    return None if sign is None else sign >= fact.strict
+
+
+def all_hold(facts: Iterable[Fact], point: Point) -> bool:
+    """Whether every fact is certainly defined and true at a point."""
+    return all(holds(each, point) for fact in facts for each in (*conditions(fact.margin), fact))
+
+
+def is_defined(expr: Expr, point: Point) -> bool:
+    return expr.variables <= point.keys() and all(holds(c, point) for c in conditions(expr))
+
+
+def in_region(point: Point, box: Box, given: Iterable[Fact]) -> bool:
+    if any(each.name not in point or not is_defined(point[each.name], {}) for each in box):
+        return False
+    return all_hold([*(fact for each in box for fact in each.facts()), *given], point)

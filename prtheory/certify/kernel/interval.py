@@ -1,0 +1,166 @@
+"""Interval arithmetic with exact, possibly infinite, end points.
+
+An enclosure holds the value at every point of the box at which the formula is defined. Arb is
+evaluated at end points only: its balls overshoot, and would leave the domain of sqrt or acos.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from flint import arb, ctx, fmpq
+
+from ...formula.tree import Expr, walk
+from .goal import Box, Invalid, Range
+
+ZERO, ONE, INF = arb(0), arb(1), arb.pos_inf()
+
+
+class Interval(NamedTuple):
+    low: arb
+    high: arb
+
+    def __repr__(self) -> str:
+        return f"[{self.low.str(10, radius=False)}, {self.high.str(10, radius=False)}]"
+
+
+LINE = Interval(-INF, INF)
+
+
+def hull(*balls: arb) -> Interval:
+    """The interval that holds some balls. `min` and `max` are sound on exact numbers alone."""
+    if any(ball.is_nan() or not ball.rad().is_finite() for ball in balls):
+        return LINE
+    return Interval(min(ball.lower() for ball in balls), max(ball.upper() for ball in balls))
+
+
+def between(low: arb, high: arb) -> Interval:
+    return Interval(hull(low).low, hull(high).high)
+
+
+def rational(value: Fraction) -> arb:
+    return arb(fmpq(value.numerator, value.denominator))
+
+
+def _clip(x: Interval, to: Interval) -> Interval:
+    return Interval(min(max(x.low, to.low), to.high), max(min(x.high, to.high), to.low))
+
+
+def _neg(x: Interval) -> Interval:
+    return between(-x.high, -x.low)
+
+
+def _add(x: Interval, y: Interval) -> Interval:
+    return between(x.low + y.low, x.high + y.high)
+
+
+def _mul(x: Interval, y: Interval) -> Interval:
+    return hull(*[ZERO if a.is_zero() or b.is_zero() else a * b for a in x for b in y])
+
+
+def _reciprocal(x: Interval) -> Interval:
+    if x.low >= 0:
+        return Interval(max(hull(1 / x.high).low, ZERO), hull(1 / x.low).high)
+    return _neg(_reciprocal(_neg(x))) if x.high <= 0 else LINE
+
+
+def _abs(x: Interval) -> Interval:
+    y = _neg(x)
+    return Interval(max(x.low, y.low, ZERO), max(x.high, y.high))
+
+
+def _integer_power(x: Interval, n: int) -> Interval:
+    if n <= 0:
+        return _reciprocal(_integer_power(x, -n)) if n else Interval(ONE, ONE)
+    ends = x if n % 2 else _abs(x)
+    return between(*[end**n if end.is_finite() else end for end in ends])
+
+
+def _monotone(
+    f: Callable[[arb], arb], domain: Interval, image: Interval, rising: bool = True
+) -> Callable[[Interval], Interval]:
+    def enclose(x: Interval) -> Interval:
+        ends = _clip(x, domain)
+        return _clip(between(*map(f, ends if rising else reversed(ends))), image)
+
+    return enclose
+
+
+def _wave(f: Callable[[arb], arb], phase: float) -> Callable[[Interval], Interval]:
+    """For a function f with extreme values (−1)ᵏ at (k + phase)π."""
+
+    def enclose(x: Interval) -> Interval:
+        turns = between(x.low / arb.pi() - phase, x.high / arb.pi() - phase)
+        if not (turns.high - turns.low < 2 and abs(turns.low) < 2 ** (ctx.prec - 8)):
+            return _UNIT
+        first, last = turns.low.ceil().unique_fmpz(), turns.high.floor().unique_fmpz()
+        peaks = [-ONE if k % 2 else ONE for k in range(int(first), int(last) + 1)]
+        return _clip(hull(f(x.low), f(x.high), *peaks), _UNIT)
+
+    return enclose
+
+
+_UNIT, _POSITIVE = Interval(-ONE, ONE), Interval(ZERO, INF)
+_exp, _log = _monotone(arb.exp, LINE, _POSITIVE), _monotone(arb.log, _POSITIVE, LINE)
+_sin, _cos = _wave(arb.sin, 0.5), _wave(arb.cos, 0)
+_cosh = _monotone(arb.cosh, _POSITIVE, Interval(ONE, INF))
+_OPERATIONS: dict[str, Callable[..., Interval]] = {
+    "pi": lambda: hull(arb.pi()),
+    "neg": _neg,
+    "add": _add,
+    "sub": lambda x, y: _add(x, _neg(y)),
+    "mul": _mul,
+    "div": lambda x, y: _mul(x, _reciprocal(y)),
+    "pow": lambda x, y: _exp(_mul(y, _log(x))) if x.high > 0 else Interval(ZERO, ZERO),
+    "sqrt": _monotone(arb.sqrt, _POSITIVE, _POSITIVE),
+    "exp": _exp,
+    "log": _log,
+    "sin": _sin,
+    "cos": _cos,
+    "tan": lambda x: _mul(_sin(x), _reciprocal(_cos(x))),
+    "asin": _monotone(arb.asin, _UNIT, LINE),
+    "acos": _monotone(arb.acos, _UNIT, _POSITIVE, rising=False),
+    "atan": _monotone(arb.atan, LINE, LINE),
+    "sinh": _monotone(arb.sinh, LINE, LINE),
+    "cosh": lambda x: _cosh(_abs(x)),
+    "tanh": _monotone(arb.tanh, LINE, _UNIT),
+    "erf": _monotone(arb.erf, LINE, _UNIT),
+    "erfc": _monotone(arb.erfc, LINE, Interval(ZERO, arb(2)), rising=False),
+    "Gamma": lambda x: _clip(hull(x.low.union(x.high).gamma()), _POSITIVE),
+    "abs": _abs,
+    "sign": lambda x: Interval(*[ONE if end > 0 else -ONE if end < 0 else ZERO for end in x]),
+    "min": lambda x, y: Interval(min(x.low, y.low), min(x.high, y.high)),
+    "max": lambda x, y: Interval(max(x.low, y.low), max(x.high, y.high)),
+}
+
+
+@lru_cache(maxsize=4096)
+def _nodes(expr: Expr) -> tuple[Expr, ...]:
+    return tuple(walk(expr))
+
+
+@lru_cache(maxsize=65536)
+def extent(of: Range, bits: int) -> Interval:
+    """An interval that holds a variable's range."""
+    low = enclosure(of.low, (), bits).low if of.low else -INF
+    return Interval(low, enclosure(of.high, (), bits).high if of.high else INF)
+
+
+def enclosure(expr: Expr, box: Box, bits: int) -> Interval:
+    ranges = {each.name: each for each in box}
+    values: dict[Expr, Interval] = {}
+    with ctx.workprec(bits):
+        for node in _nodes(expr):
+            args = [values[arg] for arg in node.args]
+            if node.op == "num":
+                values[node] = hull(rational(node.value))
+            elif node.op == "var":
+                if node.name not in ranges:
+                    raise Invalid(f"{node.name} has no range")
+                values[node] = extent(ranges[node.name], bits)
+            elif node.op == "pow" and node.args[1].is_integer:
+                values[node] = _integer_power(args[0], int(node.args[1].value))
+            else:
+                values[node] = _OPERATIONS[node.op](*args)
+    return values[expr]

@@ -1,0 +1,102 @@
+"""Regions as users give them: ranges and side conditions, as text or as trees."""
+
+import re
+from collections.abc import Iterable, Mapping
+from math import inf
+from typing import Any
+
+from ..errors import InputError
+from ..formula import Expr, Operand, Relation, formula, relations
+from .kernel.exact import folded, sign_of
+from .kernel.goal import Box, Range
+from .kernel.problem import Problem
+from .values import require_defined
+
+End = str | Operand | None
+#: The range of each variable: `{x: (0, "pi/2")}`, or `{"x": "0:inf"}`.
+Ranges = Mapping[Any, tuple[End, End] | str]
+Relations = str | Relation | Iterable[str | Relation]
+
+MAX_VARIABLES = 12
+INFINITY = re.compile(r"\s*([-−–+]?)\s*(inf|infinity|∞|oo)\s*", re.IGNORECASE)
+
+
+def as_relations(source: Relations) -> tuple[Relation, ...]:
+    parts = source if isinstance(source, Iterable) and not isinstance(source, str) else [source]
+    return tuple(link for part in parts for link in relations(part))
+
+
+def parse_ranges(texts: Iterable[str]) -> dict[str, str]:
+    """`["x=0:1", "y=0:pi, z=1:2"]` by variable."""
+    ranges: dict[str, str] = {}
+    for item in (i for text in texts for i in re.split(r"[,;\s]+(?=[^\W\d]\w*\s*=)", text.strip())):
+        left, equals, ends = item.partition("=")
+        if not equals or left.endswith(("<", ">")):
+            raise InputError(f"`{item}` is not a range. Write it as in x=0:pi/2 or x=1:inf.")
+        if (name := str(formula(left))) in ranges:
+            raise InputError(f"`{name}` has two ranges. Give one.")
+        ranges[name] = ends
+    return ranges
+
+
+def as_box(on: Ranges | None) -> Box:
+    box = []
+    for key, ends in (on or {}).items():
+        variable = formula(key)
+        if variable.op != "var":
+            raise InputError(f"`{variable}` is not a variable, so it cannot have a range.")
+        pair = ends.split(":") if isinstance(ends, str) else ends
+        if (
+            isinstance(ends, str)
+            and len(pair) == 1
+            and not re.search(r"\.\.|, |^\s*[\[(].*,", ends)
+        ):
+            pair = [ends, ends]
+        if not isinstance(pair, list | tuple) or len(pair) != 2:
+            raise InputError(f"The range of {variable} needs two ends, as in {variable}=0:1.")
+        low, high = _end(variable, pair[0], -inf), _end(variable, pair[1], inf)
+        order = sign_of(folded(high - low)) if low and high else 1
+        if order == -1:
+            raise InputError(
+                f"The region is empty: {variable} runs from {low} down to {high}. Swap them."
+            )
+        box.append(Range(variable.name, low, low if order == 0 else high))
+    if len({each.name for each in box}) < len(box):
+        raise InputError("A variable has two ranges. Give one.")
+    if len(box) > MAX_VARIABLES:
+        raise InputError(f"There are {len(box)} variables, and the limit is {MAX_VARIABLES}.")
+    return tuple(box)
+
+
+def _end(variable: Expr, end: End, infinite: float) -> Expr | None:
+    if isinstance(end, str) and (m := INFINITY.fullmatch(end)):
+        end = inf if m[1] in ("", "+") else -inf
+    if end is None or end == infinite:
+        return None
+    if end == -infinite:
+        raise InputError(f"The region is empty: the range of {variable} is the wrong way round.")
+    constant = formula(end)
+    if constant.variables:
+        raise InputError(
+            f"The end `{constant}` of the range of {variable} is not a constant. Use constants "
+            f'or inf, and add a side condition such as --given "{variable} <= {constant}".'
+        )
+    require_defined(constant, {})
+    return constant
+
+
+def require_ranges(box: Box, items: Iterable[Expr | Relation]) -> None:
+    used = frozenset[str]().union(*(item.variables for item in items))
+    for name in sorted(used - {each.name for each in box}):
+        hint = " For Euler's number write exp(1), and exp(x) for its powers." * (name in ("e", "E"))
+        raise InputError(
+            f"The variable `{name}` has no range. Give one, as in --on {name}=0:1.{hint}"
+        )
+
+
+def as_problem(claim: Relations, on: Ranges | None, given: Relations = ()) -> Problem:
+    inequalities, box, sides = as_relations(claim), as_box(on), as_relations(given)
+    if not inequalities:
+        raise InputError("There is nothing to prove. Give an inequality.")
+    require_ranges(box, [*inequalities, *sides])
+    return Problem(inequalities, box, sides)

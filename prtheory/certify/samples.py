@@ -1,0 +1,112 @@
+"""Exact points of a box at which to try a formula. They guide the search and prove nothing."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice, product
+from math import ceil, floor, sqrt
+
+from flint import arb, ctx
+
+from ..formula import Expr, formula
+from .kernel.balls import program
+from .kernel.exact import Point
+from .kernel.goal import Box, Invalid, Range
+from .kernel.interval import enclosure, extent
+
+_PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53)
+_HUGE = arb(2) ** 3000
+
+
+def as_fraction(exact: arb) -> Fraction:
+    """An exact Arb number, held to a size that can be written down."""
+    if abs(exact) < 1 / _HUGE:
+        return Fraction(0)
+    mantissa, exponent = min(max(exact, -_HUGE), _HUGE).man_exp()
+    return Fraction(int(mantissa)) * Fraction(2) ** int(exponent)
+
+
+@lru_cache(maxsize=65536)
+def ends(of: Range) -> tuple[Fraction | None, Fraction | None]:
+    """The ends as fractions, close enough to tell apart."""
+    low, high = (
+        end and (end.value if end.op == "num" else as_fraction(enclosure(end, (), 1024).low))
+        for end in (of.low, of.high)
+    )
+    return low, high
+
+
+def simplest(low: Fraction, high: Fraction) -> Fraction:
+    """A decimal with few digits in [low, high]."""
+    if low >= high:
+        return low
+    width = high - low
+    digits = (width.denominator.bit_length() - width.numerator.bit_length()) * 3 // 10 - 2
+    while ceil(low * (scale := Fraction(10) ** digits)) > floor(high * scale):
+        digits += 1
+    return round((low + high) / 2 * scale) / scale
+
+
+def inside(of: Range, share: float, slack: float = 0.01) -> Expr:
+    """A short number about that share of the way along a range, which may be infinite."""
+    if of.low and of.low is of.high:
+        return of.low
+    low, high = ends(of)
+
+    def place(u: Fraction) -> Fraction:
+        if low is not None and high is not None:
+            return low + u * (high - low)
+        if low is not None:
+            return low + max(abs(low), 1) * (u / (1 - u)) ** 2
+        if high is not None:
+            return high - max(abs(high), 1) * ((1 - u) / u) ** 2
+        return (2 * u - 1) / (u * (1 - u))
+
+    room = slack * min(share, 1 - share)
+    return formula(simplest(place(Fraction(share - room)), place(Fraction(share + room))))
+
+
+def centre(box: Box) -> dict[str, Expr]:
+    return {each.name: inside(each, 0.5, 0.1) for each in box}
+
+
+def corners(box: Box) -> Iterator[dict[str, Expr]]:
+    choices = [
+        dict.fromkeys([each.low or inside(each, 0.02), each.high or inside(each, 0.98)])
+        for each in box
+    ]
+    for values in islice(product(*choices), 64):
+        yield {each.name: value for each, value in zip(box, values, strict=True)}
+
+
+def scattered(box: Box, count: int) -> Iterator[dict[str, Expr]]:
+    """Evenly spread points, from multiples of the square roots of primes."""
+    for k in range(1, count + 1):
+        yield {
+            each.name: inside(each, 0.002 + 0.996 * (k * sqrt(_PRIMES[i % len(_PRIMES)]) % 1))
+            for i, each in enumerate(box)
+        }
+
+
+@lru_cache(maxsize=1024)
+def sample(box: Box) -> list[dict[str, Expr]]:
+    """The corners, the centre, points near the corners and some between."""
+    near = [{each.name: inside(each, share, 0.3) for each in box} for share in (0.01, 0.99)]
+    return [*corners(box), centre(box), *near, *scattered(box, 8 * len(box))]
+
+
+@lru_cache(maxsize=65536)
+def _constant(value: Expr, bits: int) -> arb:
+    low, high = extent(Range("", value, value), bits)
+    return low.union(high)
+
+
+def value_at(expr: Expr, point: Point, bits: int = 128) -> arb | None:
+    """A ball around the value, or None at or next to a point where the formula is not smooth."""
+    try:
+        with ctx.workprec(bits):
+            values = {name: _constant(value, bits) for name, value in point.items()}
+            result: arb = program((expr,), bits)(values)[0]
+            return result
+    except Invalid:
+        return None

@@ -1,0 +1,99 @@
+"""Certified values at a point."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from typing import Any
+
+from flint import arb, ctx
+
+from ..errors import InputError
+from ..formula import Expr, Operand, formula
+from ..formula.tree import walk
+from .kernel.exact import PRECISIONS, Point, folded, holds, sign_of
+from .kernel.goal import Invalid, domain
+from .kernel.interval import Interval, enclosure
+from .kernel.normal import NormalForm
+
+_FAULTS = {
+    "div": "division by zero",
+    "pow": "a power of zero, or a fractional power of a negative number",
+    "sqrt": "the square root of a negative number",
+    "log": "the logarithm of a number that is not positive",
+    "Gamma": "Gamma of a number that is not positive",
+    "asin": "asin of a number outside [-1, 1]",
+    "acos": "acos of a number outside [-1, 1]",
+    "tan": "tan at a pole",
+}
+
+
+class Undefined(InputError):
+    """A formula has no value at a point."""
+
+
+def fault(node: Expr) -> str:
+    """What goes wrong where an operation is outside its domain."""
+    shown = str(node)
+    return f"{_FAULTS[node.op]}, in {shown if len(shown) < 80 else shown[:77] + '...'}"
+
+
+def exact_point(point: Mapping[Any, str | Operand]) -> dict[str, Expr]:
+    return {str(formula(name)): formula(value) for name, value in point.items()}
+
+
+def describe(point: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
+
+
+def require_defined(expr: Expr, point: Point) -> None:
+    """Raise `Undefined` if the formula has no value at the point, `InputError` if in doubt."""
+    for name in sorted(expr.variables - point.keys()):
+        raise InputError(f"`{name}` has no value. Give it one.")
+    where = f" at {describe(point)}" if point else ""
+    for node in walk(expr):
+        for fact in domain(folded(node.subs(point))) if domain(node) else ():
+            truth = holds(fact, {})
+            if truth is None:
+                raise InputError(f"Could not rule out {fault(node)}{where}. Simplify it.")
+            if not truth:
+                raise Undefined(f"Undefined{where}: {fault(node)}.")
+
+
+def enclose(
+    expr: str | Operand, point: Mapping[Any, str | Operand] | None = None, *, digits: int = 30
+) -> Interval:
+    """Exact ends `low` and `high` around the value, agreeing to `digits` digits if possible."""
+    expr, at = formula(expr), exact_point(point or {})
+    require_defined(expr, at)
+    constant = folded(expr.subs(at))
+    for bits in PRECISIONS[1:]:
+        low, high = result = enclosure(constant, (), bits)
+        with ctx.workprec(bits):
+            if result.low.is_finite() and (high - low) * 10**digits <= abs(low):
+                break
+        if sign_of(constant) == 0:
+            return Interval(arb(0), arb(0))
+        with suppress(Invalid):
+            constant = NormalForm()(constant).tree
+    return result
+
+
+def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None) -> float:
+    """The value as the nearest float, however much the formula cancels."""
+    return float(enclose(expr, point, digits=17).high)
+
+
+def rounded(end: arb, digits: int, *, up: bool) -> str:
+    """An exact number as a decimal of at most `digits` digits, rounded up or down."""
+    if not end.is_finite():
+        return "inf" if end > 0 else "-inf"
+    middle, radius, exponent = map(int, end.mid_rad_10exp(digits + 20))
+    if abs(exponent) > 10**15:  # past the range of decimals
+        tiny = "0" if (end > 0) != up else f"{'' if up else '-'}1e-999999"
+        huge = ("inf" if up else "-inf") if (end > 0) == up else f"{'-' if up else ''}1e999999"
+        return tiny if exponent < 0 else huge
+    context = Context(digits, ROUND_CEILING if up else ROUND_FLOOR, -(10**17), 10**17)
+    safe = (
+        Decimal(middle + (radius if up else -radius)).scaleb(exponent, context).normalize(context)
+    )
+    return f"{safe:f}" if -7 < safe.adjusted() < digits else f"{safe:e}"

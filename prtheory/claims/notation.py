@@ -1,0 +1,43 @@
+"""Short names for long formulas. They change how a statement looks, never what is checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..formula import Expr, Relation, latex, var
+from ..formula.printing import latex_text
+
+
+@dataclass(frozen=True)
+class Name:
+    """`expr` is shown as `text`, or typeset as `latex`. Its definition follows, if `spelled_out`."""
+
+    expr: Expr
+    text: str
+    latex: str = ""
+    spelled_out: bool = True
+
+
+class Printer:
+    """Writes formulas with their names, as text or as LaTeX, and remembers the names it used."""
+
+    def __init__(self, names: Sequence[Name], *, typeset: bool) -> None:
+        self.names, self.typeset = names, typeset
+        self.used: list[Name] = []
+
+    def __call__(self, item: Expr | Relation, but: Name | None = None) -> str:
+        names = [name for name in self.names if name is not but]
+        short = item.subs({name.expr: var(name.text) for name in names})
+        self.used += [n for n in names if n.text in short.variables and n not in self.used]
+        return latex(short, {n.text: n.latex for n in names}) if self.typeset else str(short)
+
+    def words(self, text: str) -> str:
+        return latex_text(text) if self.typeset else text
+
+    def lines(self, *lines: str) -> str:
+        """The lines of a statement, and after them the definitions of the names in it."""
+        definitions: list[str] = []
+        for name in self.used:  # which grows, as definitions use more names
+            if name.spelled_out:
+                start = "" if definitions else self.words("where ")
+                definitions.append(f"{start}{self(name.expr)} = {self(name.expr, but=name)}")
+        return (r" \\ " if self.typeset else "\n").join([*filter(None, lines), *definitions])

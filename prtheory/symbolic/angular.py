@@ -1,0 +1,95 @@
+"""Expectations of formulas that are polynomial on each sector.
+
+In polar coordinates y = R·sin ψ, v = −R·cos ψ and p = s·y + t·v, with ψ uniform and independent
+of R. The line p = m·y lies at the angle θ_m between x − m·x* and x*, so that, with
+r_m = ‖x − m·x*‖, cos θ_m = (s − m)/r_m and sin θ_m = t/r_m. For m = 0 these are θ and r.
+"""
+
+from collections import defaultdict
+from functools import cache
+from math import comb
+from typing import Any
+
+import sympy as sp
+
+from ..model import Design
+from .sectors import RANDOM, NoClosedForm, Sectors, p, v, y
+
+r, s, d = sp.symbols("r s d", real=True)
+#: The polynomials in s, t, and ψ with its cosine and sine.
+RING, S, T, PSI, COS, SIN = sp.ring("s t psi cos sin", sp.QQ)
+#: A sum over (factor that is constant in the state, slope of a line or None) of polynomials in
+#: RING. Under a slope, ψ is that line's angle. The sum is an expectation times π.
+Integral = dict[tuple[Any, Any], Any]
+
+
+def noise_moment(k: int) -> Any:
+    return 0 if k % 2 else sp.factorial2(k - 1)
+
+
+@cache
+def radial_moment(k: int) -> Any:
+    """E Rᵏ for a Gaussian pair."""
+    return sp.sqrt(2) ** k * sp.gamma(1 + sp.Rational(k, 2))
+
+
+@cache
+def design_factor(design: Design, k: int, l: int) -> Any:
+    """E[f·(‖a‖²/d)ˡ] over the Gaussian E f, for f homogeneous of degree k in a."""
+    if design == "gaussian":
+        return sp.prod([(d + k + 2 * i) / d for i in range(l)], sp.S.One)
+    if design == "limit":
+        return sp.S.One
+    odd = sp.sqrt(d / 2) * sp.gamma(d / 2) / sp.gamma((d + 1) / 2) if k % 2 else sp.S.One
+    return sp.prod([d / (d + i) for i in range(k % 2, k, 2)], odd)
+
+
+@cache
+def antiderivative(i: int, j: int) -> Any:
+    """∫ cosⁱψ sinʲψ dψ, by lowering the powers two at a time."""
+    if i == 1:
+        return SIN ** (j + 1) / (j + 1)
+    if j == 1:
+        return -(COS ** (i + 1)) / (i + 1)
+    if i:
+        return (COS ** (i - 1) * SIN ** (j + 1) + (i - 1) * antiderivative(i - 2, j)) / (i + j)
+    return (-COS * SIN ** (j - 1) + (j - 1) * antiderivative(0, j - 2)) / j if j else PSI
+
+
+@cache
+def monomial_antiderivative(i: int, j: int, k: int) -> Any:
+    """∫ pⁱyʲvᵏ dψ on the unit circle."""
+    terms = (
+        comb(i, n) * (-1) ** (n + k) * S ** (i - n) * T**n * antiderivative(n + k, i - n + j)
+        for n in range(i + 1)
+    )
+    return sum(terms, RING.zero)
+
+
+def integrate(sectors: Sectors, design: Design) -> Integral:
+    total: Integral = defaultdict(lambda: RING.zero)
+    for n, (upper, lower) in enumerate(zip(sectors.upper, sectors.lower, strict=True)):
+        for piece in (upper, lower.xreplace({p: -p, y: -y, v: -v})):
+            for (i, j, k, noise, l), coefficient in _terms(piece):
+                degree = i + j + k
+                weight = coefficient * noise_moment(noise) * radial_moment(degree) / 2
+                for term in sp.Add.make_args(sp.expand(weight)):
+                    number, constant = term.as_coeff_Mul()
+                    constant *= design_factor(design, degree, l)
+                    primitive = monomial_antiderivative(i, j, k) * sp.QQ(number.p, number.q)
+                    for end, sign in ((n + 1, 1), (n, -1)):
+                        if 0 < end <= len(sectors.slopes):
+                            total[constant, sectors.slopes[end - 1]] += sign * primitive
+                        else:  # ψ = 0 or π, where the ring's ψ stands for π
+                            at = [(SIN, 0), (COS, -1)] if end else [(SIN, 0), (COS, 1), (PSI, 0)]
+                            total[constant, None] += sign * primitive.subs(at)
+    return total
+
+
+@cache
+def _terms(piece: Any) -> list[tuple[tuple[int, ...], Any]]:
+    if not piece.is_polynomial(*RANDOM):
+        piece = sp.cancel(piece)
+    if not piece.is_polynomial(*RANDOM):
+        raise NoClosedForm("it is not a polynomial between its kinks")
+    return list(sp.Poly(piece, *RANDOM).terms())

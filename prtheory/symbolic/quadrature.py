@@ -1,0 +1,236 @@
+"""Expectations by quadrature in double precision. It shares no formula with the symbolic engine.
+
+The integral over the angle, and over the noise if that enters other than as a polynomial, is split
+at kinks that are found numerically, and each piece gets a tanh-sinh rule. The integral over the
+radius is adaptive. The error is an estimate, not a bound.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import inf, isfinite
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..formula import Expr
+from ..formula.numeric import function_of, functions_of, numpy_arithmetic
+from ..formula.tree import walk
+from ..model import Model
+from .integrand import LENGTH, RANDOM_NAMES, degree, integrand, switch
+
+Array = Any
+#: The random quantities as functions of the variable of integration and of the outer nodes' rows.
+Placement = Callable[[Array, Array], dict[str, Array]]
+
+# With ρ²/2 standard exponential, these panels reach a weight of 1e-297.
+_RADIAL_PANELS = (0, 0.5, 2, 4, 7, 12, 20, 37)
+_NOISE_PANELS = (-12, -3, 0, 3, 12)
+_MOST_PANELS = 400
+
+
+class DoesNotExist(InputError):
+    """An expectation diverges, or its integrand is undefined."""
+
+
+class Estimate(NamedTuple):
+    value: float
+    error: float
+    size: float  #: the expectation of the absolute value
+
+
+def quadrature(
+    model: Model, quantities: Sequence[Expr], s: float, t: float, d: float, *, rough: bool = False
+) -> list[Estimate]:
+    """E of each quantity at x = (s, t, 0, …). `rough` gives about four digits, for pictures."""
+    model.require_values()
+    integrands = [integrand(model, quantity) for quantity in quantities]
+    noisy = any(degree(f, ["z"]) == inf for f in integrands)
+    circle = _Circle(model, integrands, s, t, d, noisy, 4 if rough else 8 if noisy else 16)
+    with np.errstate(all="ignore"):
+        if model.design == "sphere" and d == 2:
+            value, error, size = circle.average(np.sqrt([2.0]))[:, :, 0]
+        else:
+            value, error, size = _radial(circle, 1 if rough else 1e-8 if noisy else 1e-12)
+    for quantity, *numbers in zip(quantities, value, error, size, strict=True):
+        if not all(map(isfinite, numbers)):
+            raise DoesNotExist(
+                f"E[{quantity}] does not exist: with the gradient {model.gradient} it is undefined, "
+                "or overflows, with positive probability. Mend the gradient's domain or growth."
+            )
+        if not rough and numbers[1] > 1e-4 * numbers[2] + 1e-12:
+            raise DoesNotExist(
+                f"E[{quantity}] does not exist, or converges too slowly to compute: the gradient "
+                f"{model.gradient} has a pole or grows too fast. Regularise it."
+            )
+    return [
+        Estimate(*map(float, row)) for row in zip(value, error + 2e-13 * size, size, strict=True)
+    ]
+
+
+def _radial(circle: "_Circle", tolerance: float) -> Array:
+    """Value, error and size of each integrand, halving the panels on which two rules differ."""
+    (x1, w1), (x2, w2) = (np.polynomial.legendre.leggauss(n) for n in (8, 16))
+    low, high = np.array(_RADIAL_PANELS[:-1], float), np.array(_RADIAL_PANELS[1:], float)
+    total, used, d = 0.0, 0, circle.d
+    while len(low):
+        half = (high - low)[:, None] / 2
+        rho = low[:, None] + half * (1 + np.concatenate([x1, x2]))
+        on_sphere = circle.model.design == "sphere"  # where u² + v² is d·Beta(1, (d − 2)/2)
+        radius = np.sqrt(-d * np.expm1(-(rho**2) / (d - 2))) if on_sphere else rho
+        batches = np.array_split(radius.ravel(), radius.size // (4 if circle.noisy else 60) + 1)
+        values = np.concatenate([circle.average(batch) for batch in batches], axis=2)
+        values = values.reshape(3, -1, *rho.shape)
+        values *= half * rho * np.exp(-(rho**2) / 2)
+        fine = values[..., len(x1) :] @ w2
+        gap = abs(fine[0] - values[0, ..., : len(x1)] @ w1)
+        size = (total + fine.sum(axis=2))[2][:, None]
+        used += len(low)
+        again = (gap > tolerance * size + fine[1]).any(axis=0) & (used < _MOST_PANELS)
+        fine[1] += gap + fine[2] * (high == _RADIAL_PANELS[-1])  # The tail must be negligible.
+        total = total + fine[..., ~again].sum(axis=2)
+        middle = (low + high)[again] / 2
+        low, high = np.concatenate([low[again], middle]), np.concatenate([middle, high[again]])
+    return total
+
+
+@dataclass
+class _Circle:
+    """Averages over everything but the radius of (u, v)."""
+
+    model: Model
+    integrands: list[Expr]
+    s: float
+    t: float
+    d: float
+    noisy: bool
+    density: int  #: tanh-sinh nodes per unit
+
+    def __post_init__(self) -> None:
+        self.functions = functions_of(self.integrands, numpy_arithmetic())
+        self.switches = switches(self.integrands)
+        self.noise = [(0.0, 1.0)] if self.noisy else self._gauss("z")
+        self.rest = self._gauss(LENGTH)
+
+    def _gauss(self, name: str) -> list[tuple[float, float]]:
+        """A rule that is exact in the noise, or in ‖a‖² − u² − v² for Gaussian a."""
+        n = int(max(degree(f, [name]) for f in self.integrands)) // 2 + 1
+        if name == "z":
+            nodes, weights = np.polynomial.hermite_e.hermegauss(n)
+            return list(zip(nodes, weights / weights.sum(), strict=True))
+        shape, k = max(self.d - 2, 0) / 2, np.arange(n)  # Laguerre's Jacobi matrix
+        jacobi = np.diag(2 * k + shape) + np.diag(np.sqrt(k * (k + shape - 1))[1:], -1)
+        nodes, vectors = np.linalg.eigh(jacobi)
+        return list(zip(2 * nodes, vectors[0] ** 2, strict=True))
+
+    def average(self, radius: Array) -> Array:
+        """Value, error and size of each integrand, at each radius."""
+
+        def on_circle(angle: Array, row: Array) -> dict[str, Array]:
+            u, v = radius[row] * np.cos(angle), radius[row] * np.sin(angle)
+            return {"y": u, "v": v, "p": self.s * u + self.t * v, "z": 0.0}
+
+        rows = np.arange(len(radius))[:, None, None]
+        panels = np.linspace(0, 2 * np.pi, 5 if self.density < 16 else 9) + 0.1
+        angle, weights = self._rule(self.switches, on_circle, len(radius), panels)
+        values = self._over_noise(on_circle(angle, rows), radius[rows] ** 2)
+        return _summed(values, weights) / (2 * np.pi)
+
+    def _over_noise(self, at: dict[str, Array], plane: Array) -> Array:
+        if not self.noisy:
+            value = sum(w * self._at({**at, "z": z}, plane) for z, w in self.noise)
+            return np.stack([value, np.zeros_like(value), np.abs(value)])
+        shape = at["p"].shape
+        flat = {name: x.ravel() for name, x in at.items() if name != "z"}
+
+        def with_noise(z: Array, row: Array) -> dict[str, Array]:
+            return {**{name: x[row] for name, x in flat.items()}, "z": z}
+
+        kinks = [(h, peak) for h, peak in self.switches if "z" in h.variables]
+        rows = np.arange(at["p"].size)[:, None, None]
+        z, weights = self._rule(kinks, with_noise, len(rows), np.array(_NOISE_PANELS, float))
+        value = self._at(with_noise(z, rows), np.broadcast_to(plane, shape).ravel()[rows])
+        value *= np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+        summed = _summed(np.stack([value, np.zeros_like(value), abs(value)]), weights)
+        return summed.reshape(3, -1, *shape)
+
+    def _at(self, at: dict[str, Array], plane: Array) -> Array:
+        total = np.zeros((len(self.integrands), *np.broadcast(at["p"], at["z"]).shape))
+        for rest, weight in self.rest:
+            values = self.functions({**at, LENGTH: (plane + rest) / self.d})
+            for row, value in zip(total, values, strict=True):
+                row += weight * value
+        return total
+
+    def _rule(
+        self, kinks: list[tuple[Expr, bool]], place: Placement, rows: int, panels: Array
+    ) -> tuple[Array, Array]:
+        """Tanh-sinh nodes and weights, by row, panel and node."""
+        ends = breaks(kinks, place, rows, panels, 8 * self.density, 25 if self.density < 8 else 54)
+        tau = np.arange(-3 * self.density, 3 * self.density + 1) / self.density
+        near = 1 / (1 + np.exp(np.pi * np.sinh(abs(tau))))  # the distance to the nearer end
+        low, high = ends[:, :-1, None], ends[:, 1:, None]
+        offset = (high - low) * near
+        weights = offset * (1 - near) * np.pi * np.cosh(tau) / self.density
+        nodes = np.where(tau < 0, low + offset, high - offset)
+        return nodes, np.where(offset > 4e-15, weights, 0)
+
+
+def _summed(values: Array, weights: Array) -> Array:
+    """Add up value, error and size, with the difference from every other node as more error."""
+    terms = np.where(weights > 0, values * weights, 0)
+    panels = terms.sum(axis=-1)
+    panels[1] += abs(panels[0] - 2 * terms[0, ..., ::2].sum(axis=-1))
+    panels[1] += terms[2, ..., 0] + terms[2, ..., -1]
+    return panels.sum(axis=-1)
+
+
+def switches(integrands: Sequence[Expr]) -> list[tuple[Expr, bool]]:
+    """The quantities at whose zeros an integrand may turn sharply, and if at their extrema too."""
+    found: dict[Expr, bool] = {}
+    for node in walk(*integrands):
+        whole_power = node.op == "pow" and node.args[1].is_integer and node.args[1].value >= 0
+        if node.args and node.op not in ("add", "sub", "mul", "neg") and not whole_power:
+            h = node.args[1] if node.op == "div" else switch(node)
+            if h.variables & set(RANDOM_NAMES):
+                found[h] = found.get(h, False) or node.op in ("div", "pow", "log", "sqrt")
+    return list(found.items())
+
+
+def breaks(
+    kinks: list[tuple[Expr, bool]], place: Placement, rows: int, panels: Array, grid: int, bits: int
+) -> Array:
+    """The ends of the panels and the zeros of the switches, sorted, for each row."""
+    points = np.tile(np.linspace(panels[0], panels[-1], grid), (rows, 1))
+    found = [np.tile(panels, (rows, 1))]
+    for h, peaks in kinks:
+        function = function_of(h, numpy_arithmetic())
+
+        def level(x: Array, row: Array, function: Any = function) -> Array:
+            return function(place(x, row)) + np.zeros_like(x)
+
+        def slope(x: Array, row: Array, level: Any = level) -> Array:
+            after, before = level(x + 1e-6, row), level(x - 1e-6, row)
+            return after - before - 1e-14 * (abs(after) + abs(before))
+
+        # Two zeros that lie close together have an extremum between them, so find those first.
+        for f, halvings, keep in ((slope, bits // 2, peaks), (level, bits, True)):
+            zeros = _zeros(f, points, halvings)
+            points = np.sort(np.concatenate([points, zeros], axis=1), axis=1)
+            found += [zeros] * keep
+    return np.sort(np.concatenate(found, axis=1), axis=1)
+
+
+def _zeros(f: Callable[[Array, Array], Array], points: Array, halvings: int) -> Array:
+    """A zero between each two points where f changes sign. Rows are padded with their start."""
+    positive = f(points, np.arange(len(points))[:, None]) > 0
+    change = positive[:, 1:] != positive[:, :-1]
+    row, column = np.nonzero(change)
+    low, high, side = points[row, column], points[row, column + 1], positive[row, column]
+    for _ in range(halvings if len(row) else 0):
+        middle = (low + high) / 2
+        same = (f(middle, row) > 0) == side
+        low, high = np.where(same, middle, low), np.where(same, high, middle)
+    zeros = np.repeat(points[:, :1], change.sum(axis=1).max(), axis=1)
+    zeros[row, change.cumsum(axis=1)[row, column] - 1] = high
+    return zeros

@@ -1,0 +1,6 @@
+"""Each claim of the paper is a test with its own id: try `pytest -k drift`."""
+
+from prtheory.claims import load_suite
+from prtheory.testing import lemma_tests
+
+test_claim = lemma_tests(load_suite("paper"))
