@@ -7,7 +7,7 @@ choose a number of runs. A statement that is too close to call within the budget
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
@@ -94,6 +94,7 @@ class _Found(NamedTuple):
     point: Point
     outcome: Outcome
     runs: int
+    work: float
     diverged: int
     figures: tuple[
         float, ...
@@ -154,12 +155,7 @@ class Sampled(Statement):
         return str(self.at)
 
     def check(self, context: Context) -> Evidence:
-        points, found = self.at.points(context), []
-        share = replace(context, false_alarm=context.false_alarm / max(len(points), 1))
-        for i, point in enumerate(points):
-            found.append(self._decide(point, share, i))
-            if found[-1].outcome == Outcome.REFUTED:
-                break
+        found = self._looked(context)
         outcome = combined([item.outcome for item in found])
         verdict = {
             Outcome.HOLDS: "Every confidence interval lies within the bounds.",
@@ -194,29 +190,43 @@ class Sampled(Statement):
             )
         return least, most
 
-    def _decide(self, point: Point, context: Context, index: int) -> _Found:
+    def _looked(self, context: Context) -> list[_Found]:
+        """The last look at each point, or only the one that refutes the statement.
+
+        The point that has cost least goes next, so a close call does not delay a plain failure.
+        """
+        points = self.at.points(context)
+        share = replace(context, false_alarm=context.false_alarm / max(len(points), 1))
+        looks = [self._looks(point, share, i) for i, point in enumerate(points)]
+        costs, found = {i: 1e3 * point.d for i, point in enumerate(points)}, {}
+        while costs:
+            i = min(costs, key=costs.__getitem__)
+            if (look := next(looks[i], None)) is None:
+                del costs[i]
+            elif look.outcome == Outcome.REFUTED:
+                return [look]
+            else:
+                found[i], costs[i] = look, look.work
+        return [found[i] for i in sorted(found)]
+
+    def _looks(self, point: Point, context: Context, index: int) -> Iterator[_Found]:
         least, most = self._bounds(point)
         # Cheap points go on past their verdict, for a narrower interval in the table.
         modest, budget = context.pick((1e6, 4e9), (3e7, 3e10), (3e8, 3e11))
-        values, work, diverged, outcome = np.empty(0), 0.0, 0, Outcome.INCONCLUSIVE
+        values, work, diverged, (low, high) = np.empty(0), 0.0, 0, self.limits(point)
         for look, runs in enumerate(_LOOKS):
             more = self.sample(point, runs - values.size, context.seeds(index, look))
             values = np.concatenate([values, more.values])
             work, diverged = work + more.work, diverged + more.diverged
-            low, high = self.interval(point, values, context.false_alarm)
-            if high < least or most < low or most < least:
-                outcome = Outcome.REFUTED
-                break
-            if least <= low and high <= most:
-                outcome = Outcome.HOLDS
-            if work > budget or (outcome == Outcome.HOLDS and (work > modest or runs > 2000)):
-                break
-        if outcome == Outcome.HOLDS:  # An earlier look's bounds still stand.
-            low, high = max(low, least), min(high, most)
-        figures = tuple(
-            x / self.unit(point) for x in (float(values.mean()), low, high, least, most)
-        )
-        return _Found(point, outcome, values.size, diverged, figures)
+            latest = self.interval(point, values, context.false_alarm)
+            low, high = max(low, latest[0]), min(high, latest[1])
+            holds, fails = least <= low <= high <= most, high < least or most < low or most < least
+            outcome = Outcome.REFUTED if fails else Outcome.HOLDS if holds else Outcome.INCONCLUSIVE
+            figures = (float(values.mean()), low, high, least, most)
+            scaled = tuple(x / self.unit(point) for x in figures)
+            yield _Found(point, outcome, runs, work, diverged, scaled)
+            if work > budget or (holds and (work > modest or runs > 2000)):
+                return
 
     def _plot(self, found: Sequence[_Found]) -> Plot | None:
         """The estimates against d, with each bound that all the starts share."""

@@ -35,19 +35,20 @@ def portrait(runs: Runs, drift: Field, figure: Figure | None = None) -> Figure:
         plane, errors = figure.subplots(1, 2)
         paths = [_finite(path) for path in runs.paths]
         time = max(path.at[-1] for path in paths) / runs.d
-        flow = ode(drift, paths[0].states[0], time, d=runs.d, accuracy=1e-5)
+        flow = ode(drift, paths[0].states[0], time, d=runs.d, accuracy=1e-8)
         highest = max(path.states.r2.max() for path in paths)
         _background(plane, drift, runs.d, float(np.clip(1.1 * highest, 2, _TOP)))
         for i, path in enumerate(paths):
             label = f"{len(paths)} of {runs.steps.size} runs" if i == 0 else None
             style = {"color": "C0", "lw": 0.9, "alpha": 0.7}
             plane.plot(path.states.s, path.states.r2, label=label, **style)
-            errors.plot(path.at / runs.d, path.states.psi, **style)
+            errors.plot(path.at / runs.d, np.maximum(path.states.psi, 1e-32), **style)
         plane.plot(flow.states.s, flow.states.r2, "C1", label="ODE from the same start")
         plane.plot(flow.states.s[-1], flow.states.r2[-1], "oC1")
         errors.set(yscale="log", xlabel="time $k/d$", ylabel=r"squared error $\Psi$")
         low, high = errors.get_ylim()
-        errors.plot(flow.at, flow.states.psi, "C1")
+        resolved = flow.states.psi > 1e-6  # Below this the integrator's error shows.
+        errors.plot(flow.at[resolved], flow.states.psi[resolved], "C1")
         errors.axhspan(low / 10, BASIN, color=list(_PHASES.values())[2], lw=0, zorder=0)
         errors.set_ylim(min(low, BASIN / 2), max(high, 2 * BASIN))
         phases = [Patch(fc=colour, ec="0.8", label=name) for name, colour in _PHASES.items()]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, evaluate, relations, var
+from ..formula import Expr, Operand, Relation, evaluate, formula, relations, var
 from ..model import AMPLITUDE, Model
 from ..workers import workers
 from .kernel import STATUS, STEPS, Chain, new_batch, state_of
@@ -20,6 +20,8 @@ from .state import MAX_START, State, Status
 
 MAX_DIMENSION, MAX_RUNS, MAX_STEPS = 10**12, 10**6, 10**15
 PATH_POINTS = 400
+# Ψ written out would cancel near the signal.
+_SPELLINGS = {"psi": var("Psi"), formula("r^2 - 2*abs(s) + 1"): var("Psi"), "r2": var("r") ** 2}
 _ROUND = 10**8  # The steps, over all its runs, that a worker takes before it reports back.
 
 
@@ -123,7 +125,7 @@ def _rule(until: Any, guides: Mapping[str, Array]) -> tuple[Relation, ...]:
         return (var("Psi") <= (until if isinstance(until, Expr) else float(f"{level:.12g}")),)
     parts = relations(until) if isinstance(until, str) else until
     rule = (parts,) if isinstance(parts, Relation) else tuple(parts)
-    rule = tuple(part.subs(psi=var("Psi"), r2=var("r") ** 2) for part in rule)
+    rule = tuple(part.subs(_SPELLINGS) for part in rule)
     known = [*State.at().values, "k", "d", *guides]
     for name in sorted({name for part in rule for name in part.variables} - set(known)):
         raise InputError(f"A stopping rule cannot use `{name}`. Write it in {', '.join(known)}.")

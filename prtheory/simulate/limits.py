@@ -70,8 +70,8 @@ def ode(
     if time <= 0 or stop(0, first) >= 0:
         return Path(np.zeros(1), _state(*first[:, None]))
     stop.terminal = True  # type: ignore[attr-defined]
-    # Near the equator s matters in relative terms, however small it is.
-    floor = accuracy / 100 * np.array([1, min(abs(start.s), 1) or 1])
+    # Near the equator s matters in relative terms, down to the rounding error of the drift.
+    floor = np.maximum(accuracy / 100 * np.array([1, min(abs(start.s), 1)]), 1e-14)
     solved = solve_ivp(
         slope, (0, time), first, "DOP853", events=stop, dense_output=True, rtol=accuracy, atol=floor
     )
