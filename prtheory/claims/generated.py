@@ -1,0 +1,184 @@
+"""Inequalities for all cases of some kind, attacked by a search that steers towards the bound."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from ..errors import InputError
+from .case import Case
+from .evidence import Context, Evidence, Outcome, Strength, Table
+from .listed import Bound, parameters, stored
+
+
+@dataclass
+class Search:
+    """What became of the cases that were tried."""
+
+    tried: int = 0  #: those that met the hypotheses
+    undecided: int = 0  #: those at which the two sides agree to within the precision
+    failure: Evidence | None = None  #: the last one, which after shrinking is the simplest
+    #: For each inequality, by its index: the greatest `Sides.closeness`, and the case that had it.
+    closest: dict[int, tuple[float, dict[str, str]]] = field(default_factory=dict)
+
+
+class _Failed(Exception):
+    """Tells Hypothesis to shrink the case."""
+
+
+@dataclass(frozen=True)
+class Property(Bound):
+    """Inequalities that hold for every case that meets the hypotheses.
+
+    `over` gives each name, or tuple of names, a Hypothesis strategy, or a function from earlier
+    names to a strategy. The `witnesses` are tried first, so a mutant that one of them refutes is
+    refuted at every seed. Finding no counterexample is only ever a test.
+    """
+
+    over: Mapping[Any, Any]
+    _: KW_ONLY
+    witnesses: Sequence[Mapping[Any, Any]] = ()
+    examples: tuple[int, int, int] = (50, 500, 5000)  #: at quick, standard and deep effort
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(witnesses=stored(self.witnesses))
+        if not isinstance(self.over, Mapping) or not self.over:
+            raise InputError("Give each name its strategy, as in over={X: laws()}.")
+        names: list[str] = []
+        for key, source in self.over.items():
+            if not (hasattr(source, "flatmap") or callable(source)):
+                raise InputError(f"{source!r} is not a strategy. Give {key} one, such as laws().")
+            for later in set(parameters(source) if callable(source) else ()) - set(names):
+                raise InputError(f"The strategy of {key} needs `{later}`. Put that first in over.")
+            names += _names(key)
+        for witness in self.witnesses:
+            if set(witness) != set(names):
+                raise InputError(
+                    f"A witness has values for {', '.join(witness)}. "
+                    f"Give it values for {', '.join(names)}."
+                )
+
+    def scope(self) -> str:
+        return "generated cases"
+
+    def check(self, context: Context) -> Evidence:
+        self.require((name for key in self.over for name in _names(key)), "over={...}")
+        known = Search()
+        for witness in self.witnesses:
+            self._attempt(witness, known, "A stored case")
+            if known.failure:
+                return known.failure
+        found = self.search(context.pick(*self.examples), int(context.seeds().generate_state(1)[0]))
+        if found.failure:
+            return found.failure
+        if not found.tried:
+            mend = "No generated case met the hypotheses. Generate cases that do."
+            return Evidence(Outcome.INCONCLUSIVE, None, mend)
+        rows = [
+            [self.shown(relation), *_closest(found, i), _closest(known, i)[0]]
+            for i, relation in enumerate(self.relation)
+        ]
+        reached = ", ".join(row[1] for row in rows)
+        summary = (
+            f"No counterexample in {found.tried} generated and {known.tried} stored cases. The "
+            f"closest ratio of the two sides in the search, where 1 is equality: {reached}."
+        )
+        if found.undecided:
+            summary += f" In {found.undecided} cases the sides agree to within the precision."
+        informative = len(found.closest) == len(self.relation) and found.undecided < found.tried
+        return Evidence(
+            Outcome.HOLDS if informative else Outcome.INCONCLUSIVE,
+            Strength.TESTED,
+            summary,
+            table=Table(["Inequality", "Closest generated", "At", "Closest stored"], rows),
+        )
+
+    def search(self, examples: int, seed: int, *, shrink: bool = True) -> Search:
+        """Let Hypothesis look for a counterexample, with no help from the witnesses."""
+        from unittest.mock import patch
+
+        import hypothesis
+        from hypothesis import HealthCheck, Phase, Verbosity, strategies
+        from hypothesis.errors import Flaky, Unsatisfiable
+
+        found = Search()
+
+        @hypothesis.seed(seed)
+        @hypothesis.settings(
+            max_examples=examples,
+            phases=[Phase.generate, Phase.target, *[Phase.shrink] * shrink],
+            database=None,
+            deadline=None,
+            derandomize=False,
+            report_multiple_bugs=False,
+            suppress_health_check=list(HealthCheck),
+            verbosity=Verbosity.quiet,
+        )
+        @hypothesis.given(strategies.composite(lambda draw: self._draw(draw))())
+        def attack(values: dict[str, Any]) -> None:
+            scores = self._attempt(values, found, "A generated case")
+            if scores is None:
+                raise _Failed
+            hypothesis.assume(scores)
+            for i, score in enumerate(scores):
+                hypothesis.target(score, label=str(i))
+
+        # Hypothesis mixes in literals from whichever modules are imported, so that one seed would
+        # give other cases on a worker. It has no public switch for that.
+        provider = "hypothesis.internal.conjecture.providers.HypothesisProvider"
+        with patch(f"{provider}._maybe_draw_constant", lambda *_, **__: None, create=True):
+            try:
+                with suppress(_Failed, Unsatisfiable):
+                    attack()
+            except Flaky:
+                mend = "The same case gave two results. Keep randomness out of the quantities."
+                found.failure = Evidence(Outcome.ERROR, None, mend)
+        return found
+
+    def _draw(self, draw: Callable[[Any], Any]) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for key, source in self.over.items():
+            if callable(source):
+                source = source(**{name: values[name] for name in parameters(source)})
+            drawn = draw(source)
+            values.update(zip(_names(key), drawn if type(key) is tuple else [drawn], strict=True))
+        return values
+
+    def _attempt(self, values: Mapping[str, Any], log: Search, kind: str) -> list[float] | None:
+        """The closeness of each inequality; none if the case is excluded, and None if it fails."""
+        case = Case(values, self.where)
+        try:
+            if not self.admits(case):
+                return []
+            found = []
+            for relation in self.relation:
+                found.append(case.sides(relation))
+                if found[-1].holds is False:
+                    log.failure = self.refutation(case, relation, kind)
+                    return None
+        except Exception as error:  # The user's own function may raise anything.
+            name = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+            summary = f"{kind} could not be computed. {name}{error}"
+            log.failure = Evidence(Outcome.ERROR, None, summary, case.describe())
+            return None
+        log.tried += 1
+        log.undecided += any(sides.holds is None for sides in found)
+        scores = [sides.closeness for sides in found]
+        for i, (sides, score) in enumerate(zip(found, scores, strict=True)):
+            if not sides.vacuous and (i not in log.closest or score > log.closest[i][0]):
+                log.closest[i] = score, Case(values, {}).describe()
+        return scores
+
+
+def _names(key: Any) -> list[str]:
+    return [str(name) for name in (key if type(key) is tuple else [key])]
+
+
+def _closest(search: Search, i: int) -> tuple[str, str]:
+    score, case = search.closest.get(i, (None, {}))
+    if score is None or score < 0:
+        return "none" if score is None else "0 = 0", ""
+    return f"{score:.3f}", ", ".join(f"{name} = {value}" for name, value in case.items())
