@@ -198,6 +198,9 @@ class Case:
             return Bounds(middle - error, middle + error)
         if isinstance(found, Bounds):
             self._weaken(Strength.CERTIFIED)
+            if found.low > found.high:
+                raise InputError(f"`{quantity}` gave its bounds in reverse. Put the lower first.")
+            return Bounds(*map(exact, found))
         return found
 
     def _weaken(self, strength: Strength) -> None:

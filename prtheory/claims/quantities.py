@@ -95,7 +95,7 @@ def chance(event: Relation | str) -> Quantity:
 
 def gap(X: Term, Y: Term) -> Quantity:
     """The least δ with X ⪰_δ Y: exact for laws, an interval from DKW bands for draws."""
-    tex = r"\min\left\{\delta : #1 \succeq_\delta #2\right\}"
+    tex = r"\min\left\{t : #1 \succeq_t #2\right\}"
     return Quantity(
         _gap, [X, Y], "the least error with which #1 dominates #2", tex, probability=True
     )

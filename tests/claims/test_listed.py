@@ -7,7 +7,7 @@ from prtheory.claims.listed import AtCases, Simulated
 from prtheory.claims.quantities import Quantity, chance, gap, mean
 from prtheory.errors import InputError
 from prtheory.formula import exp, log, sqrt, variables
-from prtheory.probability import Law, berry_esseen, normal_cdf
+from prtheory.probability import Bounds, Law, berry_esseen, normal_cdf
 
 X, Y, b, n, p, x, y = variables("X Y b n p x y")
 QUICK = Context("quick", false_alarm=1e-9)
@@ -81,6 +81,10 @@ def test_the_seed_alone_decides_the_draws():
     ("make", "cause"),
     [
         (lambda: AtCases(x <= 1, []), "no cases"),
+        (
+            lambda: AtCases(y <= 1, [{}], where={y: Quantity(lambda: Bounds(2, 0), [], "")}),
+            "reverse",
+        ),
         (lambda: AtCases(x <= y, [{x: 1, y: 2}, {x: 1}]), "`y` has no value"),
         (lambda: AtCases(x <= 1, [{x: -1}], given=x >= 0), "hypotheses"),
         (lambda: simulated(p <= 1, p=mean(X)), "needs a Law"),
