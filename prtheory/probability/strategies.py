@@ -108,10 +108,10 @@ def kernels(draw: DrawFn, states: int = 3, *, monotone: bool = False) -> Kernel:
 
 @st.composite
 def nearby_kernels(draw: DrawFn, kernel: Kernel, *, delta: Number = "1/4") -> Kernel:
-    """Kernels that move up to δ of each row of the given one to one of its states."""
-    rows = {}
+    """Kernels that move up to δ of each row of the given one, all to the same state."""
+    rows, to = {}, draw(st.sampled_from([*kernel.rows]))
     for x, row in kernel.rows.items():
-        moved, to = draw(rationals(0, delta, denominator=24)), draw(st.sampled_from([*kernel.rows]))
+        moved = draw(st.just(Fraction(0)) | rationals(0, delta, denominator=24))
         rows[x] = Law([(to, moved), *((y, (1 - moved) * p) for y, p in row)])
     return Kernel(rows)
 
