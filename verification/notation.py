@@ -9,7 +9,7 @@ from functools import partial
 from math import inf
 
 from prtheory import AMPLITUDE
-from prtheory.claims import Expectation, Identity, Name
+from prtheory.claims import Expectation, Identity, Inequality, Name
 from prtheory.formula import acos, derivative, pi, variables
 from prtheory.symbolic import derive
 
@@ -36,6 +36,7 @@ NAMES = [
     Name(theta, "θ", r"\theta"),
 ]
 identity = partial(Identity, names=NAMES)
+inequality = partial(Inequality, names=NAMES)
 expectation = partial(Expectation, names=NAMES[-1:])
 #: An identity on the whole state space, and one at a single state.
 everywhere = partial(identity, on={r: (0, inf), s: (-inf, inf)}, given=[r > 0, -r <= s, s <= r])

@@ -79,9 +79,9 @@ def corners(box: Box) -> Iterator[dict[str, Expr]]:
         yield {each.name: value for each, value in zip(box, values, strict=True)}
 
 
-def scattered(box: Box, count: int) -> Iterator[dict[str, Expr]]:
+def scattered(box: Box, count: int, skip: int = 0) -> Iterator[dict[str, Expr]]:
     """Evenly spread points, from multiples of the square roots of primes."""
-    for k in range(1, count + 1):
+    for k in range(skip + 1, count + 1):
         yield {
             each.name: inside(each, 0.002 + 0.996 * (k * sqrt(_PRIMES[i % len(_PRIMES)]) % 1))
             for i, each in enumerate(box)
@@ -90,9 +90,20 @@ def scattered(box: Box, count: int) -> Iterator[dict[str, Expr]]:
 
 @lru_cache(maxsize=1024)
 def sample(box: Box) -> list[dict[str, Expr]]:
-    """The corners, the centre, points near the corners and some between."""
+    """The corners, the centre, round points, points near the corners and some between."""
     near = [{each.name: inside(each, share, 0.3) for each in box} for share in (0.01, 0.99)]
-    return [*corners(box), centre(box), *near, *scattered(box, 8 * len(box))]
+    return [*corners(box), centre(box), *_round(box), *near, *scattered(box, 8 * len(box))]
+
+
+def _round(box: Box) -> Iterator[dict[str, Expr]]:
+    """Points whose coordinates are 0 or ±1, where formulas like to be tight."""
+    choices = []
+    for each in box:
+        low, high = ends(each)
+        whole = [n for n in (0, 1, -1) if (low is None or low <= n) and (high is None or n <= high)]
+        choices.append([formula(n) for n in whole] or [inside(each, 0.5, 0.1)])
+    for values in islice(product(*choices), 27):
+        yield {each.name: value for each, value in zip(box, values, strict=True)}
 
 
 @lru_cache(maxsize=65536)

@@ -83,6 +83,10 @@ def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None)
     return float(enclose(expr, point, digits=17).high)
 
 
+def rough(point: Point, digits: int = 7) -> dict[str, str]:
+    return {name: f"{value(x):.{digits}g}" for name, x in point.items()}
+
+
 def rounded(end: arb, digits: int, *, up: bool) -> str:
     """An exact number as a decimal of at most `digits` digits, rounded up or down."""
     if not end.is_finite():

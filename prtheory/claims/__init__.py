@@ -3,6 +3,7 @@
 from .claim import OURS, PRINTED, RECONSTRUCTED, Claim, Mutant, Provenance, Section, Suite
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table
 from .expectation import DERIVED, ByQuadrature, BySGD, Expectation
+from .inequality import Inequality
 from .loading import load_suite
 from .notation import Name
 from .record import Result, Run
@@ -24,6 +25,7 @@ __all__ = [
     "Evidence",
     "Expectation",
     "Identity",
+    "Inequality",
     "Mutant",
     "Name",
     "Outcome",

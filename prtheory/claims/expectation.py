@@ -132,17 +132,17 @@ class ByQuadrature(AtPoints):
         worst, forms = 0.0, self.expectation.forms()
         for point in self.points():
             errors = self._errors(forms, point)
-            for quantity, error in errors.items():
-                if not error <= 10.0**-self.digits:
+            for quantity, (error, size) in errors.items():
+                worst = max(worst, error / size)
+                if not error <= size * 10.0**-self.digits:
                     # The fault is the formula's only if another rule finds the same difference.
-                    again = self._errors({quantity: forms[quantity]}, point, extra=3)[quantity]
+                    again, _ = self._errors({quantity: forms[quantity]}, point, extra=3)[quantity]
                     return Evidence(
-                        Outcome.REFUTED if abs(again / error - 1) < 1e-3 else Outcome.INCONCLUSIVE,
+                        Outcome.REFUTED if abs(again / error - 1) < 0.01 else Outcome.INCONCLUSIVE,
                         Strength.TESTED,
-                        f"Quadrature differs by {error:.1e} of its size.",
+                        f"Quadrature differs by {error / size:.1e} of its size.",
                         _witness(quantity, point),
                     )
-            worst = max(worst, *errors.values())
         count = len(self.points()) * len(self.expectation.values)
         return Evidence(
             combined([Outcome.HOLDS] * count),
@@ -153,7 +153,7 @@ class ByQuadrature(AtPoints):
 
     def _errors(
         self, values: dict[Expr, Expr], point: dict[str, Expr], extra: int = 0
-    ) -> dict[Expr, float]:
+    ) -> dict[Expr, tuple[float, float]]:
         import mpmath as mp
 
         from ..symbolic.precise import DIGITS, precise_quadrature
@@ -173,7 +173,7 @@ class ByQuadrature(AtPoints):
                 exact = mp.mpf(
                     tuple(map(int, enclose(claimed, point, digits=DIGITS).low.man_exp()))
                 )
-                errors[quantity] = float(abs(exact - mean) / size) if size else float(abs(exact))
+                errors[quantity] = float(abs(exact - mean)), max(float(size), 1e-15)
         return errors
 
 

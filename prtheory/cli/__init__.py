@@ -18,15 +18,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for module in pkgutil.iter_modules(commands.__path__):
-    function = import_module(f"{commands.__name__}.{module.name}").command
     # A formula may start with a minus sign, which must not be read as an option.
-    settings = getattr(sys.modules[function.__module__], "SETTINGS", {})
+    settings = {"ignore_unknown_options": module.name in ("prove", "bound")}
+    function = import_module(f"{commands.__name__}.{module.name}").command
     app.command(module.name, context_settings=settings)(function)
-
-
-@app.callback()
-def _group() -> None:
-    pass
 
 
 def main() -> None:

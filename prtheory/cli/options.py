@@ -62,3 +62,10 @@ def assignments(texts: Sequence[str] | None) -> dict[str, Expr]:
             if values[name.name].variables:
                 raise InputError(f"The value of `{name}` must be a number, such as 0.5 or pi/4.")
     return values
+
+
+On = Annotated[
+    list[str] | None, Option(metavar="X=LOW:HIGH", help="A variable's range; ends may be inf.")
+]
+Given = Annotated[list[str] | None, Option(metavar="INEQUALITY", help="A side condition.")]
+Timeout = Annotated[float, Option(metavar="S", min=0.001, help="Give up after this many seconds.")]

@@ -1,6 +1,7 @@
 """What all commands print and return in the same way."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -14,6 +15,10 @@ class Exit(IntEnum):
     UNDECIDED = 3
 
 
+def status_of(verdict: str) -> Exit:
+    return {"proved": Exit.YES, "unknown": Exit.UNDECIDED}.get(verdict, Exit.NO)
+
+
 def print_json(data: dict[str, Any]) -> None:
     print(json.dumps(data, allow_nan=False))
 
@@ -21,8 +26,6 @@ def print_json(data: dict[str, Any]) -> None:
 @contextmanager
 def progress_bar(description: str, total: int) -> Iterator[Callable[[int], None]]:
     """A bar on standard error, if that is a terminal. Yields the function that advances it."""
-    import sys
-
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 

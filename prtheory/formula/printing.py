@@ -22,7 +22,7 @@ _NAMES = {
 def _decimal(value: Fraction) -> str | None:
     """A non-negative number as an integer, or as a decimal where that is how people write it."""
     if value.denominator == 1:
-        return str(value)
+        return re.sub(r"(?<=.)0{10,}$", lambda zeros: f"e{len(zeros[0])}", str(value))
     if value.denominator % 5 == 0:
         for places in range(1, value.denominator.bit_length()):
             if 10**places % value.denominator == 0:

@@ -35,11 +35,12 @@ class Expr:
     Python's operators build trees, and `<=`, `<`, `>=` and `>` build a `Relation`.
     """
 
-    __slots__ = ("__weakref__", "args", "name", "op", "value")
+    __slots__ = ("__weakref__", "args", "name", "op", "value", "variables")
     op: str
     args: tuple[Expr, ...]
     value: Fraction
     name: str
+    variables: frozenset[str]
 
     def __new__(cls, op: str, *args: Expr, value: Fraction = Fraction(0), name: str = "") -> Expr:
         # The only folds are the two spellings of a rational number, -3 and 1/3.
@@ -52,15 +53,12 @@ class Expr:
         if node is None:
             node = _nodes[key] = super().__new__(cls)
             node.op, node.args, node.value, node.name = op, args, value, name
+            node.variables = frozenset([name] if name else []).union(*(a.variables for a in args))
         return node
 
     @property
     def is_integer(self) -> bool:
         return self.op == "num" and self.value.denominator == 1
-
-    @property
-    def variables(self) -> frozenset[str]:
-        return frozenset(node.name for node in walk(self) if node.op == "var")
 
     def subs(self, values: Mapping[Any, Operand] | None = None, /, **named: Operand) -> Expr:
         """Replace subtrees, or variables given by name, all at once."""

@@ -81,9 +81,19 @@ class Derivation:
         except NoClosedForm:
             return None
 
+    def formula(self, quantity: str | Expr) -> Expr:
+        """An expectation as a formula that holds for all values of the parameters."""
+        form = self.expect(quantity)
+        if form.conditions:
+            raise InputError(
+                f"The closed form of E[{quantity}] assumes that {form.conditions[0]}. "
+                "Give the parameters values."
+            )
+        return form.explicit
+
     def moment(self, i: int, j: int) -> Expr:
         """E αⁱβʲ."""
-        return self.expect(monomial(i, j)).explicit
+        return self.formula(monomial(i, j))
 
     @property
     def alpha(self) -> Expr:

@@ -66,7 +66,7 @@ class Algebra:
             total = None
             for power, lower in zip(powers, [*powers[1:], 0], strict=True):
                 part = horner(groups[power], k - 1)
-                total = part if total is None else part + total
+                total = part if total is None else _sum(part, total)
                 if gap := power - lower:
                     x = self.atoms[k] if gap == 1 else self.atoms[k] ** gap
                     total = x if total is as_expr(1) else -x if total is as_expr(-1) else total * x
@@ -75,14 +75,16 @@ class Algebra:
 
         return horner(list(polynomial.terms()), len(self.atoms) - 1) if polynomial else as_expr(0)
 
-    def factors(self, x: Ratio) -> tuple[Fraction, list[tuple[Ratio, int]]]:
+    def factors(
+        self, x: Ratio, *, roots_out: bool = True
+    ) -> tuple[Fraction, list[tuple[Ratio, int]]]:
         """x as a number times powers of polynomials. The negative powers are of non-zero ones."""
         unit, found = Fraction(1), Counter[Expr]()
         polynomials = {}
         for part, side in ((x.top, 1), (x.bottom, -1)):
             if len(part) > MAX_FACTORED:
                 raise Invalid("the formula is too large to factor")
-            roots, part = self._roots_out(part)
+            roots, part = self._roots_out(part) if roots_out else ([], part)
             content, factors = part.factor()
             unit *= fraction(content) ** side
             for factor, power in [*roots, *factors]:
@@ -157,6 +159,14 @@ class Ratio:
         top = self.algebra.tree(self.top)
         return top if self.bottom == ONE else top / self.algebra.tree(self.bottom)
 
+    def conjugate(self) -> Ratio | None:
+        """The numerator with the sign of its last square root turned, if it has one."""
+        for k, (q, _) in reversed(self.algebra.relations.items()):
+            with_root, without = divmod(self.top, _generator(k))
+            if q == 2 and with_root:
+                return Ratio(self.algebra, without - with_root * _generator(k))
+        return None
+
     def terms(self) -> list[tuple[Fraction, Ratio]]:
         """The terms of the sum, each as a coefficient and the rest."""
         return [
@@ -167,6 +177,10 @@ class Ratio:
 
 def fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
+
+
+def _sum(a: Expr, b: Expr) -> Expr:
+    return a - b.args[0] if b.op == "neg" else a + b
 
 
 def _generator(k: int) -> Polynomial:

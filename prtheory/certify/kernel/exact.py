@@ -43,7 +43,8 @@ def sign_of(constant: Expr) -> int | None:
             return 1 if low > 0 else -1 if high < 0 else 0
         if bits == PRECISIONS[0]:
             with suppress(Invalid):
-                constant = NormalForm()(constant).tree
+                form = (normal := NormalForm())(constant)
+                constant = as_expr(0) if normal.signs(form) == {0} else form.tree
     return None
 
 

@@ -28,15 +28,23 @@ class Interval(NamedTuple):
 LINE = Interval(-INF, INF)
 
 
+def _below(ball: arb) -> arb:
+    end: arb = ball.lower()
+    return -INF if end.is_nan() else end
+
+
+def _above(ball: arb) -> arb:
+    end: arb = ball.upper()
+    return INF if end.is_nan() else end
+
+
 def hull(*balls: arb) -> Interval:
     """The interval that holds some balls. `min` and `max` are sound on exact numbers alone."""
-    if any(ball.is_nan() or not ball.rad().is_finite() for ball in balls):
-        return LINE
-    return Interval(min(ball.lower() for ball in balls), max(ball.upper() for ball in balls))
+    return Interval(min(map(_below, balls)), max(map(_above, balls)))
 
 
 def between(low: arb, high: arb) -> Interval:
-    return Interval(hull(low).low, hull(high).high)
+    return Interval(_below(low), _above(high))
 
 
 def rational(value: Fraction) -> arb:
@@ -56,12 +64,14 @@ def _add(x: Interval, y: Interval) -> Interval:
 
 
 def _mul(x: Interval, y: Interval) -> Interval:
+    if x.low > 0 and y.low > 0:
+        return between(x.low * y.low, x.high * y.high)
     return hull(*[ZERO if a.is_zero() or b.is_zero() else a * b for a in x for b in y])
 
 
 def _reciprocal(x: Interval) -> Interval:
     if x.low >= 0:
-        return Interval(max(hull(1 / x.high).low, ZERO), hull(1 / x.low).high)
+        return Interval(max(_below(1 / x.high), ZERO), _above(1 / x.low))
     return _neg(_reciprocal(_neg(x))) if x.high <= 0 else LINE
 
 
@@ -109,7 +119,7 @@ _OPERATIONS: dict[str, Callable[..., Interval]] = {
     "pi": lambda: hull(arb.pi()),
     "neg": _neg,
     "add": _add,
-    "sub": lambda x, y: _add(x, _neg(y)),
+    "sub": lambda x, y: between(x.low - y.high, x.high - y.low),
     "mul": _mul,
     "div": lambda x, y: _mul(x, _reciprocal(y)),
     "pow": lambda x, y: _exp(_mul(y, _log(x))) if x.high > 0 else Interval(ZERO, ZERO),
@@ -148,19 +158,23 @@ def extent(of: Range, bits: int) -> Interval:
 
 
 def enclosure(expr: Expr, box: Box, bits: int) -> Interval:
-    ranges = {each.name: each for each in box}
+    return _enclosure(expr, tuple([each for each in box if each.name in expr.variables]), bits)
+
+
+@lru_cache(maxsize=65536)
+def _enclosure(expr: Expr, box: Box, bits: int) -> Interval:
+    if len(box) != len(expr.variables):
+        raise Invalid("a variable has no range")
+    ranges = {each.name: extent(each, bits) for each in box}
     values: dict[Expr, Interval] = {}
     with ctx.workprec(bits):
         for node in _nodes(expr):
-            args = [values[arg] for arg in node.args]
-            if node.op == "num":
+            if node.op == "var":
+                values[node] = ranges[node.name]
+            elif node.op == "num":
                 values[node] = hull(rational(node.value))
-            elif node.op == "var":
-                if node.name not in ranges:
-                    raise Invalid(f"{node.name} has no range")
-                values[node] = extent(ranges[node.name], bits)
             elif node.op == "pow" and node.args[1].is_integer:
-                values[node] = _integer_power(args[0], int(node.args[1].value))
+                values[node] = _integer_power(values[node.args[0]], int(node.args[1].value))
             else:
-                values[node] = _OPERATIONS[node.op](*args)
+                values[node] = _OPERATIONS[node.op](*[values[arg] for arg in node.args])
     return values[expr]

@@ -87,15 +87,23 @@ class NormalForm(Algebra):
 
     def signs(self, x: Ratio) -> set[int]:
         """The signs that x may have in the region."""
-        low, high = enclosure(x.tree, self.box, 256)
-        possible = {-1: low < 0, 0: low <= 0 <= high, 1: high > 0}
-        signs = {sign for sign in possible if possible[sign]}
+        signs = self._roughly(x)
+        if len(signs) > 1 and not x.tree.variables and (other := x.conjugate()):
+            # A number with square roots is 0 if its product with a non-zero conjugate is.
+            product = Ratio(self, x.top) * other
+            if 0 not in self._roughly(other) and self.signs(product) == {0}:
+                return {0}
         for fact, strict in self.facts:
             if fact.bottom == x.bottom and len(fact.top) == len(x.top) > 0:
                 scale = fraction(x.top.leading_coefficient() / fact.top.leading_coefficient())
                 if (fact * scale).top == x.top:
                     signs &= {1 if scale > 0 else -1} | (set() if strict else {0})
         return signs
+
+    def _roughly(self, x: Ratio) -> set[int]:
+        low, high = enclosure(x.tree, self.box, 256)
+        possible = {-1: low < 0, 0: low <= 0 <= high, 1: high > 0}
+        return {sign for sign in possible if possible[sign]}
 
     def known_sign(self, x: Ratio) -> int:
         """A sign with sign·x ≥ 0 throughout the region, or 0 if none is known."""
@@ -109,7 +117,7 @@ class NormalForm(Algebra):
     def abs(self, x: Ratio) -> Ratio:
         if sign := self.known_sign(x):
             return x * sign
-        unit, factors = self.factors(x)
+        unit, factors = self.factors(x, roots_out=False)
         return prod((self._abs(f) ** n for f, n in factors), start=self.number(abs(unit)))
 
     def _abs(self, f: Ratio) -> Ratio:
@@ -118,7 +126,7 @@ class NormalForm(Algebra):
 
     def _prime_factors(self, x: Ratio) -> tuple[int, list[tuple[Ratio, int]]]:
         """x as ±1 times powers of polynomials and of primes."""
-        unit, factors = self.factors(x)
+        unit, factors = self.factors(x, roots_out=False)
         for n, side in ((abs(unit.numerator), 1), (unit.denominator, -1)):
             primes = fmpz(n).factor() if 0 < n < 2**64 else [(n, 1)]
             factors += [(self.number(int(p)), side * power) for p, power in primes]
@@ -185,7 +193,7 @@ class NormalForm(Algebra):
                 root2, root6 = self.root(self.number(2), 2), self.root(self.number(6), 2)
                 n, (dc, ds) = int(12 * k) % 24, ((root6 + root2) / 4, (root6 - root2) / 4)
             else:
-                n = abs(k.numerator) if abs(k.numerator) <= _SMALL else 1
+                n = abs(k.numerator) if abs(k.numerator) * k.denominator <= _SMALL else 1
                 dc, ds = self._cos_sin(term * abs(k) / n)
                 ds = ds if k > 0 else -ds
             for _ in range(n):

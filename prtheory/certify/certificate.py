@@ -1,0 +1,66 @@
+"""Certificates as files, and checking them again."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..files import write_atomically
+from .kernel.checker import FORMAT, check
+from .kernel.goal import Invalid
+from .kernel.problem import Problem
+
+Certificate = dict[str, Any]
+MAX_BYTES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Recheck:
+    valid: bool
+    claim: str | None  #: what was proved; None unless the certificate is valid
+    reason: str
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def recheck(source: Mapping[str, Any] | str | Path, problem: Problem | None = None) -> Recheck:
+    """Check a certificate, or its file. With `problem`, it must also be a certificate of that."""
+    try:
+        proved = check(source if isinstance(source, Mapping) else load_certificate(source))
+    except Invalid as error:
+        return Recheck(False, None, f"The certificate is rejected: {error}.")
+    if problem and _parts(problem) != _parts(proved):
+        return Recheck(False, None, f"The certificate is for another claim: {proved}.")
+    return Recheck(True, str(proved), "The checker accepts every step.")
+
+
+def _parts(problem: Problem) -> tuple[set[Any], ...]:
+    return set(problem.inequalities), set(problem.box), set(problem.given)
+
+
+def load_certificate(path: str | Path) -> Certificate:
+    try:
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise InputError(
+                f"{path} is past the limit of {MAX_BYTES // 10**6} MB for a certificate."
+            )
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    try:
+        certificate = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise Invalid(f"it is not valid JSON ({error})") from None
+    if not isinstance(certificate, dict) or "format" not in certificate:
+        raise Invalid(f"it does not say that its format is {FORMAT}")
+    return certificate
+
+
+def save_certificate(certificate: Mapping[str, Any], path: str | Path) -> None:
+    """Write JSON with the problem first, and one step on each line."""
+    head = json.dumps({key: part for key, part in certificate.items() if key != "proof"}, indent=1)
+    steps = ",\n".join(json.dumps(step, separators=(",", ":")) for step in certificate["proof"])
+    write_atomically(path, f'{head[:-2]},\n "proof": [\n{steps}\n]}}\n')

@@ -1,0 +1,175 @@
+"""`bound`: certified enclosures of a formula's least and greatest values."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from decimal import Decimal
+from math import inf
+from time import monotonic
+from typing import Any
+
+from flint import arb, ctx
+
+from ..errors import InputError
+from ..formula import Expr, Operand, formula, latex
+from .budget import Budget, OutOfTime
+from .descent import Descent
+from .kernel.exact import Point, folded
+from .kernel.goal import Goal
+from .kernel.interval import enclosure
+from .kernel.problem import describe_region
+from .prover import BOXES, Proof, prove
+from .region import Ranges, Relations, as_problem
+from .values import describe, rough, rounded
+
+
+@dataclass(frozen=True)
+class Extremum:
+    """An infimum or a supremum lies in [low, high], two decimals that are rounded outward."""
+
+    low: str
+    high: str
+    at: Point | None  #: a point at which the formula is at least as extreme as the inner end
+    proof: Proof | None = field(repr=False)  #: of the outer end, unless that is infinite
+    sharp: bool  #: whether the two ends agree to about the digits that were asked for
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """`min.low` is the best constant below the formula, and `max.high` the best above it."""
+
+    expr: Expr
+    region: str
+    domain: Proof  #: that the formula is defined on the region; without it there are no extrema
+    min: Extremum | None = None
+    max: Extremum | None = None
+
+    @property
+    def sharp(self) -> bool:
+        return bool(self.domain) and all(end.sharp for end in (self.min, self.max) if end)
+
+    def to_data(self) -> dict[str, Any]:
+        ends = {name: e and [e.low, e.high] for name, e in (("min", self.min), ("max", self.max))}
+        failure = {key: self.domain.to_data()[key] for key in ("verdict", "reason", "witness")}
+        return {**ends, "sharp": self.sharp, **({} if self.domain else failure)}
+
+    def __str__(self) -> str:
+        lines = [f"{self.expr} for {self.region}" if self.region else str(self.expr)]
+        if not self.domain:
+            return f"{self.domain.verdict}: {lines[0]}\n{self.domain.reason}"
+        for name, end in (("min", self.min), ("max", self.max)):
+            if end:
+                near = f", near {describe(rough(end.at))}" if end.at and end.sharp else ""
+                lines.append(f"{name} in [{end.low}, {end.high}]{near}")
+        if self.min and self.max and self.min.proof and self.max.proof:
+            lines.append(f"Proved: the formula lies between {self.min.low} and {self.max.high}.")
+        if not self.sharp:
+            lines.append("An enclosure is wide: the formula may be unbounded, or need more time.")
+        return "\n".join(lines)
+
+    def _repr_markdown_(self) -> str:
+        if not self.domain:
+            return self.domain._repr_markdown_()
+        found = [(name, e) for name, e in (("inf", self.min), ("sup", self.max)) if e]
+        lines = [f"- {name} lies in [{e.low}, {e.high}]" for name, e in found]
+        return "\n".join([f"$\\displaystyle {latex(self.expr)}$ for `{self.region}`\n", *lines])
+
+
+def bound(
+    expr: str | Operand,
+    *,
+    on: Ranges | None = None,
+    given: Relations = (),
+    digits: int = 10,
+    only: str | None = None,
+    boxes: int = BOXES // 10,
+    timeout: float | None = None,
+) -> Bounds:
+    """Enclose the infimum and the supremum on a region, or `only` the "min" or the "max".
+
+    The outer ends are proved by `prove`, and the inner ends are values at exact points.
+
+    >>> bound("x*log(x)", on={"x": (0.1, 1)}, digits=6).min.low
+    '-0.36788'
+    """
+    if not 1 <= digits <= 30 or only not in (None, "min", "max"):
+        raise InputError('Ask for 1 to 30 digits, and for only "min", only "max" or both.')
+    f, deadline = formula(expr), monotonic() + (inf if timeout is None else timeout)
+    problem = as_problem(abs(f) >= 0, on, given)
+    domain = prove(problem.inequalities, on=on, given=given, boxes=boxes, timeout=timeout)
+    found: dict[str, Any] = {}
+    names = [name for name in ("min", "max") if domain and only in (None, name)]
+    for i, name in enumerate(names):
+        stop = monotonic() + (deadline - monotonic()) / (len(names) - i)
+        goal = Goal(
+            problem.fact(f >= 0 if name == "min" else f <= 0).margin,
+            False,
+            problem.box,
+            problem.facts,
+        )
+        found[name] = _extremum(
+            f, goal, name == "max", {"on": on, "given": given}, digits, boxes, stop
+        )
+    return Bounds(f, describe_region(problem.box, problem.given), domain, **found)
+
+
+def _extremum(
+    f: Expr, goal: Goal, upper: bool, region: dict[str, Any], digits: int, boxes: int, stop: float
+) -> Extremum:
+    """The goal's formula is f, or −f for the `upper` side, and is minimised."""
+
+    def seconds(share: float) -> float:
+        return max(stop - monotonic(), 1e-3) * share
+
+    descent = Descent(goal, Budget(monotonic() + seconds(0.3)))
+    with suppress(OutOfTime):
+        for limit in (boxes // 50, boxes // 8):
+            descent.minimise(limit, arb(10) ** -(digits + 2))
+    value, point, proof = descent.value, descent.best, None
+    # Try the value itself, and then ever more slack. A refutation brings a better point.
+    level = digits
+    for attempt in range(12):
+        if not value.is_finite() or not abs(value) < 1e300 or level < -3:
+            break
+        with ctx.workprec(512):
+            tiny = arb(10) ** -(2 * digits)
+            scale = abs(value) if abs(value) > tiny else arb(1)
+            slack = scale * arb(10) ** -(level + 2) * min(attempt, 1)
+            low = (
+                (value - slack).lower()
+                if abs(value) > tiny or attempt
+                else arb(0).min(value + tiny).lower()
+            )
+        outer = rounded(-low if upper else low, max(level, 1), up=upper)
+        if abs(Decimal(outer).adjusted()) > 900:
+            continue
+        claim = f <= formula(outer) if upper else f >= formula(outer)
+        result = prove(
+            claim, **region, boxes=boxes if attempt else boxes // 8, timeout=seconds(0.4)
+        )
+        if result:
+            proof = result
+            break
+        if result.witness:
+            point, value = (
+                result.witness,
+                enclosure(folded(goal.f.subs(result.witness)), (), 512).high,
+            )
+        level -= 3 if attempt else 0
+    if proof is None:  # Plain intervals may still give a finite end.
+        level, low = 0, enclosure(goal.f, goal.box, 128).low
+        outer = rounded(-low if upper else low, 3, up=upper)
+        if "inf" not in outer and abs(Decimal(outer).adjusted()) < 900:
+            proof = (
+                prove(
+                    f <= formula(outer) if upper else f >= formula(outer),
+                    **region,
+                    boxes=boxes // 8,
+                )
+                or None
+            )
+    with ctx.workprec(512):
+        inner = rounded(-value if upper else value, digits, up=not upper)
+    outer = outer if proof else "inf" if upper else "-inf"
+    return Extremum(
+        *((inner, outer) if upper else (outer, inner)), point, proof, level >= digits - 3
+    )

@@ -1,0 +1,274 @@
+"""`prove`: decide an inequality on a region."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import inf
+from pathlib import Path
+from time import monotonic
+from typing import Any, Literal
+
+from ..errors import InputError
+from ..formula import Expr, Operand, formula, latex
+from .budget import Budget, OutOfTime
+from .certificate import Certificate, save_certificate
+from .descent import Descent
+from .faults import find_fault
+from .kernel.checker import FORMAT, check
+from .kernel.exact import Point, folded
+from .kernel.goal import Box, Goal, Invalid
+from .kernel.problem import Problem, describe_region
+from .kernel.rules import Step, apply
+from .region import End, Ranges, Relations, as_problem
+from .search import Search
+from .values import describe, enclose, rough
+
+Verdict = Literal["proved", "refuted", "undefined", "unknown"]
+BOXES = 200_000
+_ADVICE = (
+    "Try more time, a smaller region or a little slack. In Python, a substitution or a lemma "
+    "may remove the difficulty."
+)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The outcome of `prove`. It is true only if the verdict is "proved"."""
+
+    problem: Problem
+    verdict: Verdict
+    reason: str
+    witness: Point | None = None  #: an exact point of the region, if refuted or undefined
+    open_boxes: Sequence[Box] = ()  #: if unknown, where; if undefined, maybe a box around the fault
+    certificate: Certificate | None = field(default=None, repr=False)
+    boxes: int = 0  #: how much of the budget was used
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.problem}\n{self.reason}"
+
+    def to_data(self) -> dict[str, Any]:
+        """The result as JSON holds it. Numbers are exact formulas, as text."""
+        return {
+            "verdict": self.verdict,
+            "claim": str(self.problem),
+            "reason": self.reason,
+            "witness": None
+            if self.witness is None
+            else {k: str(x) for k, x in self.witness.items()},
+            "open_boxes": [
+                {name: [str(low or "-inf"), str(high or "inf")] for name, low, high in box}
+                for box in self.open_boxes[:100]
+            ],
+        }
+
+    def save(self, path: str | Path) -> None:
+        if self.certificate is None:
+            raise InputError(f"The verdict is {self.verdict}, so there is no certificate to save.")
+        save_certificate(self.certificate, path)
+
+    def at(self, **values: str | Operand) -> Lemma:
+        """This inequality as a lemma, with formulas in the place of some of its variables."""
+        return Lemma(self, {name: formula(value) for name, value in values.items()})
+
+    def _repr_markdown_(self) -> str:
+        claim = r",\quad ".join(map(latex, self.problem.inequalities))
+        region = describe_region(self.problem.box, self.problem.given)
+        return f"**{self.verdict}**: $\\displaystyle {claim}$ for `{region}`\n\n`{self.reason}`"
+
+
+@dataclass(frozen=True)
+class Lemma:
+    proof: Proof
+    values: Mapping[str, Expr]
+
+
+@dataclass(frozen=True)
+class Substitution:
+    """Write `old` as the formula `path`, in which `new` runs over the range `between`."""
+
+    old: str | Expr
+    path: str | Expr
+    new: str | Expr
+    between: tuple[End, End]
+
+    def steps(self) -> Iterator[Step]:
+        old, path, new, a, b = (
+            str(formula(x or 0)) for x in (self.old, self.path, self.new, *self.between)
+        )
+        yield from (("substitute", old, path, new, *ends) for ends in ((a, b), (b, a)))
+
+
+def prove(
+    claim: Relations,
+    *,
+    on: Ranges | None = None,
+    given: Relations = (),
+    substitutions: Sequence[Substitution] = (),
+    lemmas: Sequence[Proof | Lemma] = (),
+    boxes: int = BOXES,
+    timeout: float | None = None,
+) -> Proof:
+    """Decide whether inequalities are defined and true at every point of a region.
+
+    The region is the box `on`, cut down by the side conditions `given`. The search ends with
+    "unknown" after about `boxes` boxes, or after `timeout` seconds. An empty region is an error.
+
+    >>> prove("sin(x) >= 2x/π", on={"x": (0, "pi/2")}).verdict
+    'proved'
+    """
+    if timeout is not None and not timeout > 0:
+        raise InputError(f"A time limit of {timeout} s leaves no time. Give a positive number.")
+    budget = Budget(monotonic() + (timeout or inf))
+    attempt = _Attempt(as_problem(claim, on, given), budget, substitutions, lemmas)
+    try:
+        result, size = None, 600
+        while result is None and budget.used < boxes and size < 64 * boxes:
+            result = attempt.round(min(size, boxes - budget.used))
+            attempt.search.patience += 1
+            size *= 4
+        if result is None:
+            result = attempt.unknown("The search ended")
+    except OutOfTime:
+        result = attempt.unknown("The time ran out")
+    return replace(result, boxes=budget.used)
+
+
+class _Attempt:
+    """Looks for a counterexample and for a proof in turn, with growing budgets."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        budget: Budget,
+        substitutions: Sequence[Substitution],
+        lemmas: Sequence[Proof | Lemma],
+    ) -> None:
+        self.problem, self.budget, self.search = problem, budget, Search(budget)
+        self.domain, self.truth = problem.domain_goals(), problem.truth_goals()
+        self.nowhere = Goal(formula(-1), False, problem.box, problem.facts)
+        self.descents = {g: Descent(g, budget) for g in (self.nowhere, *self.domain, *self.truth)}
+        self.hints = [[self._lemma(each)] for each in lemmas] + [
+            list(s.steps()) for s in substitutions
+        ]
+
+    def _lemma(self, lemma: Proof | Lemma) -> Step:
+        proof, values = (lemma, {}) if isinstance(lemma, Proof) else (lemma.proof, lemma.values)
+        if proof.certificate is None:
+            raise InputError(f"The lemma {proof.problem} is {proof.verdict}. Prove it first.")
+        steps = iter(proof.certificate["proof"])
+        for goal in (*proof.problem.domain_goals(), *proof.problem.truth_goals()):
+            self.search.proofs[goal] = [step for _, step in replay(goal, steps)]
+        at = {each.name: str(values.get(each.name, each.name)) for each in proof.problem.box}
+        return "lemma", proof.problem.to_data(), at
+
+    def round(self, size: int) -> Proof | None:
+        budget, search, problem = self.budget, self.search, self.problem
+        for goal in self.domain:
+            if not search.prove(goal, budget.used + size // 4) and (
+                fault := find_fault(problem, self.descents[goal], budget.used + size // 4)
+            ):
+                at = (
+                    f"within 1e-12 of {describe(rough(fault.point, 16))}"
+                    if fault.box
+                    else f"at {describe(fault.point)}"
+                )
+                reason = f"There is {fault.what}" + f", {at}" * bool(fault.point) + "."
+                return Proof(
+                    problem, "undefined", reason, fault.point, [fault.box] if fault.box else []
+                )
+        point = self.descents[self.nowhere].refute(budget.used + size // 4)
+        if point is None and search.prove(self.nowhere, budget.used + size // 2):
+            raise InputError(
+                f"The region is empty: no point has {describe_region(problem.box, problem.given)}. "
+                "Check the ranges and the side conditions."
+            )
+        for relation, goal in zip(problem.inequalities, self.truth, strict=True):
+            if goal in search.proofs:
+                continue
+            witness = self.descents[goal].refute(budget.used + min(size // 4, 200 + size // 20))
+            if witness is not None:
+                sides = [
+                    enclose(side, witness, digits=12).low for side in (relation.lhs, relation.rhs)
+                ]
+                gap = enclose(folded(relation.lhs - relation.rhs), witness, digits=6).low
+                where = f"At {describe(witness)}, the" if witness else "The"
+                reason = (
+                    f"{where} left side is {sides[0].str(10, radius=False)} and the right side is "
+                    f"{sides[1].str(10, radius=False)}; left − right = {gap.str(4, radius=False)}."
+                )
+                return Proof(problem, "refuted", reason, witness)
+            if steps := self._with_hints(goal, self.hints, budget.used + size):
+                search.proofs[goal] = steps
+        if point is None or not all(goal in search.proofs for goal in (*self.domain, *self.truth)):
+            return None
+        certificate = {
+            "format": FORMAT,
+            "problem": problem.to_data(),
+            "point": {name: str(x) for name, x in point.items()},
+            "proof": [step for goal in (*self.domain, *self.truth) for step in search.proofs[goal]],
+        }
+        certificate = json.loads(json.dumps(certificate))
+        try:
+            if check(certificate) != problem:
+                raise Invalid("it is for another problem")
+        except Invalid as error:
+            return Proof(
+                problem, "unknown", f"The checker rejects the proof that was found: {error}."
+            )
+        steps = len(certificate["proof"])
+        reason = f"It is defined and true on the whole region. The checker accepts the proof's {steps:,} step{'s' * (steps > 1)}."
+        return Proof(problem, "proved", reason, certificate=certificate)
+
+    def _with_hints(self, goal: Goal, hints: list[list[Step]], limit: int) -> list[Step] | None:
+        """Apply the user's lemmas and substitutions in turn, and search for the rest."""
+        if not hints:
+            return self.search.prove(goal, limit)
+        for step in hints[0]:
+            try:
+                *sides, main = apply(goal, step)
+            except Invalid as error:
+                raise InputError(f"The {step[0]} step does not apply: {error}.") from None
+            if all(self.search.prove(side, limit) for side in sides) and (
+                rest := self._with_hints(main, hints[1:], limit)
+            ):
+                return [step, *(each for side in sides for each in self.search.proofs[side]), *rest]
+        return None
+
+    def unknown(self, why: str) -> Proof:
+        if self.descents[self.nowhere].witness is None:
+            reason = f"{why} before any point of the region was found. The region may be empty."
+            return Proof(self.problem, "unknown", reason, open_boxes=[self.problem.box])
+        goal = next(
+            (g for g in (*self.domain, *self.truth) if g not in self.search.proofs), self.truth[0]
+        )
+        boxes = self.descents[goal].open_boxes or [goal.box]
+        what = (
+            "the claim"
+            if goal in self.truth
+            else f"{goal.f} {'>' if goal.strict else '>='} 0, which the formula needs,"
+        )
+        shown = "".join(f"\n  {_rough_box(box)}" for box in boxes[:3])
+        count = f"{len(boxes):,} boxes, of which the worst are" if len(boxes) > 3 else "these boxes"
+        reason = f"{why} with {what} still open on {count}:{shown}\n{_ADVICE}"
+        return Proof(self.problem, "unknown", reason, open_boxes=boxes)
+
+
+def _rough_box(box: Box) -> str:
+    def end(x: Expr | None, infinite: str) -> str:
+        return f"{float(enclose(x).low):.8g}" if x else infinite
+
+    return ", ".join(f"{name} in [{end(a, '-inf')}, {end(b, 'inf')}]" for name, a, b in box)
+
+
+def replay(goal: Goal, steps: Iterator[Any]) -> Iterator[tuple[Goal, Step]]:
+    """Take the steps of one goal's proof from a stream, each with the goal that it applies to."""
+    goals = [goal]
+    while goals:
+        step = next(steps)
+        yield goals[-1], step
+        goals += apply(goals.pop(), step)[::-1]

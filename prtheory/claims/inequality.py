@@ -1,0 +1,55 @@
+"""Inequalities on a region, decided by the prover."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..certify import Proof, Substitution, prove
+from ..certify.prover import Lemma
+from ..certify.region import Relations, as_relations
+from .evidence import Context, Evidence, Outcome, Strength
+from .notation import Printer
+from .regional import OnRegion
+
+
+@dataclass(frozen=True)
+class Inequality(OnRegion):
+    """Inequalities that are defined and true on the whole region.
+
+    The budget counts boxes, so the outcome is the same on any machine and at any effort.
+    """
+
+    claim: Relations
+    substitutions: Sequence[Substitution] = ()
+    lemmas: Sequence[Proof | Lemma] = ()
+    boxes: int = 30_000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(claim=as_relations(self.claim))
+
+    def lines(self, show: Printer) -> list[str]:
+        return [*map(show, as_relations(self.claim)), self.region(show)]
+
+    def check(self, context: Context) -> Evidence:
+        proof = prove(
+            self.claim,
+            on=self.on,
+            given=self.given,
+            substitutions=self.substitutions,
+            lemmas=self.lemmas,
+            boxes=self.boxes,
+        )
+        return proof_evidence(proof)
+
+
+def proof_evidence(proof: Proof) -> Evidence:
+    """A formula with no value somewhere is an error in the statement, not a refutation of it."""
+    witness = {name: str(value) for name, value in (proof.witness or {}).items()}
+    if proof.certificate:
+        return Evidence(
+            Outcome.HOLDS, Strength.CERTIFIED, proof.reason, certificates=[proof.certificate]
+        )
+    if proof.verdict == "refuted":
+        return Evidence(Outcome.REFUTED, Strength.CERTIFIED, proof.reason, witness)
+    outcome = Outcome.ERROR if proof.verdict == "undefined" else Outcome.INCONCLUSIVE
+    return Evidence(outcome, None, proof.reason, witness)

@@ -1,0 +1,47 @@
+"""What `prove`, `bound` and `recheck` share: reading formulas, with a model's drift put in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..formula import Expr, Relation, formula, relations
+from . import options
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Puts in the values of --at and, if a model is given, its drift for `alpha` and `beta`."""
+
+    name: str | None
+    gradient: str | None
+    loss: str | None
+    design: str
+    at: Sequence[str] | None
+    ranged: Sequence[str]  #: the variables that have a range
+
+    def formula(self, text: str) -> Expr:
+        expr = formula(text)
+        return expr.subs(self._values(expr.variables))
+
+    def relations(self, texts: Sequence[str] | None) -> list[Relation]:
+        links = [link for text in texts or () for link in relations(text)]
+        return [link.subs(self._values(link.variables)) for link in links]
+
+    def _values(self, used: frozenset[str]) -> dict[str, Expr]:
+        values = options.assignments(self.at)
+        for name in sorted(values.keys() & set(self.ranged)):
+            raise InputError(f"`{name}` has both a value and a range. Give one.")
+        if (self.name, self.gradient, self.loss) == (None, None, None):
+            return values
+        from ..symbolic import derive
+
+        model = options.chosen_model(self.name, self.gradient, self.loss, self.design)
+        if "eta" in self.ranged:
+            model = model.at(eta="eta")
+        own = {name: values[name] for name in ("eta", *model.parameters) if name in values}
+        drift = derive(model.at(design=None, **own))
+        for name in sorted(used & {"alpha", "beta"}):
+            if name in self.ranged:
+                raise InputError(f"With a model, `{name}` is its drift. Leave out its range.")
+            values[name] = drift.formula(name).subs(values)
+        return {"eta": formula(1), **values} if "eta" not in self.ranged else values
