@@ -111,7 +111,7 @@ def _replayed(chain: Chain, batch: Array, length: int) -> tuple[Path, ...]:
 
 
 def _whole(what: str, value: Any, least: int, most: float) -> int:
-    if not isinstance(value, int | float | np.number) or not least <= value <= most or value % 1:
+    if not isinstance(value, int | float | np.integer) or not least <= value <= most or value % 1:
         top = "up" if most == math.inf else f"to {most:,}"
         raise InputError(f"The {what} cannot be {value}. Give a whole number from {least} {top}.")
     return int(value)

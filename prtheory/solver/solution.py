@@ -66,6 +66,7 @@ def majority(estimates: Array) -> Array:
     winner is within 3ε.
     """
     scaled = estimates / (np.abs(estimates).max() or 1)
-    radii = [np.sort(distance(scaled, x))[len(scaled) // 2] for x in scaled]
+    gaps = (scaled - np.outer(np.copysign(1, scaled @ x), x) for x in scaled)
+    radii = np.sort([np.vecdot(gap, gap) for gap in gaps])[:, len(scaled) // 2]
     winner: Array = estimates[np.argmin(radii)].copy()
     return winner
