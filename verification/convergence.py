@@ -47,9 +47,9 @@ tracking = Claim(
         Stays(abs(s - s_bar) <= K * log(d) / sqrt(d), C * d),
         drift=DRIFT,
         at_least=1 - 1 / d,
-        at=Grid([300], OVERLAP[:1], standard=[1000], deep=[4000]),
+        at=Grid([500], OVERLAP[:1], standard=[1000], deep=[4000]),
     ),
-    constants={C: 10, K: 2, gamma_1: GAMMA_1},
+    constants={C: 10, K: 1.5, gamma_1: GAMMA_1},
     mutants=[{K: half}, Mutant("a path that stands still", {s_bar: s0})],
 )
 phase_2b = Claim(
