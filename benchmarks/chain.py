@@ -90,7 +90,7 @@ def main():
     report("NumPy chain at its best batch size, a step", f"{cost['chain']:.1f} ns")
     report(f"NumPy SGD at d = {D} and its best batch size", f"{cost['sgd']:,.0f} ns")
 
-    shared = {jobs: partial(compiled, runs=2048, d=10_000, jobs=jobs) for jobs in (1, 2)}
+    shared = {jobs: partial(compiled, runs=4096, d=10_000, jobs=jobs) for jobs in (1, 2)}
     wall = nanoseconds(shared, time.perf_counter)
     chain, literal, gain = (
         cost["chain"] / cost["compiled"],
