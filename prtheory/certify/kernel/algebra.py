@@ -19,6 +19,7 @@ from .goal import Invalid
 Polynomial = Any  #: flint's fmpq_mpoly
 
 MAX_ATOMS, MAX_DEGREE, MAX_PRODUCTS, MAX_BITS, MAX_FACTORED = 48, 200, 200_000, 20_000, 1500
+MAX_TERMS = 5000  # after a relation is used, which can multiply their number
 # Atom k is generator MAX_ATOMS − 1 − k, so that in this order later atoms lead.
 _RING = fmpq_mpoly_ctx.get(("a", MAX_ATOMS), "lex")
 ONE = _RING.constant(1)
@@ -51,6 +52,8 @@ class Algebra:
             raise Invalid("a number is too large for the normal form")
         for k, (q, value) in reversed(self.relations.items()):
             product %= _generator(k) ** q - value
+            if len(product) > MAX_TERMS:
+                raise Invalid("the formula is too large for the normal form")
         return product
 
     def tree(self, polynomial: Polynomial) -> Expr:
@@ -145,6 +148,8 @@ class Ratio:
             return Ratio(self.algebra, self.bottom, self.top) ** -n
         if n < 2:
             return self if n else self._lift(1)
+        if n > 2**64:
+            raise Invalid("an exponent is too large for the normal form")
         half = self ** (n // 2)
         return prod([half, self][: 1 + n % 2], start=half)
 

@@ -41,6 +41,8 @@ def _power(x: Ball, n: int) -> Ball:
     """By multiplication, since Arb's own power of a ball around 0 is nan."""
     if n < 2:
         return _CHECKED["div"](1, _power(x, -n)) if n < 0 else x if n else arb(1)
+    if n > 2**64:
+        raise Invalid("an exponent is too large")
     half = _power(x, n // 2)
     return half * half * x if n % 2 else half * half
 

@@ -1,6 +1,6 @@
 """Limits at infinity that need no comparison of rates."""
 
-from ...formula.tree import Expr, as_expr, fold, pi
+from ...formula.tree import Expr, as_expr, fold, log, pi
 from .goal import Box, Invalid
 from .interval import enclosure
 
@@ -39,6 +39,8 @@ def limit(expr: Expr, x: str, side: int, box: Box) -> list[Expr]:
         finite = [arg for arg in args if isinstance(arg, Expr)]
         parts.extend(finite)
         if len(finite) == len(args):
+            if node.op == "pow" and finite[1] is _ZERO and node.args[1] is not _ZERO:
+                parts.append(log(finite[0]))  # The formula 0^0 is 1, but as a limit it is open.
             return side if node.name == x else Expr(node.op, *finite) if args else node
         a, b = args[0], args[-1]
         result: Limit | None = None

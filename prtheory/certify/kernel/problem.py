@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...formula.parse import formula, relations
-from ...formula.tree import Expr, Relation
+from ...formula.tree import Expr, Relation, var
 from .exact import folded, is_defined
 from .goal import Box, Fact, Goal, Invalid, Range, conditions, fixed_values
 
@@ -61,6 +61,8 @@ class Problem:
         def end(text: str, infinite: str) -> Expr | None:
             return None if text == infinite else formula(text)
 
+        if any(formula(name) is not var(name) for name, _, _ in data["on"]):
+            raise Invalid("a range is not that of a variable")
         return Problem(
             tuple(link for text in data["inequalities"] for link in relations(text)),
             tuple(

@@ -1,0 +1,74 @@
+"""Certificates of false claims, each aimed at one weak spot of the kernel."""
+
+import pytest
+
+from prtheory.certify import prove, recheck
+from prtheory.certify.kernel.checker import FORMAT
+from prtheory.certify.kernel.exact import is_defined
+from prtheory.certify.kernel.goal import Invalid
+from prtheory.certify.kernel.limit import limit
+from prtheory.certify.kernel.normal import NormalForm
+from prtheory.formula import formula
+
+ENCLOSE, KNOWN = ["enclose"], ["known"]
+
+
+def certificate(claim, on, proof):
+    """A certificate whose point is the low corner of the box."""
+    return {
+        "format": FORMAT,
+        "problem": {"inequalities": [claim], "on": on, "given": []},
+        "point": {name: low for name, low, _ in on},
+        "proof": proof,
+    }
+
+
+def test_zero_to_the_power_zero_is_not_a_limit():
+    # The left side is 1/e throughout. Its base and its exponent both tend to 0.
+    domain = [ENCLOSE, ENCLOSE, KNOWN]
+    slope_is_defined = [KNOWN, KNOWN, ENCLOSE]
+    slope_is_zero = [["cases", "exp(-x)"], KNOWN, ["empty", 1], KNOWN]
+    proof = [*domain, ["anchor", "x", "inf", []], *domain, *slope_is_defined, ENCLOSE]
+    proof += slope_is_zero
+    assert not recheck(certificate("exp(-x)^(1/x) >= 0.9", [["x", "1", "inf"]], proof))
+
+
+@pytest.mark.parametrize(
+    ("text", "exists"),
+    [
+        ("exp(-x)^(1/x)", False),
+        ("0^(1/x)", False),
+        ("2^(1/x)", True),
+        ("exp(-x)^tanh(x)", True),
+        ("exp(-x)^0", True),
+        ("(1/x - 1)^2", True),
+    ],
+)
+def test_the_limit_of_a_power_is_defined_only_where_the_power_is_continuous(text, exists):
+    assert all(is_defined(part, {}) for part in limit(formula(text), "x", 1, ())) == exists
+
+
+def test_a_variable_with_no_name_cannot_send_numbers_to_infinity():
+    proof = [["anchor", "", "inf", []], ENCLOSE, ENCLOSE, ENCLOSE]
+    on = [["x", "-1", "1"], ["", "0", "inf"]]
+    assert not recheck(certificate("sqrt(x/2) >= 0", on, proof))
+
+
+@pytest.mark.parametrize("name", ["pi", "2*y", "y and x >= -1"])
+def test_a_range_belongs_to_a_variable(name):
+    assert not recheck(certificate("x >= 0", [["x", "0", "1"], [name, "0", "1"]], [ENCLOSE]))
+
+
+@pytest.mark.parametrize("step", [KNOWN, ["mean"], ["taylor", 2]])
+def test_a_huge_whole_exponent_is_rejected_without_a_crash(step):
+    on = [["x", "0", "1"], ["y", "1e900", "1e900"]]
+    assert not recheck(certificate("x^y >= 1", on, [step]))
+
+
+def test_a_huge_whole_exponent_does_not_stop_the_search():
+    assert prove("x^y >= x/2 - 1", on={"x": "0:1", "y": "1e900"}, boxes=500)
+
+
+def test_the_normal_form_gives_up_when_its_relations_multiply_the_terms():
+    with pytest.raises(Invalid, match="too large"):
+        NormalForm()(formula("cos(23x + 23y + 23z + 2w)"))
