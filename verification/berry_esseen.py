@@ -1,7 +1,5 @@
 """Lemma 4.5: the Berry-Esseen bound, for finite laws and for batch sums of β."""
 
-# ruff: noqa: SIM300 (capital letters are variables here)
-
 from hypothesis import strategies as st
 
 from prtheory.claims import OURS, RECONSTRUCTED, All, Claim, Mutant

@@ -1,6 +1,5 @@
 """Lemmas 4.2 to 4.6: over an epoch, the chain dominates a process with Gaussian steps."""
 
-# ruff: noqa: SIM300 (capital letters are variables here)
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any

@@ -1,6 +1,5 @@
 """Bernstein's inequality and its kin: Lemmas 3.2 and 3.4, and Appendices B, E and F."""
 
-# ruff: noqa: SIM300 (capital letters are variables here)
 from fractions import Fraction
 from typing import Any
 

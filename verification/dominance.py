@@ -1,6 +1,5 @@
 """Definition 4.4 and Appendix D: dominance up to δ, and the Kolmogorov distance."""
 
-# ruff: noqa: SIM300 (capital letters are variables here)
 from fractions import Fraction
 from math import inf
 

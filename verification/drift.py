@@ -80,6 +80,7 @@ by_sgd = Claim(
     title="Both, by literal SGD",
     source="Lemma 2.2",
     provenance=RECONSTRUCTED,
+    uses=["mgf.bounds"],
     statement=BySGD(expectation(AMPLITUDE, lemma), GRID, mgf=MGF),
     mutants=[wrong_sine, {lemma[alpha]: 2 - r**2}],
     note="The intervals come from the moment-generating bounds of Lemma B.1.",

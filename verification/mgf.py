@@ -1,6 +1,5 @@
 """Lemma B.1: bounds on the moment-generating functions of α and β."""
 
-# ruff: noqa: SIM300 (capital letters are variables here)
 from functools import partial
 
 from hypothesis import strategies as st

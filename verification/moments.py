@@ -21,6 +21,7 @@ from prtheory.claims import (
     Sampler,
     Section,
 )
+from prtheory.claims.standard import chain_step
 from prtheory.formula import cos, pi, sin, var
 from prtheory.simulate import sgd
 from prtheory.simulate.sgd import Array
@@ -44,7 +45,7 @@ from .notation import (
     theta,
     u,
 )
-from .state_space import LAW_POINTS, chain, update
+from .state_space import LAW_POINTS, update
 
 k, c, n, A = d / (d + 2), cos(theta), sin(theta), pi / 2 - theta
 SHORT = [Name(k, "k", "k"), Name(c, "c", "c"), Name(n, "n", "n"), Name(A, "A", "A"), NAMES[-1]]
@@ -148,8 +149,8 @@ kaczmarz = Claim(
     "design.normalised-step",
     title="The step 1/‖a‖² gives the sphere's chain",
     source="§1.1, Appendix A",
-    statement=SameLaw([_normalised(True), chain(AMPLITUDE)], at=LAW_POINTS[:3]),
-    mutants=[Mutant("the step 1/d", {"samplers": [_normalised(False), chain(AMPLITUDE)]})],
+    statement=SameLaw([_normalised(True), chain_step(AMPLITUDE)], at=LAW_POINTS[:3]),
+    mutants=[Mutant("the step 1/d", {"samplers": [_normalised(False), chain_step(AMPLITUDE)]})],
 )
 eta = var("eta")
 step_size = Claim(

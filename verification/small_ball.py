@@ -1,6 +1,5 @@
 """Section 5: the moments of the comparison process, and a small-ball bound from them."""
 
-# ruff: noqa: SIM300 (capital letters are variables here)
 from math import inf
 
 from prtheory.claims import (

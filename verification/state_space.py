@@ -17,10 +17,10 @@ from prtheory.claims import (
     Sampler,
     Section,
 )
+from prtheory.claims.standard import chain_step, sgd_step
 from prtheory.formula import pi, sign, sin
-from prtheory.simulate import reference, sgd
+from prtheory.simulate import sgd
 from prtheory.simulate.sgd import Array
-from prtheory.simulate.single_steps import single_steps
 
 from .notation import GRID, d, expectation, identity, p, s, t, theta, u, v
 
@@ -93,33 +93,7 @@ update = Claim(
 )
 
 
-def _sgd(text: str, latex: str) -> Sampler:
-    def draw(rng: Rng, n: int, r: float, s: float, d: int) -> list[Array]:
-        steps = single_steps(AMPLITUDE, r, s, d, n, rng)
-        return [steps["alpha"], steps["beta"]]
-
-    return Sampler(text, latex, draw)
-
-
-def chain(model: Model) -> Sampler:
-    def draw(rng: Rng, n: int, r: float, s: float, d: int) -> list[Array]:
-        along, across = reference.step(
-            model, np.full(n, s), np.full(n, np.sqrt(r**2 - s**2)), d, rng
-        )
-        return [d * (along**2 + across**2 - r**2), d * (along - s)]
-
-    return Sampler(
-        "(α, β) of the two-number chain", r"(\alpha, \beta) \text{ of the two-number chain}", draw
-    )
-
-
-vectors = [
-    _sgd("(α, β) of SGD from one x", r"(\alpha, \beta) \text{ of SGD from one } x"),
-    _sgd(
-        "(α, β) of SGD from another x with the same state",
-        r"(\alpha, \beta) \text{ of SGD from another } x \text{ with the same state}",
-    ),
-]
+vectors = [sgd_step(AMPLITUDE, "one x"), sgd_step(AMPLITUDE, "another x with the same state")]
 LAW_POINTS = [
     {"r": 1.0, "s": 0.0, "d": 2},
     {"r": 0.8, "s": -0.6, "d": 3},
@@ -132,15 +106,15 @@ markov = Claim(
     source="Theorem 2.1, Lemma A.1",
     provenance=RECONSTRUCTED,
     uses=[update],
-    statement=SameLaw([*vectors, chain(AMPLITUDE)], at=LAW_POINTS),
+    statement=SameLaw([*vectors, chain_step(AMPLITUDE)], at=LAW_POINTS),
     mutants=[
         Mutant(
             "Gaussian (u, v) in the chain",
-            {"samplers": [*vectors, chain(AMPLITUDE.at(design="gaussian"))]},
+            {"samplers": [*vectors, chain_step(AMPLITUDE.at(design="gaussian"))]},
         ),
         Mutant(
             "a chain that knows the sign of u",
-            {"samplers": [*vectors, chain(Model.named("linear"))]},
+            {"samplers": [*vectors, chain_step(Model.named("linear"))]},
         ),
     ],
     note="Each sample has its own random signal and its own random x.",

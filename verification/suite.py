@@ -1,12 +1,41 @@
-"""The paper's claims, in the paper's order."""
+"""The paper's claims, in the paper's order, and then our own theorem."""
 
 from prtheory.claims import Suite
 
-from . import bounds, drift, moments, state_space
+from . import (
+    bounds,
+    comparison,
+    concentration,
+    convergence,
+    dominance,
+    drift,
+    escape,
+    moments,
+    noise,
+    radius,
+    small_ball,
+    state_space,
+    theorem,
+)
 
+_PARTS = (
+    state_space,
+    drift,
+    moments,
+    bounds,
+    radius,
+    concentration,
+    escape,
+    dominance,
+    comparison,
+    small_ball,
+    convergence,
+    noise,
+    theorem,
+)
 SUITE = Suite(
     "Tan and Vershynin: online SGD solves phase retrieval from any start",
-    [state_space.SECTION, drift.SECTION, moments.SECTION, bounds.SECTION],
+    [part.SECTION for part in _PARTS],
     description="Y. S. Tan and R. Vershynin, Online Stochastic Gradient Descent with Arbitrary "
     "Initialization Solves Non-smooth, Non-convex Phase Retrieval, arXiv:1910.12837v1. Only the "
     "prose of this version was available, so most statements are reconstructed, and all explicit "

@@ -1,6 +1,5 @@
 """Appendix E: two bounds on recursively defined sums."""
 
-# ruff: noqa: SIM300 (capital letters are variables here)
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import accumulate

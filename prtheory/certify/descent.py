@@ -51,7 +51,7 @@ class Descent:
             if tolerance is None or not self.value.is_finite():
                 return arb(0) if tolerance is None else INF
             with ctx.workprec(512):
-                return (self.value - tolerance * (abs(self.value) + tolerance)).lower()
+                return (self.value - tolerance * abs(self.value)).lower()
 
         def done() -> bool:
             return tolerance is None and self.witness is not None
@@ -103,7 +103,7 @@ class Descent:
     def _starts(self) -> list[Point]:
         """Where to look for local minima: some points of the region that were not used before."""
         self._polishes += 1
-        if self._polishes == 1 and len(self.goal.box) < 2:
+        if len(self.goal.box) < (2 if self._polishes == 1 else 1):
             return []
         fresh = scattered(self.goal.box, 40 * self._polishes, skip=40 * (self._polishes - 1))
         inside = (point for point in fresh if position(point, self.goal.given) == 1)
@@ -127,6 +127,7 @@ class Descent:
     def _try(self, point: Point) -> bool:
         """Take note of a point if it is better than the best, and say if it was."""
         f, strict, box, given, _ = self.goal
+        self.budget.spend(0)
         if not all(is_defined(x, {}) for x in point.values() if x.op != "num"):
             return False
         ball = value_at(f, point)

@@ -1,6 +1,5 @@
 """The best lower bound on one box that a single rule gives, and where to split if it is too low."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import inf
@@ -42,7 +41,7 @@ def size(expr: Expr) -> int:
 def estimate(goal: Goal, target: arb = ZERO) -> Estimate:
     """Try the rules, cheapest first, until one shows f ≥ target."""
     f, _, box, given, bits = goal
-    best, smooth = Estimate(), False
+    best = Estimate()
     for i, (margin, strict) in enumerate(given):
         low, high = enclosure(margin, box, bits)
         if high < 0 or (strict and high.is_zero()):
@@ -51,22 +50,30 @@ def estimate(goal: Goal, target: arb = ZERO) -> Estimate:
             best.active.append(i)
     if small := size(f) < _SMALL:
         best.offer(enclosure(f, box, bits).low, "enclose")
-    if not best.settles(goal, target):
-        try:
-            low, costs = mean_value_bound((f,), [arb(1)], box, bits)
-            best.offer(low, "mean")
-            best.costs, smooth = _shares(costs), True
-        except (Invalid, NotImplementedError):
-            if not small:
-                best.offer(enclosure(f, box, bits).low, "enclose")
-    if smooth and not best.settles(goal, target):
-        with suppress(Invalid):
-            if best.active:
-                _with_multipliers(goal, best, target, low, costs)
-            elif len(f.variables) == 1:
-                low = taylor_bound(f, TAYLOR_ORDER, goal.range(*f.variables), bits)
-                best.offer(low, "taylor", TAYLOR_ORDER)
+    try:
+        if not best.settles(goal, target):
+            _with_slopes(goal, best, target)
+    except (Invalid, NotImplementedError):
+        if not small:
+            best.offer(enclosure(f, box, bits).low, "enclose")
     return best
+
+
+def _with_slopes(goal: Goal, best: Estimate, target: arb) -> None:
+    f, _, box, _, bits = goal
+    low, costs = mean_value_bound((f,), [arb(1)], box, bits)
+    best.offer(low, "mean")
+    if best.settles(goal, target):
+        return
+    balls, rows = slopes((f,), box, bits)
+    best.costs = _shares(
+        {x: row[0].rad() * b.rad() for (x, b), row in zip(balls.items(), rows, strict=True)}
+    )
+    if best.active:
+        _with_multipliers(goal, best, target, low, costs)
+    elif len(f.variables) == 1:
+        low = taylor_bound(f, TAYLOR_ORDER, goal.range(*f.variables), bits)
+        best.offer(low, "taylor", TAYLOR_ORDER)
 
 
 def _shares(costs: dict[str, arb]) -> dict[str, float]:
@@ -83,7 +90,7 @@ def _with_multipliers(
 ) -> None:
     """Choose Lagrange multipliers by the linear models, one given at a time."""
     exprs = (goal.f, *(goal.given[i].margin for i in best.active))
-    best.costs = {}  # If a given is not smooth here, split evenly.
+    own, best.costs = best.costs, {}  # If a given is not smooth here, split evenly.
     balls, rows = slopes(exprs, goal.box, goal.bits)
     with ctx.workprec(goal.bits):
         middle = program(exprs, goal.bits)({name: ball.mid() for name, ball in balls.items()})
@@ -115,8 +122,8 @@ def _with_multipliers(
         chosen = (goal.f, *(exprs[j] for j, _ in used))
         low, costs = mean_value_bound(chosen, signed, goal.box, goal.bits)
         best.offer(low, "mean", *((best.active[j - 1], text) for j, text in used))
-    if low + sum(costs.values(), ZERO) > target:
-        best.costs = _shares(costs)
+    if own and low + sum(costs.values(), ZERO) > target:
+        best.costs = own
     else:  # Finer slopes alone will not do: the region's edge must be resolved.
         for j in range(1, len(exprs)):
             spread = {

@@ -19,6 +19,7 @@ from .kernel.interval import enclosure
 from .kernel.problem import describe_region
 from .prover import BOXES, Proof, prove
 from .region import Ranges, Relations, as_problem
+from .samples import sample, value_at
 from .values import describe, rough, rounded
 
 
@@ -124,52 +125,48 @@ def _extremum(
     with suppress(OutOfTime):
         for limit in (boxes // 50, boxes // 8):
             descent.minimise(limit, arb(10) ** -(digits + 2))
-    value, point, proof = descent.value, descent.best, None
-    # Try the value itself, and then ever more slack. A refutation brings a better point.
-    level = digits
-    for attempt in range(12):
-        if not value.is_finite() or not abs(value) < 1e300 or level < -3:
-            break
+    value, point = descent.value, descent.best
+    scale = _size(goal)
+    floor = enclosure(goal.f, goal.box, 128).low
+
+    # Try the value itself, then ever more slack, and last what plain intervals give.
+    for level in (None, *range(digits, -4, -3), -digits - 9):
         with ctx.workprec(512):
-            tiny = arb(10) ** -(2 * digits)
-            scale = abs(value) if abs(value) > tiny else arb(1)
-            slack = scale * arb(10) ** -(level + 2) * min(attempt, 1)
-            low = (
-                (value - slack).lower()
-                if abs(value) > tiny or attempt
-                else arb(0).min(value + tiny).lower()
+            zero = abs(value) < scale * arb(10) ** -(2 * digits + 20)
+            slack = (
+                0 if level is None else (scale if zero else abs(value)) * arb(10) ** -(level + 2)
             )
-        outer = rounded(-low if upper else low, max(level, 1), up=upper)
-        if abs(Decimal(outer).adjusted()) > 900:
+            low = (
+                max(((0 if zero else value) - arb(slack)).lower(), floor)
+                if value.is_finite()
+                else floor
+            )
+            outer = rounded(
+                -low if upper else low, digits if level is None else max(level, 2), up=upper
+            )
+        if "inf" in outer or abs(Decimal(outer).adjusted()) > 900:
             continue
         claim = f <= formula(outer) if upper else f >= formula(outer)
-        result = prove(
-            claim, **region, boxes=boxes if attempt else boxes // 8, timeout=seconds(0.4)
-        )
-        if result:
-            proof = result
+        proof = prove(claim, **region, boxes=boxes if level else boxes // 8, timeout=seconds(0.4))
+        if proof:
             break
-        if result.witness:
-            point, value = (
-                result.witness,
-                enclosure(folded(goal.f.subs(result.witness)), (), 512).high,
-            )
-        level -= 3 if attempt else 0
-    if proof is None:  # Plain intervals may still give a finite end.
-        level, low = 0, enclosure(goal.f, goal.box, 128).low
-        outer = rounded(-low if upper else low, 3, up=upper)
-        if "inf" not in outer and abs(Decimal(outer).adjusted()) < 900:
-            proof = (
-                prove(
-                    f <= formula(outer) if upper else f >= formula(outer),
-                    **region,
-                    boxes=boxes // 8,
-                )
-                or None
-            )
+        if (
+            proof.witness
+            and (better := enclosure(folded(goal.f.subs(proof.witness)), (), 512).high) < value
+        ):
+            point, value = proof.witness, better
+    else:
+        outer = "inf" if upper else "-inf"
     with ctx.workprec(512):
         inner = rounded(-value if upper else value, digits, up=not upper)
-    outer = outer if proof else "inf" if upper else "-inf"
-    return Extremum(
-        *((inner, outer) if upper else (outer, inner)), point, proof, level >= digits - 3
-    )
+        gap = abs(arb(inner) - arb(outer))
+        sharp = gap <= (scale if zero else abs(value)) * arb(10) ** (2 - digits) and gap.is_finite()
+    ends = (inner, outer) if upper else (outer, inner)
+    return Extremum(*ends, point, None if "inf" in outer else proof, sharp)
+
+
+def _size(goal: Goal) -> arb:
+    """A typical size of the formula, against which a value counts as zero."""
+    values = (value_at(goal.f, point) for point in sample(goal.box))
+    sizes = sorted(abs(value).lower() for value in values if value is not None and abs(value) > 0)
+    return sizes[len(sizes) // 2] if sizes else arb(1)

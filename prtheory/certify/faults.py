@@ -6,7 +6,7 @@ from ..formula import Expr, formula, pi, sin
 from ..formula.tree import walk
 from .descent import Descent
 from .kernel.balls import slopes
-from .kernel.exact import Point, folded, in_region, is_defined, sign_of
+from .kernel.exact import Point, folded, holds, in_region, is_defined, sign_of
 from .kernel.goal import Box, Fact, Goal, Invalid, Range, domain
 from .kernel.interval import enclosure
 from .kernel.problem import Problem
@@ -32,7 +32,7 @@ def find_fault(problem: Problem, descent: Descent, limit: int) -> Fault | None:
     if witness := descent.refute(limit):
         # A negative base is a sure fault only under an exponent that is not whole.
         base, exponent = node.args[0], node.args[-1]
-        if node.op != "pow" or exponent.is_integer or goal.strict:
+        if node.op != "pow" or exponent.is_integer or (goal.strict and holds(Fact(base), witness)):
             return Fault(fault(node), witness)
         sure = [Fact(-base, strict=True), Fact(abs(sin(pi * exponent)), strict=True)]
         for point in (witness, *sample(goal.box)):
@@ -40,7 +40,7 @@ def find_fault(problem: Problem, descent: Descent, limit: int) -> Fault | None:
                 return Fault(fault(node), point)
     elif goal.f.op == "abs" and goal.strict and (box := _sign_change(goal.f.args[0], descent)):
         near = {name: low for name, low, _ in box if low}
-        exact = {name: (recognise(x.value, 1e-12) or [x])[0] for name, x in near.items()}
+        exact = {name: (recognise(x.value, 1e-15) or [x])[0] for name, x in near.items()}
         if in_region(exact, goal.box, (*goal.given, Fact(-goal.f))):
             return Fault(fault(node), exact)
         return Fault(fault(node), near, box)
@@ -57,12 +57,16 @@ def _sign_change(h: Expr, descent: Descent) -> Box | None:
                 by_sign.setdefault(sign_of(folded(h.subs(point))), point)
     if not by_sign.keys() >= {-1, 1}:
         return None
-    for _ in range(80):
+    while None not in by_sign and 0 not in by_sign:
         a, b = by_sign[-1], by_sign[1]
+        if all(abs(a[name].value - b[name].value) < 1e-20 for name in a):
+            break
         middle = {name: formula((a[name].value + b[name].value) / 2) for name in a}
         if not _usable(h, middle, goal):
             return None
         by_sign[sign_of(folded(h.subs(middle)))] = middle
+    else:
+        return tuple(Range(name, x, x) for name, x in by_sign.get(0, {}).items()) or None
     box = tuple(
         Range(name, *sorted((by_sign[-1][name], by_sign[1][name]), key=lambda x: x.value))
         for name in by_sign[1]

@@ -173,7 +173,7 @@ class _Attempt:
                 fault := find_fault(problem, self.descents[goal], budget.used + size // 4)
             ):
                 at = (
-                    f"within 1e-12 of {describe(rough(fault.point, 16))}"
+                    f"at about {describe(rough(fault.point, 15))}"
                     if fault.box
                     else f"at {describe(fault.point)}"
                 )

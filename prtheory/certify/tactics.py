@@ -290,15 +290,18 @@ class Tactics:
             for end, text in ((each.high, "inf"), (each.low, "-inf")):
                 if end is None:
                     yield "anchor", each.name, text, [], self.goal.strict
-        if len(self.ranges) == 1:
-            yield from self.cut_tails(1)
+        yield from self.cut_tails(1 if len(self.ranges) == 1 else 2, far=len(self.ranges) > 1)
 
     def far_away(self) -> Iterator[Step]:
         yield from (("invert", each.name) for each in self.ranges)
         yield from self.cut_tails(1 if len(self.ranges) > 1 else 64)
 
-    def cut_tails(self, reach: int) -> Iterator[Step]:
+    def cut_tails(self, reach: int, far: bool = False) -> Iterator[Step]:
         for each in self.ranges:
             low, high = ends(each)
+            if (
+                far and abs(self.number(var(each.name)) or 0) < 1000
+            ):  # The trouble is not out there.
+                continue
             if (high is None and (low or 0) < reach) or (low is None and (high or 0) > -reach):
                 yield "split", each.name, str(inside(each, 0.5, 0.1))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from math import isclose
 from typing import Any
 
 from flint import arb, ctx
@@ -49,6 +50,8 @@ def require_defined(expr: Expr, point: Point) -> None:
     """Raise `Undefined` if the formula has no value at the point, `InputError` if in doubt."""
     for name in sorted(expr.variables - point.keys()):
         raise InputError(f"`{name}` has no value. Give it one.")
+    for coordinate in point.values():
+        require_defined(coordinate, {})
     where = f" at {describe(point)}" if point else ""
     for node in walk(expr):
         for fact in domain(folded(node.subs(point))) if domain(node) else ():
@@ -80,11 +83,14 @@ def enclose(
 
 def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None) -> float:
     """The value as the nearest float, however much the formula cancels."""
-    return float(enclose(expr, point, digits=17).high)
+    low, high = map(float, enclose(expr, point, digits=17))
+    if not isclose(low, high, rel_tol=1e-15, abs_tol=1e-300):
+        raise InputError(f"{formula(expr)} cannot be computed closer than [{low:g}, {high:g}].")
+    return high
 
 
 def rough(point: Point, digits: int = 7) -> dict[str, str]:
-    return {name: f"{value(x):.{digits}g}" for name, x in point.items()}
+    return {name: rounded(enclose(x).high, digits, up=False) for name, x in point.items()}
 
 
 def rounded(end: arb, digits: int, *, up: bool) -> str:

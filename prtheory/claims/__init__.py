@@ -1,15 +1,21 @@
 """Statements, claims, suites, and the runner that checks them."""
 
 from .claim import OURS, PRINTED, RECONSTRUCTED, Claim, Mutant, Provenance, Section, Suite
+from .dynamics import Chance, Ends, MeanTime, MeanValue, Reaches, Stays
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table
 from .expectation import DERIVED, ByQuadrature, BySGD, Expectation
+from .generated import Property
 from .inequality import Inequality
+from .listed import AtCases, Simulated
 from .loading import load_suite
 from .notation import Name
+from .quantities import Quantity
 from .record import Result, Run
 from .regional import Identity
 from .runner import verify
 from .same_law import SameLaw, Sampler
+from .sampled import Grid
+from .standard import model_suite
 from .statement import All, Statement, Unchecked
 
 __all__ = [
@@ -18,30 +24,42 @@ __all__ = [
     "PRINTED",
     "RECONSTRUCTED",
     "All",
+    "AtCases",
     "ByQuadrature",
     "BySGD",
+    "Chance",
     "Claim",
     "Context",
+    "Ends",
     "Evidence",
     "Expectation",
+    "Grid",
     "Identity",
     "Inequality",
+    "MeanTime",
+    "MeanValue",
     "Mutant",
     "Name",
     "Outcome",
     "Plot",
+    "Property",
     "Provenance",
+    "Quantity",
+    "Reaches",
     "Result",
     "Run",
     "SameLaw",
     "Sampler",
     "Section",
     "Series",
+    "Simulated",
     "Statement",
+    "Stays",
     "Strength",
     "Suite",
     "Table",
     "Unchecked",
     "load_suite",
+    "model_suite",
     "verify",
 ]

@@ -57,10 +57,6 @@ Event = Reaches | Stays | Ends
 def _run(model: Model, point: Point, until: Sequence[Relation], **options: Any) -> Runs:
     from ..simulate.chain import simulate
 
-    if "p" not in model.gradient.variables:
-        raise InputError(
-            f"The gradient {model.gradient} has no p. If a constant is named p, rename it."
-        )
     rule = [part.subs(point.values) for part in until]
     return simulate(model, d=point.d, until=rule, jobs=1, **options)
 

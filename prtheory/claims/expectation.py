@@ -19,8 +19,8 @@ from .notation import Printer
 from .regional import Written, identity_evidence
 from .statement import Statement
 
-r, s, d = variables("r s d")
-#: In the value of an `Expectation`, this stands for the closed form that the engine derives.
+r, s, d, cosine = variables("r s d cos_theta")
+#: In the value of an `Expectation`, this stands for what the engine derives.
 DERIVED = var("derived")
 _DESIGNS = {
     "sphere": "a on the sphere",
@@ -51,11 +51,25 @@ class Expectation(Written):
             for quantity, claimed in self.values.items()
         }
 
+    def at(self, quantity: Expr, point: dict[str, Expr]) -> tuple[float, float]:
+        """The claimed value at a point, and its error if it comes from quadrature."""
+        from ..symbolic import NoClosedForm, derive
+
+        try:
+            return value(
+                replace(self, values={quantity: self.values[quantity]}).forms()[quantity], point
+            ), 0
+        except NoClosedForm:
+            found = derive(self.model).at(quantity, **point)
+            return value(
+                self.values[quantity], {**point, "derived": repr(found.value)}
+            ), found.error or 0
+
     def lines(self, show: Printer) -> list[str]:
         mean = (r"\mathbb{{E}}\left[{}\right]" if show.typeset else "E[{}]").format
         derived = [mean(show(q)) for q, claimed in self.values.items() if claimed is DERIVED]
         lines = [", ".join(derived[i : i + 7]) for i in range(0, len(derived), 7)]
-        lines += [show.words("equal the closed forms that the engine derives")] * bool(derived)
+        lines += [show.words("are what the engine derives")] * bool(derived)
         lines += [
             f"{mean(show(q))} = {show(v)}" for q, v in self.values.items() if v is not DERIVED
         ]
@@ -76,10 +90,12 @@ class Expectation(Written):
             form = derive(self.model).expect(quantity)
             if form.conditions:
                 return replace(evidence, summary=f"The derivation assumes {form.conditions}.")
-            given = [r > 0, -r <= s, s <= r]
-            evidence = identity_evidence(
-                prove_identity(form.explicit, claimed, on=ranges, given=given)
-            )
+            same = prove_identity(form.explicit, claimed, on=ranges, given=[r > 0, -r <= s, s <= r])
+            if same.verdict == "unknown":  # With s = r·cos θ, more signs can be seen.
+                sides = (side.subs(s=r * cosine) for side in (form.explicit, claimed))
+                again = prove_identity(*sides, on={**ranges, cosine: (-1, 1)}, given=r > 0)
+                same = again if again.verdict == "proved" else same
+            evidence = identity_evidence(same)
             if evidence.outcome != Outcome.HOLDS:
                 return replace(evidence, summary=f"E[{quantity}]: {evidence.summary}")
         return replace(evidence, summary=f"Derived from the update rule. {evidence.summary}")
@@ -191,7 +207,7 @@ class BySGD(AtPoints):
     work: tuple[int, int, int] = (1_000_000, 10_000_000, 100_000_000)
 
     def check(self, context: Context) -> Evidence:
-        points, values = self.points(), self.expectation.forms()
+        points, values = self.points(), self.expectation.values
         miss = context.false_alarm / (len(points) * len(values))
         rows, scores, outcomes = [], [], []
         for chunk, point in enumerate(points):
@@ -200,7 +216,8 @@ class BySGD(AtPoints):
                 self.expectation.model, value(r, point), *_state(point)[::2], n, context.rng(chunk)
             )
             for quantity, (mean, radius) in self._intervals(point, steps, miss).items():
-                claimed = value(values[quantity], point)
+                claimed, error = self.expectation.at(quantity, point)
+                radius += error
                 if not np.isfinite(mean + radius):
                     outcomes.append(Outcome.INCONCLUSIVE)
                     continue

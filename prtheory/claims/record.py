@@ -107,6 +107,7 @@ class Run:
     suite: str
     description: str
     arguments: list[str]  #: what picks this suite on the command line
+    patterns: list[str]
     seed: int
     effort: Effort
     false_alarm: float

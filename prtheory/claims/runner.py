@@ -67,6 +67,7 @@ def verify(
         suite=suite.title,
         description=suite.description,
         arguments=[],
+        patterns=list(patterns),
         seed=seed,
         effort=effort,
         false_alarm=FALSE_ALARM,

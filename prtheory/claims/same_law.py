@@ -77,7 +77,8 @@ def _views(sample: Any) -> list[Any]:
     if not np.isfinite(rows).all():
         raise ValueError("a sampler gave nan or inf")
     mixed = [a + sign * b for a, b in combinations(rows, 2) for sign in (1, -1)]
-    return [np.sort(row) for row in rows + mixed]
+    # Rounding keeps an atom together that floating point has smeared.
+    return [np.sort(row.round(8)) for row in rows + mixed]
 
 
 def _distance(x: Any, y: Any) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
 from ..formula import Expr, Operand, Relation, latex_text
+from ..model import Model
 from .evidence import Context, Evidence, Outcome, Strength, Table, combined
 
 T = TypeVar("T")
@@ -38,6 +39,9 @@ def substitute(item: T, values: Mapping[Expr, Operand]) -> T:
     result: Any = item
     if isinstance(item, Expr | Relation):
         result = item.subs(values)
+    elif isinstance(item, Model):  # Its p, y and z are its own.
+        named = {key.name: new for key, new in values.items() if key.name in item.parameters}
+        result = item.at(design=None, **named) if named else item
     elif type(item) in (list, tuple):
         result = type(result)(substitute(part, values) for part in result)
     elif isinstance(item, dict):

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from ..errors import InputError
 from ..formula import Expr, formula
 from ..model import CATALOGUE, Model
+
+if TYPE_CHECKING:
+    from ..claims import Suite
 
 _NAMES = f"A model by name: {', '.join(CATALOGUE)}."
 
@@ -44,6 +47,33 @@ def chosen_model(name: str | None, gradient: str | None, loss: str | None, desig
     if loss is not None:
         return Model.from_loss(loss, design=design)
     return Model.named(name or "amplitude", design=design)
+
+
+def chosen_suite(
+    suite: str | None,
+    name: str | None,
+    gradient: str | None,
+    loss: str | None,
+    design: str,
+    at: Sequence[str] | None,
+) -> tuple["Suite", list[str]]:
+    """The suite that the options define, and the arguments that would define it again."""
+    from ..claims import load_suite, model_suite
+
+    given = {"--suite": suite, "--model": name, "--gradient": gradient, "--loss": loss}
+    arguments = [f"{option}={text}" for option, text in given.items() if text is not None]
+    if (name, gradient, loss) == (None, None, None):
+        if at or design != "sphere":
+            raise InputError("--at and --design need a model. Add --model, --gradient or --loss.")
+        return load_suite(suite or "paper"), arguments
+    if suite is not None:
+        raise InputError("A model has its own suite. Give either --suite or a model.")
+    model = chosen_model(name, gradient, loss, design).at(design=None, **assignments(at))
+    return model_suite(model), [
+        *arguments,
+        f"--design={design}",
+        *(f"--at={text}" for text in at or ()),
+    ]
 
 
 def assignments(texts: Sequence[str] | None) -> dict[str, Expr]:

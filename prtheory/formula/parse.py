@@ -174,7 +174,7 @@ class _Parser:
         from .numeric import evaluate
 
         if not exponent.variables and abs(evaluate(exponent)) > MAX_EXPONENT:
-            self.refuse(f"This exponent is past the limit of {MAX_EXPONENT:,} in size.", first)
+            self.refuse(f"An exponent must be a number of size at most {MAX_EXPONENT:,}.", first)
         return exponent
 
     def atom(self) -> Expr:

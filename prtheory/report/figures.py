@@ -1,12 +1,15 @@
 """The one style of all figures, and the drawing of a claim's plot."""
 
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from ..claims import Plot
+from ..files import write_atomically
 
 STYLE = Path(__file__).with_name("prtheory.mplstyle")
 
@@ -32,3 +35,13 @@ def draw(plot: Plot, axes: Axes) -> None:
         *legend.get_texts(),
     ):
         label.set_parse_math(False)
+
+
+def save_plot(plot: Plot, path: Path) -> None:
+    with matplotlib.style.context(STYLE):
+        figure, image = Figure(figsize=(7, 3.4)), BytesIO()
+        draw(plot, figure.add_subplot())
+        figure.savefig(
+            image, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"])
+        )
+    write_atomically(path, image.getvalue())

@@ -1,7 +1,7 @@
 """A run, or one of its claims, for a terminal. Everyone's words are printed as plain text."""
 
-from collections import Counter
 from itertools import groupby
+from textwrap import indent
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -10,28 +10,24 @@ from rich.table import Table
 from rich.text import Text
 
 from ..claims.record import Result, Run
-
-_COLOURS = {
-    "proved": "green",
-    "simulated": "blue",
-    "tested": "cyan",
-    "erratum": "magenta",
-    "on paper": "yellow",
-    "unchecked": "yellow",
-}
+from .verdicts import VERDICTS, tally
 
 
 def _verdict(claim: Result) -> Text:
-    return Text(claim.verdict, _COLOURS.get(claim.verdict, "bold red"))
+    known = VERDICTS.get(claim.verdict)
+    return Text(claim.verdict + "†" * bool(claim.on_paper), known.colour if known else "bold red")
 
 
 def overview(run: Run) -> RenderableType:
     """A table for each section, whatever went wrong, and the totals."""
-    parts: list[RenderableType] = [Text(run.suite, "bold")]
+    parts: list[RenderableType] = [
+        Text(run.suite, "bold"),
+        Text("Verdict, id, mutants refuted and title of each claim.", "dim"),
+    ]
     id_width = max(len(claim.id) for claim in run.claims)
     for section, claims in groupby(run.claims, lambda claim: claim.section):
         table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
-        table.add_column(min_width=9, no_wrap=True)
+        table.add_column(min_width=10, no_wrap=True)
         table.add_column(min_width=id_width, no_wrap=True)
         table.add_column(min_width=3, no_wrap=True)
         table.add_column(overflow="fold")
@@ -54,16 +50,14 @@ def overview(run: Run) -> RenderableType:
 
 
 def totals(run: Run) -> Text:
-    counts = Counter(claim.verdict for claim in run.claims)
-    order = [*(verdict for verdict in _COLOURS if verdict in counts), *(counts.keys() - _COLOURS)]
-    tally = ", ".join(
-        f"{counts[v]} {'errata' if v == 'erratum' and counts[v] > 1 else v}" for v in order
-    )
+    counts = ", ".join(f"{count} {word}" for _, word, count in tally(run))
     tried = sum(claim.mutants.tried for claim in run.claims)
     refuted = sum(claim.mutants.refuted for claim in run.claims)
     unexpected = sum(not claim.as_expected for claim in run.claims)
     return Text.assemble(
-        f"{len(run.claims)} claim{'s' * (len(run.claims) > 1)}: {tally}.\n",
+        f"{len(run.claims)} claim{'s' * (len(run.claims) > 1)}: {counts}.\n",
+        "† needs a step argued on paper; `prtheory show ID` gives it.\n"
+        * any(c.on_paper for c in run.claims),
         f"{refuted} of {tried} mutants refuted. Effort {run.effort}, seed {run.seed}.\n",
         ("Every check came out as expected.", "bold green")
         if run.ok
@@ -96,7 +90,10 @@ def details(claim: Result, rests_on: dict[str, str]) -> RenderableType:
     block("Statement", claim.statement, f"Scope: {claim.scope}")
     block("Constants", *(f"{c.name} = {c.value}" for c in claim.constants))
     block("Note", claim.note, f"Corrected by {claim.corrected_by}." if claim.corrected_by else "")
-    block("Derivation", *(f"{step.words}\n    {step.text}".rstrip() for step in claim.derivation))
+    block(
+        "Derivation",
+        *(f"{step.words}\n{indent(step.text, '    ')}".rstrip() for step in claim.derivation),
+    )
     block("Argued on paper", claim.on_paper)
     evidence = claim.evidence
     table: RenderableType = ""

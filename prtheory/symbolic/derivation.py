@@ -128,8 +128,7 @@ class Derivation:
         form = Derivation(general).closed(quantity)
         if form is None or not all_hold(map(Fact.of, form.conditions), point):
             form = Derivation(model).closed(quantity)
-        needs_d = "d" in form.tidy.variables if form else model.design != "limit"
-        dimension = _dimension(d if d is not None or needs_d else 2)
+        dimension = as_dimension(d if d is not None or self.needs_d(form) else 2)
 
         def exactly(at: State) -> Value:
             assert form
@@ -151,6 +150,10 @@ class Derivation:
             return result if abs(limit.value - result.value) < 1e-6 else Value(limit.value, 1e-6)
         return result
 
+    def needs_d(self, form: ClosedForm | None) -> bool:
+        """Whether a value from this closed form, or from quadrature if None, depends on d."""
+        return "d" in form.tidy.variables if form else self.model.design != "limit"
+
     def numeric(self, r: Any, s: Any, *, d: float = 1e9) -> tuple[Any, Any]:
         """(ᾱ, β̄) in floating point over arrays, for pictures and ODEs. Rough if numerical."""
         r, s = np.broadcast_arrays(np.asarray(r, float), np.asarray(s, float))
@@ -171,7 +174,7 @@ class Derivation:
         return self.steps()[-1]._repr_markdown_()
 
 
-def _dimension(d: str | Operand | None) -> int:
+def as_dimension(d: str | Operand | None) -> int:
     if d is None:
         raise InputError("The value depends on the dimension. Give d, or take the design `limit`.")
     number = value(d)

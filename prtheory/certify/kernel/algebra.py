@@ -117,6 +117,9 @@ class Ratio:
     def __init__(self, algebra: Algebra, top: Polynomial, bottom: Polynomial = ONE) -> None:
         if not bottom:
             raise Invalid("division by zero")
+        for k, (q, value) in algebra.relations.items() if bottom != ONE else ():
+            if q == 2 and value.is_constant() and not bottom % _generator(k):  # 1/√2 is √2/2
+                top, bottom = (algebra.times(part, _generator(k)) for part in (top, bottom))
         common = top.gcd(bottom) * bottom.leading_coefficient()
         self.algebra, self.top, self.bottom = algebra, top / common, bottom / common
 

@@ -108,6 +108,7 @@ def _ball(of: Range, bits: int) -> arb:
     return ball
 
 
+@lru_cache(maxsize=4)
 def slopes(exprs: tuple[Expr, ...], box: Box, bits: int) -> tuple[dict[str, arb], list[list[arb]]]:
     """A ball around the range of each variable, and each formula's slope in it over the box."""
     names, derivatives = gradient(exprs)

@@ -13,15 +13,20 @@ def command(
     effort: options.EffortOption = "standard",
     seed: options.Seed = 0,
     suite: options.SuiteOption = None,
+    model: options.ModelOption = None,
+    gradient: options.Gradient = None,
+    loss: options.Loss = None,
+    design: options.DesignOption = "sphere",
+    at: options.At = None,
     json: options.Json = False,
 ) -> None:
     """Check one claim, and show its statement, derivation, evidence and what it rests on."""
     from rich.console import Console
 
-    from ...claims import load_suite, verify
+    from ...claims import verify
     from ...report.terminal import details
 
-    chosen = load_suite(suite or "paper")
+    chosen, _ = options.chosen_suite(suite, model, gradient, loss, design, at)
     claim = chosen[id]
     run = verify(chosen, id, effort=effort, seed=seed)
     if json:

@@ -1,6 +1,8 @@
 """`prtheory verify`."""
 
+import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,15 +20,28 @@ def command(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     suite: options.SuiteOption = None,
+    model: options.ModelOption = None,
+    gradient: options.Gradient = None,
+    loss: options.Loss = None,
+    design: options.DesignOption = "sphere",
+    at: options.At = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write a report, the record and the certificates."),
+    ] = None,
     json: options.Json = False,
 ) -> None:
-    """Check the paper's claims, or a suite of your own."""
+    """Check the paper's claims, a suite of your own, or a model's standard suite."""
     from rich.console import Console
 
-    from ...claims import load_suite, verify
+    from ...claims import verify
     from ...report.terminal import overview
 
-    chosen = load_suite(suite or "paper")
+    chosen, arguments = options.chosen_suite(suite, model, gradient, loss, design, at)
+    if report:
+        from ...report.site import require_free, write_report
+
+        require_free(report)
     with progress_bar("Checking", len(chosen.select(*patterns or ()))) as advance:
         run = verify(
             chosen,
@@ -37,9 +52,11 @@ def command(
             scheduler=scheduler,
             progress=advance,
         )
-    run = replace(run, arguments=["--suite", suite] if suite else [])
+    run = replace(run, arguments=arguments)
     if json:
         print(run.to_json())
     else:
         Console().print(overview(run))
+    if report:
+        print(f"The report is {write_report(run, report)}", file=sys.stderr if json else sys.stdout)
     raise typer.Exit(Exit.YES if run.ok else Exit.NO)

@@ -1,0 +1,78 @@
+"""The verdicts that a reader meets: their order, their meaning, and what a claim rests on."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ..claims.record import Result, Run
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    plural: str
+    meaning: str
+    colour: str  #: in a terminal
+
+
+#: From the strongest support to none. Any other verdict is a failure.
+VERDICTS = {
+    verdict.name: verdict
+    for verdict in (
+        Verdict(
+            "proved",
+            "proved",
+            "by exact algebra or a checked certificate, within its scope",
+            "green",
+        ),
+        Verdict(
+            "simulated",
+            "simulated",
+            "within a tolerance at listed points, by a confidence bound",
+            "blue",
+        ),
+        Verdict(
+            "tested", "tested", "on generated or listed cases; no counterexample was found", "cyan"
+        ),
+        Verdict(
+            "on paper",
+            "on paper",
+            "a standard result that is cited, and not checked here",
+            "yellow",
+        ),
+        Verdict("unchecked", "unchecked", "no check exists; the reason is given", "yellow"),
+        Verdict(
+            "erratum",
+            "errata",
+            "a printed statement that is refuted, beside its correction",
+            "magenta",
+        ),
+    )
+}
+
+
+def tally(run: Run) -> list[tuple[str, str, int]]:
+    """Each verdict that occurs, the word for that many, and how many."""
+    counts = Counter(claim.verdict for claim in run.claims)
+    order = [*sorted(counts.keys() - VERDICTS), *(name for name in VERDICTS if name in counts)]
+    return [
+        (v, VERDICTS[v].plural if v in VERDICTS and counts[v] > 1 else v, counts[v]) for v in order
+    ]
+
+
+def footing(run: Run, claim: Result) -> tuple[str, list[str]]:
+    """The weakest verdict among a claim and all that it rests on, and the ids that have it.
+
+    A step argued on paper counts as "on paper". A claim that the run left out is "not run".
+    """
+    results = {each.id: each for each in run.claims}
+    ladder = ["proved", "on paper", "simulated", "tested", "unchecked", "not run"]
+
+    def standing(id: str) -> str:
+        if id not in results:
+            return "not run"
+        found = results[id]
+        return "on paper" if found.verdict == "proved" and found.on_paper else found.verdict
+
+    standings = {id: standing(id) for id in (claim.id, *run.ancestors(claim.id))}
+    weakest = max(standings.values(), key=lambda v: ladder.index(v) if v in ladder else len(ladder))
+    return weakest, [id for id, each in standings.items() if each == weakest]
