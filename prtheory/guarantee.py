@@ -5,9 +5,11 @@ The claims `theorem.*` check the very objects in `THEOREMS`. docs/theorem.md has
 
 from dataclasses import dataclass
 from fractions import Fraction as F
+from math import ceil
 
 from .certify import enclose
 from .certify.kernel.exact import folded, sign_of
+from .certify.samples import as_fraction
 from .certify.values import require_defined
 from .errors import InputError
 from .formula import Expr, Operand, formula, log, maximum, variables
@@ -15,6 +17,7 @@ from .lyapunov.any_start import Argument
 from .model import AMPLITUDE
 
 r, s, d = variables("r s d")
+MAX_DIMENSION = 10**100
 BASIN = F(1, 5)
 OUTSIDE = (r**2 - 2 * abs(s) + 1 > BASIN,)
 #: EΨ' ≤ (1 − CONTRACTION/d)·Ψ wherever Ψ ≤ TRAP.
@@ -53,7 +56,7 @@ THEOREMS = {
         least_d=2,
         P=formula("0.673*r^2 + 0.404*r^4 - 2.44*s^2 + 0.633*r^2*s^2"),
         f=formula("2.85/(1 + d*s^2/8) - log(s^2 + 8/d)/2"),
-        rate=F(1, 20),
+        rate=F(1, 10),
         power=2,
         settled=F("3.01"),
         growth=F("1.1"),
@@ -94,6 +97,8 @@ def guarantee(
         raise InputError(
             f"The theorems are proved for whole d ≥ {least}, so d = {dim} gets no number."
         )
+    if dim > MAX_DIMENSION:
+        raise InputError(f"d is past the limit of {MAX_DIMENSION:.0e}. Give a smaller one.")
     for number, signs, need in (
         (radius, (0, 1), "r0 must be 0 or more"),
         (epsilon, (1,), "The error must be above 0"),
@@ -122,8 +127,9 @@ def guarantee(
     mean, name = to_basin(radius**2)
     statement = (
         f"At d = {dim:,}, from any start with ‖x₀‖ ≤ {radius}: with probability at least "
-        f"{folded(1 - delta)}, the squared error is at most {epsilon} at every step from {steps:,} on.\n"
-        f"The mean of the first step with squared error at most {formula(BASIN)} is at most {mean:,}."
+        f"{folded(1 - delta)},\nthe squared error is at most {epsilon} at every step from "
+        f"{steps:,} on.\nThe mean of the first step with squared error at most {formula(BASIN)} "
+        f"is at most {mean:,}."
     )
     return Guarantee(steps, mean, float(THEOREMS[name].leading), f"theorem.{name}", statement)
 
@@ -134,4 +140,7 @@ def _log_plus(x: Expr) -> Expr:
 
 def _ceiling(x: Expr) -> int:
     """A whole number that is certainly not below x."""
-    return int(enclose(x).high.ceil().upper().unique_fmpz())
+    high = enclose(x).high
+    if not high < 1e300:
+        raise InputError("The number of steps is past 1e300. Ask for less extreme values.")
+    return max(ceil(as_fraction(high)), int(high > 0))

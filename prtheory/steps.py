@@ -12,8 +12,6 @@ class Step:
     latex: str = ""
 
     def _repr_markdown_(self) -> str:
-        return (
-            f"{self.words}\n\n$$\\begin{{gathered}}{self.latex}\\end{{gathered}}$$"
-            if self.latex
-            else self.words
-        )
+        words = self.words.replace("*", r"\*")
+        typeset = f"\n\n$$\\begin{{gathered}}{self.latex}\\end{{gathered}}$$"
+        return words + typeset * bool(self.latex)

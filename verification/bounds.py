@@ -117,7 +117,7 @@ lower_bound = Claim(
     statement=near_circle(beta_bar >= b_min * s, 0.1, top=0.9),
     constants={b_min: 0.041364322},
     mutants=[{b_min: 0.041364323}],
-    note="D(ε, w) is the set of states with |s| ≤ 1 − ε and |r² − 1| ≤ w. The paper writes η for w.",
+    note="D(ε, w) has the states with |s| ≤ 1 − ε and |r² − 1| ≤ w. The paper writes η for w.",
 )
 width = Claim(
     "drift.width",
@@ -160,7 +160,7 @@ lipschitz = Claim(
         {steepest: (1 - hair) * steepest},
     ],
     on_paper="β̄ is continuous up to s = r, so for r ≥ r₀ its Lipschitz constants are "
-    "max(1, 4/(πr₀) − 1) in s and 1/(πr₀²) in r². The paper keeps away from s = r, which is not needed.",
+    "max(1, 4/(πr₀) − 1) in s and 1/(πr₀²) in r². The paper excludes s = r.",
 )
 by_k = sigma2.subs({d / (2 + d): k})
 variance = Claim(

@@ -22,7 +22,7 @@ from prtheory.claims import (
     Section,
 )
 from prtheory.claims.standard import chain_step
-from prtheory.formula import cos, pi, sin, var
+from prtheory.formula import Operand, cos, pi, sin, var
 from prtheory.simulate import sgd
 from prtheory.simulate.sgd import Array
 from prtheory.symbolic import monomial
@@ -87,7 +87,7 @@ def derived(model: Model) -> Expectation:
 
 
 def both_checks(
-    id: str, title: str, model: Model, points: list[tuple[float, float, int]]
+    id: str, title: str, model: Model, points: list[tuple[Operand, Operand, int]]
 ) -> list[Claim]:
     exact = Claim(
         f"{id}.quadrature",

@@ -17,10 +17,10 @@ from prtheory.claims import (
     Section,
     Stays,
 )
-from prtheory.formula import Operand, derivative, pi, variables
+from prtheory.formula import derivative, pi, variables
 from prtheory.symbolic import derive
 
-from .notation import d, half, r, s
+from .notation import d, r, s
 
 eta, sigma = variables("eta sigma")
 NOISY = Model.named("noisy-amplitude")
@@ -57,11 +57,11 @@ threshold = Claim(
 )
 
 #: (η, σ) on either side of η(1 + σ²) = 1.62: they give 1.25 and 1, and 2.21 and 2.5.
-BELOW, ABOVE = [(1, half), (half, 1)], [(1, 1.1), (half, 2)]
+BELOW, ABOVE = [(1.0, 0.5), (0.5, 1.0)], [(1.0, 1.1), (0.5, 2.0)]
 GRID, level = Grid([1000], deep=[10_000]), Fraction(1, 2)
 
 
-def runs(event: type[Reaches | Stays], pairs: list[tuple[Operand, Operand]]) -> list[Chance]:
+def runs(event: type[Reaches | Stays], pairs: list[tuple[float, float]]) -> list[Chance]:
     relation = abs(s) >= level if event is Reaches else abs(s) < level
     return [
         Chance(

@@ -10,7 +10,7 @@ from math import inf
 
 from prtheory import AMPLITUDE
 from prtheory.claims import Expectation, Identity, Inequality, Name
-from prtheory.formula import acos, derivative, pi, variables
+from prtheory.formula import Operand, acos, derivative, pi, variables
 from prtheory.symbolic import derive
 
 r, s, t, d, u, v, p, alpha, beta = variables("r s t d u v p alpha beta")
@@ -42,7 +42,15 @@ expectation = partial(Expectation, names=NAMES[-1:])
 everywhere = partial(identity, on={r: (0, inf), s: (-inf, inf)}, given=[r > 0, -r <= s, s <= r])
 
 #: States (r, s) for the numerical checks: s = 0, s < 0, |s| = r, and very small and large r.
-STATES = [(1, 0), (1.5, 0.3), (0.8, -0.6), (2, 2), (half, -half), (1e-6, 3e-7), (1e6, 5e5)]
+STATES: list[tuple[Operand, Operand]] = [
+    (1, 0),
+    (1.5, 0.3),
+    (0.8, -0.6),
+    (2, 2),
+    (half, -half),
+    (1e-6, 3e-7),
+    (1e6, 5e5),
+]
 DIMENSIONS = [2, 3, 10, 100]
 GRID = [(*state, dimension) for dimension in DIMENSIONS for state in STATES]
 #: Each state once, and each dimension at least once, for the costlier checks.

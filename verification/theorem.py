@@ -52,13 +52,15 @@ def theorem(name: str, mutants: dict[str, dict[str, Any]]) -> Claim:
     a = THEOREMS[name]
     return Claim(
         f"theorem.{name}",
-        title=f"Eτ ≤ {formula(a.leading)}·d·(log d + {formula(a.additive)}) + burn-in, d ≥ {a.least_d}",
+        title=f"Eτ ≤ {formula(a.leading)}·d·(log d + {formula(a.additive)}) + burn-in, "
+        f"d ≥ {a.least_d}",
         source="Theorem 1.2",
         uses=[radial, horizontal, second, taylor, stopping],
         statement=FromAnyStart(a, stored=STORE / f"{name}.json.gz"),
         mutants=[
             Mutant(words, {"argument": replace(a, **changes)}) for words, changes in mutants.items()
         ],
+        slow=a.least_d < 100,
         note="τ is the first step with Ψ ≤ 0.2. The burn-in is the term in log₊ r₀².",
         on_paper="The machine checks inequalities in the derived moments. Taylor's theorem turns "
         "them into the drift of V, and optional stopping turns that into the bound on Eτ.",

@@ -90,7 +90,7 @@ def _with_multipliers(
 ) -> None:
     """Choose Lagrange multipliers by the linear models, one given at a time."""
     exprs = (goal.f, *(goal.given[i].margin for i in best.active))
-    own, best.costs = best.costs, {}  # If a given is not smooth here, split evenly.
+    best.costs = {}  # If a given is not smooth here, split evenly.
     balls, rows = slopes(exprs, goal.box, goal.bits)
     with ctx.workprec(goal.bits):
         middle = program(exprs, goal.bits)({name: ball.mid() for name, ball in balls.items()})
@@ -122,6 +122,12 @@ def _with_multipliers(
         chosen = (goal.f, *(exprs[j] for j, _ in used))
         low, costs = mean_value_bound(chosen, signed, goal.box, goal.bits)
         best.offer(low, "mean", *((best.active[j - 1], text) for j, text in used))
+    own = _shares(
+        {
+            x: sum(abs(w) * g.rad() for w, g in zip(weights, row, strict=True)) * ball.rad()
+            for (x, ball), row in zip(balls.items(), rows, strict=True)
+        }
+    )
     if own and low + sum(costs.values(), ZERO) > target:
         best.costs = own
     else:  # Finer slopes alone will not do: the region's edge must be resolved.

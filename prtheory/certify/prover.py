@@ -11,19 +11,19 @@ from time import monotonic
 from typing import Any, Literal
 
 from ..errors import InputError
-from ..formula import Expr, Operand, formula, latex
+from ..formula import Expr, Operand, Relation, formula, latex
 from .budget import Budget, OutOfTime
 from .certificate import Certificate, save_certificate
 from .descent import Descent
-from .faults import find_fault
+from .faults import Fault, find_fault
 from .kernel.checker import FORMAT, check
-from .kernel.exact import Point, folded
+from .kernel.exact import Point
 from .kernel.goal import Box, Goal, Invalid
 from .kernel.problem import Problem, describe_region
 from .kernel.rules import Step, apply
 from .region import End, Ranges, Relations, as_problem
 from .search import Search
-from .values import describe, enclose, rough
+from .values import describe, enclose, rough, rounded
 
 Verdict = Literal["proved", "refuted", "undefined", "unknown"]
 BOXES = 200_000
@@ -31,6 +31,10 @@ _ADVICE = (
     "Try more time, a smaller region or a little slack. In Python, a substitution or a lemma "
     "may remove the difficulty."
 )
+
+
+class EmptyRegion(InputError):
+    """No point meets the side conditions, so there is nothing to prove."""
 
 
 @dataclass(frozen=True)
@@ -172,57 +176,24 @@ class _Attempt:
             if not search.prove(goal, budget.used + size // 4) and (
                 fault := find_fault(problem, self.descents[goal], budget.used + size // 4)
             ):
-                at = (
-                    f"at about {describe(rough(fault.point, 15))}"
-                    if fault.box
-                    else f"at {describe(fault.point)}"
-                )
-                reason = f"There is {fault.what}" + f", {at}" * bool(fault.point) + "."
-                return Proof(
-                    problem, "undefined", reason, fault.point, [fault.box] if fault.box else []
-                )
+                return _undefined(problem, fault)
         point = self.descents[self.nowhere].refute(budget.used + size // 4)
         if point is None and search.prove(self.nowhere, budget.used + size // 2):
-            raise InputError(
+            raise EmptyRegion(
                 f"The region is empty: no point has {describe_region(problem.box, problem.given)}. "
                 "Check the ranges and the side conditions."
             )
         for relation, goal in zip(problem.inequalities, self.truth, strict=True):
-            if goal in search.proofs:
-                continue
-            witness = self.descents[goal].refute(budget.used + min(size // 4, 200 + size // 20))
-            if witness is not None:
-                sides = [
-                    enclose(side, witness, digits=12).low for side in (relation.lhs, relation.rhs)
-                ]
-                gap = enclose(folded(relation.lhs - relation.rhs), witness, digits=6).low
-                where = f"At {describe(witness)}, the" if witness else "The"
-                reason = (
-                    f"{where} left side is {sides[0].str(10, radius=False)} and the right side is "
-                    f"{sides[1].str(10, radius=False)}; left − right = {gap.str(4, radius=False)}."
-                )
-                return Proof(problem, "refuted", reason, witness)
-            if steps := self._with_hints(goal, self.hints, budget.used + size):
-                search.proofs[goal] = steps
-        if point is None or not all(goal in search.proofs for goal in (*self.domain, *self.truth)):
+            if goal not in search.proofs:
+                limit = budget.used + min(size // 4, 200 + size // 20)
+                if (witness := self.descents[goal].refute(limit)) is not None:
+                    return _refuted(problem, relation, witness)
+                if steps := self._with_hints(goal, self.hints, budget.used + size):
+                    search.proofs[goal] = steps
+        goals = (*self.domain, *self.truth)
+        if point is None or not all(goal in search.proofs for goal in goals):
             return None
-        certificate = {
-            "format": FORMAT,
-            "problem": problem.to_data(),
-            "point": {name: str(x) for name, x in point.items()},
-            "proof": [step for goal in (*self.domain, *self.truth) for step in search.proofs[goal]],
-        }
-        certificate = json.loads(json.dumps(certificate))
-        try:
-            if check(certificate) != problem:
-                raise Invalid("it is for another problem")
-        except Invalid as error:
-            return Proof(
-                problem, "unknown", f"The checker rejects the proof that was found: {error}."
-            )
-        steps = len(certificate["proof"])
-        reason = f"It is defined and true on the whole region. The checker accepts the proof's {steps:,} step{'s' * (steps > 1)}."
-        return Proof(problem, "proved", reason, certificate=certificate)
+        return _checked(problem, point, [step for goal in goals for step in search.proofs[goal]])
 
     def _with_hints(self, goal: Goal, hints: list[list[Step]], limit: int) -> list[Step] | None:
         """Apply the user's lemmas and substitutions in turn, and search for the rest."""
@@ -256,6 +227,41 @@ class _Attempt:
         count = f"{len(boxes):,} boxes, of which the worst are" if len(boxes) > 3 else "these boxes"
         reason = f"{why} with {what} still open on {count}:{shown}\n{_ADVICE}"
         return Proof(self.problem, "unknown", reason, open_boxes=boxes)
+
+
+def _undefined(problem: Problem, fault: Fault) -> Proof:
+    at = f"about {describe(rough(fault.point, 15))}" if fault.box else describe(fault.point)
+    reason = f"There is {fault.what}{f', at {at}' if at else ''}."
+    return Proof(problem, "undefined", reason, fault.point, [fault.box] if fault.box else [])
+
+
+def _refuted(problem: Problem, relation: Relation, witness: Point) -> Proof:
+    left, right, gap = (
+        rounded(enclose(side, witness, digits=14).high, digits, up=False)
+        for side, digits in (
+            (relation.lhs, 10),
+            (relation.rhs, 10),
+            (relation.lhs - relation.rhs, 4),
+        )
+    )
+    where = f"At {describe(witness)}, the" if witness else "The"
+    reason = f"{where} left side is {left} and the right side is {right}; left − right = {gap}."
+    return Proof(problem, "refuted", reason, witness)
+
+
+def _checked(problem: Problem, point: Point, steps: list[Step]) -> Proof:
+    """The only way to "proved": the checker accepts the certificate as a file would hold it."""
+    at = {name: str(x) for name, x in point.items()}
+    written = {"format": FORMAT, "problem": problem.to_data(), "point": at, "proof": steps}
+    certificate = json.loads(json.dumps(written))
+    try:
+        if check(certificate) != problem:
+            raise Invalid("it is for another problem")
+    except Invalid as error:
+        return Proof(problem, "unknown", f"The checker rejects the proof that was found: {error}.")
+    count = f"{len(steps):,} step{'s' * (len(steps) > 1)}"
+    reason = f"It is defined and true on the whole region. The checker accepts the proof ({count})."
+    return Proof(problem, "proved", reason, certificate=certificate)
 
 
 def _rough_box(box: Box) -> str:

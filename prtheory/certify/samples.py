@@ -29,11 +29,11 @@ def as_fraction(exact: arb) -> Fraction:
 @lru_cache(maxsize=65536)
 def ends(of: Range) -> tuple[Fraction | None, Fraction | None]:
     """The ends as fractions, close enough to tell apart."""
-    low, high = (
-        end and (end.value if end.op == "num" else as_fraction(enclosure(end, (), 1024).low))
-        for end in (of.low, of.high)
-    )
-    return low, high
+
+    def near(end: Expr) -> Fraction:
+        return end.value if end.op == "num" else as_fraction(enclosure(end, (), 1024).low)
+
+    return near(of.low) if of.low else None, near(of.high) if of.high else None
 
 
 def simplest(low: Fraction, high: Fraction) -> Fraction:
@@ -57,9 +57,9 @@ def inside(of: Range, share: float, slack: float = 0.01) -> Expr:
         if low is not None and high is not None:
             return low + u * (high - low)
         if low is not None:
-            return low + max(abs(low), 1) * (u / (1 - u)) ** 2
+            return low + max(abs(low), Fraction(1)) * (u / (1 - u)) ** 2
         if high is not None:
-            return high - max(abs(high), 1) * ((1 - u) / u) ** 2
+            return high - max(abs(high), Fraction(1)) * ((1 - u) / u) ** 2
         return (2 * u - 1) / (u * (1 - u))
 
     room = slack * min(share, 1 - share)

@@ -15,7 +15,8 @@ from .kernel.goal import Goal, Invalid
 from .kernel.rules import Step, apply
 from .paving import Paving
 from .probe import look
-from .tactics import Tactics
+from .samples import centre
+from .tactics import Tactics, collapses
 
 Path = tuple[Goal, ...]
 Move = tuple[Step, list[Goal]]
@@ -64,6 +65,14 @@ class Search:
                 if size(goal.f) < _LARGE:
                     apply(goal, ("known",))
                     return [("known",)]
+        if (
+            spot is None
+            and paving.open
+            and not detours
+            and size(goal.f) < _LARGE
+            and collapses(goal)
+        ):
+            spot = centre(goal.box)
         if spot is None:
             spot = paving.extend(self.budget, self.budget.share(limit, 0.7), self.patience)
             if spot is None:
@@ -77,7 +86,7 @@ class Search:
             if self.budget.used >= limit or detours < 0:
                 break
             if not any(each in self.false or each in path for each in subgoals):
-                steps, share = [], self.budget.share(limit, 0.8 if detours else 1)
+                steps, share = list[Step](), self.budget.share(limit, 0.8 if detours else 1)
                 for each in reversed(subgoals):  # The last is the likeliest to fail.
                     if (proof := self._prove(each, share, detours, path)) is None:
                         break

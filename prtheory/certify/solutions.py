@@ -1,5 +1,6 @@
 """Guesses at exact zeros: of a formula in one variable, or of a number known to some digits."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from math import exp, isfinite, log, pi
@@ -95,7 +96,7 @@ def recognise(number: Fraction, tolerance: float) -> list[Expr]:
     if abs(number) > 1e9:
         return []
     x = float(number)
-    forms = [
+    forms: list[tuple[float, Callable[[Expr], Expr], Callable[[Fraction], float]]] = [
         (x, lambda q: q, float),
         (x / pi, lambda q: q * tree.pi, lambda q: q * pi),
         (

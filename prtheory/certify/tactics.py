@@ -6,7 +6,7 @@ They are proposals. A wrong one costs time, and never soundness.
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
 
 from ..formula import Expr, derivative, var
@@ -24,6 +24,15 @@ from .solutions import atoms_in, coefficients, kinks, recognise, solve, special_
 
 _NEAR = 1e-4  # as a share of a range
 _MOST_SUBSTITUTIONS = 4
+
+
+@lru_cache(maxsize=4096)
+def collapses(goal: Goal) -> bool:
+    """Whether the normal form is so much smaller that it should be tried before anything else."""
+    try:
+        return 3 * size(NormalForm(goal.box, goal.given)(goal.f).tree) < 2 * size(goal.f) - 15
+    except Invalid:
+        return False
 
 
 class Tactics:
@@ -47,6 +56,7 @@ class Tactics:
             self.no_points,
             self.outer,
             self.multiples,
+            self.algebra if collapses(self.goal) else self.tails,
             self.tails,
             self.algebra,
             self.branches,
@@ -75,7 +85,7 @@ class Tactics:
 
     def near(self, over: Range, value: Expr | None) -> bool:
         """Whether the tight spot is about at x = value."""
-        gap, (low, high) = value and self.number(var(over.name) - value), ends(over)
+        gap, (low, high) = self.number(var(over.name) - value) if value else None, ends(over)
         width = 1 if low is None or high is None else min(high - low, Fraction(10**6))
         return gap is not None and abs(gap) <= _NEAR * width
 
@@ -102,7 +112,7 @@ class Tactics:
         splits = sum(max(n, 0) for f, n in factors if f.tree.variables) != 1
         if (
             len(self.ranges) > 1
-            and not splits
+            and not (splits or collapses(self.goal))
             and size(self.goal.f) < min(80, 1.5 * size(self.normal(self.goal.f).tree))
         ):
             yield from self.zero_faces()
@@ -211,7 +221,7 @@ class Tactics:
             highs = [e for e in edges if not look(self.goal.show(e - x)).false]
             for side in (lows, highs):
                 side.sort(key=lambda edge: not self.near(each, edge))
-            start, stop = (lows or [each.low])[0], (highs or [each.high])[0]
+            start, stop = lows[0] if lows else each.low, highs[0] if highs else each.high
             if start and stop and any(self.near(each, edge) for edge in lows[:1] + highs[:1]):
                 path = self.normal(start + var(u) * (stop - start)).tree
                 pinched = self.near(each, start) and self.near(each, stop)
@@ -274,7 +284,7 @@ class Tactics:
                 yield "logarithms", str(sum(a[1:], a[0]).tree), str(b[0].tree)
 
     def blow_up(self) -> Iterator[Step]:
-        """At a zero in a corner, cut along the diagonal; `straighten` then makes it a whole face."""
+        """At a zero in a corner, cut along the diagonal; `straighten` makes it a whole face."""
         shares = []
         for each in self.ranges:
             if each.low and each.high:
@@ -299,9 +309,7 @@ class Tactics:
     def cut_tails(self, reach: int, far: bool = False) -> Iterator[Step]:
         for each in self.ranges:
             low, high = ends(each)
-            if (
-                far and abs(self.number(var(each.name)) or 0) < 1000
-            ):  # The trouble is not out there.
-                continue
+            if far and -1000 < (self.number(var(each.name)) or 0) < 1000:
+                continue  # The trouble is not out there.
             if (high is None and (low or 0) < reach) or (low is None and (high or 0) > -reach):
                 yield "split", each.name, str(inside(each, 0.5, 0.1))

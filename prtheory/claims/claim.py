@@ -64,6 +64,7 @@ class Claim:
     on_paper: str = ""  #: any step from what is checked to the title that is argued in words
     asymptotic: bool = False
     derivation: Sequence[Step] = ()
+    slow: bool = False  #: a quick run leaves it out, and says so, unless a pattern asks for it
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", self.id):
@@ -155,13 +156,13 @@ class Suite:
                 return claim
         raise self._nothing_matches(id)
 
-    def select(self, *patterns: str) -> list[Claim]:
+    def select(self, *patterns: str, quick: bool = False) -> list[Claim]:
         """The claims that match any pattern, or all of them if there is none.
 
         A pattern that is an id picks that claim. Any other is looked for in the ids and the
         sources, whatever its case, and may hold the wildcards `*` and `?`.
         """
-        chosen = set() if patterns else set(self.claims)
+        chosen = set() if patterns else {c for c in self.claims if not (quick and c.slow)}
         for pattern in patterns:
             glob = " ".join(pattern.lower().split())
             glob = glob if "*" in glob else f"*{glob}*"

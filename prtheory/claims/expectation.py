@@ -140,7 +140,7 @@ def _state(point: Mapping[str, Expr]) -> tuple[float, float, int]:
 
 @dataclass(frozen=True)
 class ByQuadrature(AtPoints):
-    """The closed forms agree with quadrature to `digits` digits of E|X|. Past 12, it uses mpmath."""
+    """The closed forms agree with quadrature to `digits` digits of E|X|; past 12, mpmath's."""
 
     digits: int = 25
 

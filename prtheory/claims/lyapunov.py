@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..certify.kernel.exact import folded
 from ..certify.region import Relations, as_relations
 from ..files import write_atomically
 from ..formula import Expr, Operand, formula, log, variables
@@ -63,7 +64,10 @@ def _evidence(*proofs: DriftProof) -> Evidence:
 def _drift_lines(show: Printer, function: Expr, rate: Operand, region: Relations) -> list[str]:
     fall = r"\mathbb{E}[V - V'] \ge " if show.typeset else "E[V − V'] >= "
     where = ", ".join(map(show, as_relations(region)))
-    return [f"V = {show(function)}", f"{fall}{show(rate / d)}{show.words(' where ')}{where}"]
+    return [
+        f"V = {show(function)}",
+        f"{fall}{show(1 / (folded(1 / formula(rate)) * d))}{show.words(' where ')}{where}",
+    ]
 
 
 @dataclass(frozen=True)

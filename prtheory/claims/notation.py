@@ -9,7 +9,7 @@ from ..formula.printing import latex_text
 
 @dataclass(frozen=True)
 class Name:
-    """`expr` is shown as `text`, or typeset as `latex`. Its definition follows, if `spelled_out`."""
+    """`expr` is shown as `text` or as `latex`. Its definition follows, if `spelled_out`."""
 
     expr: Expr
     text: str

@@ -108,6 +108,7 @@ class Run:
     description: str
     arguments: list[str]  #: what picks this suite on the command line
     patterns: list[str]
+    left_out: list[str]  #: the claims that are too slow for this effort
     seed: int
     effort: Effort
     false_alarm: float
@@ -148,7 +149,8 @@ class Run:
 
     def _repr_markdown_(self) -> str:
         rows = [
-            f"| `{c.id}` | {c.verdict} | {c.strength or ''} | {c.mutants.refuted}/{c.mutants.tried} |"
+            f"| `{c.id}` | {c.verdict} | {c.strength or ''} | "
+            f"{c.mutants.refuted}/{c.mutants.tried} |"
             for c in self.claims
         ]
         return "\n".join(

@@ -1,4 +1,4 @@
-"""Running a suite: every claim, then its mutants, each with its own seed and share of the budget."""
+"""Running a suite: every claim, then its mutants, each with its own seed and budget."""
 
 import platform
 from collections.abc import Callable, Iterator, Sequence
@@ -52,7 +52,7 @@ def verify(
         raise InputError(f"There is no effort `{effort}`. Choose quick, standard or deep.")
     if seed < 0:
         raise InputError(f"The seed {seed} is negative. Give a whole number from 0 up.")
-    claims = suite.select(*patterns)
+    claims = suite.select(*patterns, quick=effort == "quick")
     checks = sum(1 + len(claim.mutants) for claim in suite.claims)
     context = Context(effort, seed, false_alarm=FALSE_ALARM / checks)
     results = {}
@@ -68,6 +68,7 @@ def verify(
         description=suite.description,
         arguments=[],
         patterns=list(patterns),
+        left_out=[claim.id for claim in suite.claims if not patterns and claim not in claims],
         seed=seed,
         effort=effort,
         false_alarm=FALSE_ALARM,

@@ -60,14 +60,14 @@ class SameLaw(Statement):
                 return Evidence(
                     Outcome.REFUTED,
                     Strength.STATISTICAL,
-                    f"Two of the laws are {distance:.3f} ± {radius:.3f} apart in Kolmogorov distance.",
+                    f"Two of the laws have the Kolmogorov distance {distance:.3f} ± {radius:.3f}.",
                     {name: str(x) for name, x in point.items()},
                 )
             rows.append([describe(point), f"{distance:.4f}", f"{2 * radius:.4f}"])
         return Evidence(
             combined([Outcome.HOLDS] * len(rows)),
             Strength.STATISTICAL,
-            f"With {n:,} draws of each, the DKW bands put every Kolmogorov distance within the tolerance.",
+            f"With {n:,} draws of each, DKW bands put all Kolmogorov distances within tolerance.",
             table=Table(["at", "largest distance seen", "tolerance"], rows),
         )
 

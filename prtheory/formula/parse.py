@@ -70,7 +70,7 @@ class _Parser:
 
     @property
     def next(self) -> Token:
-        return self.tokens[self.position]
+        return self.tokens[min(self.position, len(self.tokens) - 1)]
 
     def take(self) -> Token:
         self.position += 1

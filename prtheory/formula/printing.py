@@ -87,6 +87,8 @@ def latex(item: Expr | Relation, names: Mapping[str, str] | None = None) -> str:
                 return (names or {}).get(node.name) or _latex_name(node.name or "pi"), ATOM
             case "neg":
                 return "-" + later(args[0], PRODUCT), PRODUCT
+            case "add" if args[1][0][0] == "-" and args[1][1] > SUM:
+                return f"{args[0][0]} - {args[1][0][1:]}", SUM
             case "add" | "sub":
                 level = SUM if node.op == "add" else PRODUCT
                 return args[0][0] + _INFIX[node.op][0] + later(args[1], level), SUM
@@ -94,6 +96,8 @@ def latex(item: Expr | Relation, names: Mapping[str, str] | None = None) -> str:
                 right = later(args[1], PRODUCT)
                 joint = r" \cdot " if re.match(r"\d|\\frac\{\d", right) else r"\,"
                 return wrap(args[0], PRODUCT) + joint + right, PRODUCT
+            case "div" if node.args[0].op == "neg":
+                return rf"-\frac{{{args[0][0][1:]}}}{{{args[1][0]}}}", PRODUCT
             case "div":
                 return rf"\frac{{{args[0][0]}}}{{{args[1][0]}}}", POWER
             case "pow":

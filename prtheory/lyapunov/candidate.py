@@ -24,6 +24,7 @@ r, s, d, h, x, r2 = variables("r s d h x r2")
 ZERO, ONE = formula(0), formula(1)
 #: The orders at which Taylor's series may stop. An even power of β has a known sign.
 ORDERS = (2, 4)
+_POWERS = [(i, j) for i in range(5) for j in range(5 - i) if i + j]
 Term = tuple[Expr, tuple[int, int]]  #: a coefficient, and the powers of α and β that it multiplies
 
 
@@ -74,8 +75,8 @@ class Candidate:
                 allowed = slopes[-1].variables <= {"x"} and "r" not in term.variables and not kinked
             if not allowed:
                 raise InputError(
-                    f"The term {term} is neither a polynomial in r^2 and s of degree at most 4, nor "
-                    "a smooth function of s*sqrt(d) such as log(s^2 + 2/d). Write V as a sum of those."
+                    f"The term {term} is neither a polynomial in r^2 and s of degree at most 4, "
+                    "nor a smooth function of s*sqrt(d) such as log(s^2 + 2/d). Write V with those."
                 )
         return Candidate(total(polynomial), tuple(smooth), tuple(slopes))
 
@@ -87,7 +88,7 @@ class Candidate:
 
     def exact_terms(self) -> Iterator[Term]:
         """d·(P − P') = Σ coefficient·αⁱβʲ, with h = 1/d."""
-        for i, j in ((i, j) for i in range(5) for j in range(5 - i) if i + j):
+        for i, j in _POWERS:
             slope = nth_derivative(nth_derivative(self.polynomial, r2, i), s, j)
             scaled = -slope * h ** (i + j - 1) / (factorial(i) * factorial(j))
             if (coefficient := simplified(scaled.subs(r2=r**2, d=1 / h))) is not ZERO:

@@ -1,21 +1,20 @@
 """The lower bound on the drift in coordinates that make all states and all d a few compact boxes.
 
-With s = r·sin φ and h = 1/d, F(x) enters through x·F'(x), F''(x) and x·F'''(x), which are written in
-w = x²/(x² + q), for a number q. The odd moments of β enter divided by s, which brings in z = 1/r and κ = φ/sin φ.
-κ is a polynomial plus eps·φ⁸.
+With s = r·sin φ and h = 1/d, F(x) enters through x·F'(x), F''(x) and x·F'''(x). These are written
+in w = x²/(x² + q), for a number q. The odd moments of β enter divided by s, which brings in
+z = 1/r and κ = φ/sin φ. κ is a polynomial plus eps·φ⁸.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from math import factorial
+from math import factorial, inf
 
 import numpy as np
 
 from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import conditions
-from ..certify.kernel.normal import NormalForm
 from ..certify.kernel.problem import Problem
 from ..certify.region import Ranges, as_problem
 from ..errors import InputError
@@ -121,7 +120,7 @@ class Charts:
         return _finished(total(scaled)), power
 
     def margins(self, rate: Expr, power: int | None = None) -> list[Expr]:
-        """What must not be negative, in the order of `problems`. Each is linear in V and the tops."""
+        """What must not be negative, in the order of `problems`. Each is linear in V and tops."""
         near, (far, power) = self.near, self.far(power)
         at_z = [near.subs(z=value) - rate for value in (1 / INNER, 1 / r)]
         rise = total(  # ∂/∂z, without the factor w that each of its terms has
@@ -155,9 +154,5 @@ class Charts:
 
 def _times_power_of_u(margin: Expr) -> Expr:
     """A margin in u > 0 with the same sign and no pole at u = 0, or 0, which asks for nothing."""
-    normal = NormalForm()
-    form = normal(margin)
-    for power in range(9):
-        if not (cleared := form * normal(u) ** power).bottom.total_degree():
-            return cleared.tree
-    return ZERO
+    cleared = (simplified(margin * u**power) for power in range(9))
+    return next((each for each in cleared if degree(each, ["u"]) < inf), ZERO)

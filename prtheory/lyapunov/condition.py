@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
@@ -16,13 +16,13 @@ from ..certify.certificate import Certificate
 from ..certify.kernel.exact import Point, all_hold, folded, holds
 from ..certify.kernel.goal import Fact, conditions
 from ..certify.kernel.interval import enclosure
-from ..certify.kernel.normal import NormalForm
 from ..certify.kernel.problem import Problem
-from ..certify.region import Relations, as_problem, as_relations
+from ..certify.prover import EmptyRegion
+from ..certify.region import Ranges, Relations, as_problem, as_relations
 from ..certify.values import describe, rounded
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, evaluate, formula, sin, var
-from ..formula.tree import fold
+from ..formula.bridge import from_sympy
 from ..model import Model
 from ..symbolic import derive
 from .candidate import ORDERS, ZERO, Candidate, d, h, r, s, total
@@ -59,8 +59,10 @@ class Condition:
     ) -> Condition:
         model.require_values()
         sides, speed = as_relations(region), formula(rate)
-        if model.design == "limit" or least_d < 2:
-            raise InputError("A drift condition needs the design sphere or gaussian, and d ≥ 2.")
+        if model.design == "limit" or not isinstance(least_d, int) or least_d < 2:
+            raise InputError(
+                "A drift condition needs the design sphere or gaussian, and a whole least_d ≥ 2."
+            )
         if any(not side.variables <= {"r", "s"} or conditions(side.margin) for side in sides):
             raise InputError("Write the region in r and s alone, with no roots or quotients.")
         if speed.variables or not enclose(speed).low > 0:
@@ -72,25 +74,16 @@ class Condition:
         terms = Candidate.of(self.V).taylor_terms(order, top)
         return folded(total(k * derive(self.model).moment(*ij).subs(d=1 / h) for k, ij in terms))
 
-    def bound_at_origin(self, top: Expr) -> Expr:
-        """The same at x = 0, where p = 0 and sign(0) = +1.
+    def on_kink(self, m: Expr, top: Expr) -> Expr:
+        """The bound of order 4 at x = m·x*, where p = m·y and a kink may catch all the mass.
 
-        With p taken out of the gradient, the engine's moments have no θ, and hold at r = 0.
+        With that put into the gradient, the engine's moments have no angle, and hold there.
         """
-
-        def at_zero(node: Expr, args: list[Expr]) -> Expr:
-            if node.op == "sign" and not NormalForm()(args[0]).top:
-                return formula(1)
-            return Expr(node.op, *args) if args else node
-
-        still = Model(
-            fold(self.model.gradient.subs(p=0), at_zero),
-            design=self.model.design,
-            eta=self.model.eta,
-        )
+        gradient = self.model.gradient.subs(p=m * var("y"))
+        there = derive(Model(gradient, design=self.model.design, eta=self.model.eta))
         terms = Candidate.of(self.V).taylor_terms(4, top)
-        whole = total(k * derive(still).moment(*ij).subs(d=1 / h) for k, ij in terms)
-        return folded(whole.subs(r=0, s=0))
+        whole = total(k * there.moment(*ij).subs(d=1 / h) for k, ij in terms)
+        return folded(whole.subs(r=abs(m), s=m))
 
 
 def drift_bound(model: Model, V: str | Operand) -> Expr:
@@ -130,12 +123,22 @@ def prove_all(
     for title, problem in problems.items():
         certificate = known.get(str(problem.to_data()))
         if certificate is None or not recheck(certificate, problem):
-            proof = _prove(problem, boxes)
+            try:
+                proof = _prove(problem, boxes)
+            except EmptyRegion:  # Then some side condition fails wherever the others hold.
+                proofs = (_prove(each, boxes) for each in _exclusions(problem))
+                proof = next(proof for proof in proofs if proof.verdict != "refuted")
             if proof.certificate is None:
                 return DriftProof("unknown", f"The step “{title}” is not proved. {proof.reason}")
             certificate = proof.certificate
         certificates[title] = certificate
     return DriftProof("proved", accepted(certificates.values()), certificates=certificates)
+
+
+def _exclusions(problem: Problem) -> Iterator[Problem]:
+    for i, side in enumerate(problem.given):
+        fails = side.margin <= 0 if side.strict else side.margin < 0
+        yield Problem((fails,), problem.box, problem.given[:i])
 
 
 def accepted(certificates: Collection[Certificate]) -> str:
@@ -161,13 +164,19 @@ def obligations(condition: Condition) -> dict[str, Problem]:
         found |= {"φ/sin φ is enclosed": KAPPA_LEMMA}
         found |= charts.problems(condition.rate, condition.region, condition.least_d)
     else:
-        ranges = {r: (0, inf), s: (-inf, inf), h: (0, top)}
+        ranges: Ranges = {r: (0, inf), s: (-inf, inf), h: (0, top)}
         sides = [r > 0, h > 0, -r <= s, s <= r, *condition.region]
         found["r > 0"] = as_problem(condition.bound(4, tops[4]) >= condition.rate, ranges, sides)
-    origin = {"r": ZERO, "s": ZERO}
-    if all(holds(Fact.of(side), origin) is not False for side in condition.region):
-        claim = condition.bound_at_origin(tops[4]) >= condition.rate
-        found["the origin"] = as_problem(claim, {h: (0, top)}, h > 0)
+    # The closed forms need not hold where a kink p = m·y is met with probability 1.
+    slopes = derive(condition.model).expect("alpha").sectors.slopes
+    for m in dict.fromkeys([ZERO, *map(from_sympy, slopes)]):
+        if all(
+            holds(Fact.of(side), {"r": abs(m), "s": m}) is not False for side in condition.region
+        ):
+            claim = condition.on_kink(m, tops[4]) >= condition.rate
+            found["the origin" if m is ZERO else f"x = {m}·x*"] = as_problem(
+                claim, {h: (0, top)}, h > 0
+            )
     return found
 
 
@@ -235,7 +244,7 @@ def _counterexample(condition: Condition) -> tuple[Point, str] | None:
     V = Candidate.of(condition.V)
     bottom, remainder = _remainder(V, 4, -1)
     upper = condition.bound(4, bottom)
-    radius = np.round(np.r_[0.02:2:0.02, 2:10:0.5, 20, 100, 1000], 2)[:, None]
+    radius = np.array([*np.arange(1, 100) / 50, *np.arange(4, 20) / 2, 20, 100, 1000])[:, None]
     best: tuple[float, Point] = (0.0, {})
     for dimension in (condition.least_d, max(10**10, condition.least_d)):
         near_equator = np.arange(0, 8, 0.1) / np.sqrt(dimension) + 0 * radius

@@ -24,7 +24,7 @@ _POINTS = {"h": 3, "eps": 1, "r": 140, "u": 11, "phi": 50, "w": 25}  # in the or
 
 @dataclass(frozen=True)
 class Fit:
-    """A proposal. `rate` is the least value of the lower bound on the grid; certify a little less."""
+    """A proposal. `rate` is the least value of the bound on the grid; certify a little less."""
 
     V: Expr
     weights: list[Fraction]
@@ -90,10 +90,11 @@ def fit(
             break
         chosen = np.union1d(chosen, np.argsort(slack)[:300])
     weights = [Fraction(Decimal(f"{x:.{digits}g}")) for x in best.x[m : 2 * m] - best.x[:m]]
-    V = members[0]
+    best_V = members[0]
     for weight, member in zip(weights, members[1:], strict=True):
-        V = V if not weight else V + weight * member if weight > 0 else V - -weight * member
-    return Fit(V, weights, float(best.x[-1]))
+        if weight:
+            best_V = best_V + weight * member if weight > 0 else best_V - abs(weight) * member
+    return Fit(best_V, weights, float(best.x[-1]))
 
 
 def _grid(problem: Problem) -> dict[str, Any]:

@@ -32,7 +32,8 @@ class HittingTime:
     def _repr_markdown_(self) -> str:
         if self.steps is None:
             return f"**{self.drift.verdict}**: `{self.drift.reason}`"
-        return rf"$\displaystyle \mathbb{{E}}\tau \le {latex(self.steps)}$ for every $d \ge {self.least_d}$"
+        result = rf"\mathbb{{E}}\tau \le {latex(self.steps)}"
+        return rf"$\displaystyle {result}$ for every $d \ge {self.least_d}$"
 
 
 def hitting_time(

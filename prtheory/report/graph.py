@@ -24,7 +24,7 @@ class Node:
 class Graph:
     width: float
     height: float
-    bands: list[tuple[str, float, float]]  #: title, top and height
+    bands: list[tuple[str, float, int]]  #: title, top and height
     nodes: list[Node]
     edges: list[tuple[str, str, str]]  #: the claim that is used, its user, and an SVG path
 
@@ -61,6 +61,7 @@ def layout(run: Run) -> Graph:
     for node in nodes.values():
         for start in (nodes[parent] for parent in node.claim.uses if parent in nodes):
             x0, y0, x1, y1 = start.x + width, start.y + _HEIGHT / 2, node.x, node.y + _HEIGHT / 2
-            path = f"M{x0:.0f} {y0:.0f}C{x0 + 24:.0f} {y0:.0f} {x1 - 24:.0f} {y1:.0f} {x1:.0f} {y1:.0f}"
+            curve = " ".join(f"{n:.0f}" for n in (x0 + 24, y0, x1 - 24, y1, x1, y1))
+            path = f"M{x0:.0f} {y0:.0f}C{curve}"
             edges.append((start.claim.id, node.claim.id, path))
     return Graph(columns * (width + 26) - 6, top, bands, list(nodes.values()), edges)

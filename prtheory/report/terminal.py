@@ -58,6 +58,7 @@ def totals(run: Run) -> Text:
         f"{len(run.claims)} claim{'s' * (len(run.claims) > 1)}: {counts}.\n",
         "† needs a step argued on paper; `prtheory show ID` gives it.\n"
         * any(c.on_paper for c in run.claims),
+        f"Left out at this effort: {', '.join(run.left_out)}.\n" * bool(run.left_out),
         f"{refuted} of {tried} mutants refuted. Effort {run.effort}, seed {run.seed}.\n",
         ("Every check came out as expected.", "bold green")
         if run.ok

@@ -66,7 +66,7 @@ def derive(model: Model | str = AMPLITUDE) -> Derivation:
 
 @dataclass(frozen=True)
 class Derivation:
-    """Formulas are in r, s, d and the model's parameters. Asking for one may raise `NoClosedForm`."""
+    """Formulas are in r, s, d and the parameters. Asking for one may raise `NoClosedForm`."""
 
     model: Model
 

@@ -40,7 +40,8 @@ def explain(model: Model, forms: Mapping[Expr, ClosedForm | None]) -> list[Step]
     alpha, beta = increments(model)
     steps = [
         step(
-            f"One step is x' = x − (η/d)·g·a, with p = ⟨a, x⟩ and y = ⟨a, x*⟩; {_DESIGNS[model.design]}.",
+            f"One step is x' = x − (η/d)·g·a, with p = ⟨a, x⟩ and y = ⟨a, x*⟩; "
+            f"{_DESIGNS[model.design]}.",
             [equation("g", "g", model.gradient), equation("η", r"\eta", model.eta)],
         ),
         step(

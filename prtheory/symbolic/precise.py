@@ -80,7 +80,7 @@ def _angles(integrands: list[Expr], s: Any, t: Any, n: int) -> Rule:
         for x in breaks([kink], in_floats, 1, np.array([0.1, 0.1 + 2 * np.pi]), 128, 54)[0, 1:-1]:
             ends.append(
                 mp.findroot(
-                    lambda x, h=h: h(place(*mp.cos_sin(x), s, t)),
+                    lambda x, h=h: h(place(mp.cos(x), mp.sin(x), s, t)),
                     (x - 1e-9, x + 1e-9),
                     verify=False,
                 )

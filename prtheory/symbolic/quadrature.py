@@ -55,7 +55,7 @@ def quadrature(
     for quantity, *numbers in zip(quantities, value, error, size, strict=True):
         if not all(map(isfinite, numbers)):
             raise DoesNotExist(
-                f"E[{quantity}] does not exist: with the gradient {model.gradient} it is undefined, "
+                f"E[{quantity}] does not exist: with g = {model.gradient} it is undefined, "
                 "or overflows, with positive probability. Mend the gradient's domain or growth."
             )
         if not rough and numbers[1] > 1e-4 * numbers[2] + 1e-12:

@@ -43,7 +43,8 @@ class Equator:
                 if self.growth
                 else "escape is slower than d·log d"
             )
-        return f"r = {self.r:.6g}, growth rate {self.growth:.6g}, diffusion {self.diffusion:.6g}; {escape}"
+        rates = f"growth rate {self.growth:.6g}, diffusion {self.diffusion:.6g}"
+        return f"r = {self.r:.6g}, {rates}; {escape}"
 
 
 def equator(model: Model, *, d: int | None = None) -> Equator | None:
@@ -94,7 +95,7 @@ def threshold(
     *,
     d: int | None = None,
 ) -> float:
-    """The value of a parameter, or of `eta`, at which the equator turns from repelling to attracting."""
+    """The value of a parameter, or of `eta`, at which the equator stops repelling."""
     from scipy.optimize import brentq
 
     from ..certify import value

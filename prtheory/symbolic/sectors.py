@@ -61,7 +61,7 @@ def cut(expr: Expr) -> Sectors:
         branches: dict[Expr, Expr] = {}
         for kink in (node for node in walk(part) if node in kinks):
             a, b = kink.args[0].subs(branches), kink.args[-1].subs(branches)
-            sign = int(sp.sign(to_sympy(switch(kink).subs(branches)).subs(ray).evalf(30)))
+            sign = int(sp.sign(to_sympy(switch(kink).subs(branches)).subs(ray).evalf(30))) or 1
             chosen = {"abs": sign * a, "sign": sign + 0 * a, "max": a if sign > 0 else b}
             branches[kink] = chosen.get(kink.op, b if sign > 0 else a)
         return to_sympy(part.subs(branches))

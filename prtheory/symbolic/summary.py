@@ -111,7 +111,7 @@ class Summary:
 def summarise(
     derivation: Derivation, order: int = 2, at: Mapping[str, Expr] | None = None
 ) -> Summary:
-    """All moments up to an order. A drift that does not exist is refused; a higher moment is marked."""
+    """All moments up to an order. A drift that does not exist is refused; others are marked."""
     moments = {}
     for i, j in ((n - j, j) for n in range(1, order + 1) for j in range(n + 1)):
         quantity = monomial(i, j)

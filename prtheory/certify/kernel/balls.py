@@ -61,7 +61,7 @@ _PARTIAL: dict[str, Callable[..., Ball]] = {
     "min": lambda x, y: (x + y - _CHECKED["abs"](x - y)) / 2,
     "max": lambda x, y: (x + y + _CHECKED["abs"](x - y)) / 2,
 }
-_CHECKED = {name: _checked(f) for name, f in _PARTIAL.items()}
+_CHECKED: dict[str, Callable[..., Ball]] = {name: _checked(f) for name, f in _PARTIAL.items()}
 _TOTAL = {name: getattr(operator, name) for name in ("add", "sub", "mul", "neg")}
 
 
@@ -72,7 +72,7 @@ def program(exprs: tuple[Expr, ...], bits: int) -> Callable[[Mapping[str, Ball]]
     place = {node: i for i, node in enumerate(nodes)}
     start: list[Any] = [arb.pi() if node.op == "pi" else rational(node.value) for node in nodes]
     inputs = [(place[node], node.name) for node in nodes if node.op == "var"]
-    code = []
+    code: list[tuple[int, Callable[..., Ball], int, int]] = []
     for node in (node for node in nodes if node.args):
         f, a, b = _TOTAL.get(node.op) or _CHECKED[node.op], node.args[0], node.args[-1]
         if node.op == "pow" and b.is_integer:

@@ -104,7 +104,7 @@ def _wave(f: Callable[[arb], arb], phase: float) -> Callable[[Interval], Interva
         turns = between(x.low / arb.pi() - phase, x.high / arb.pi() - phase)
         if not (turns.high - turns.low < 2 and abs(turns.low) < 2 ** (ctx.prec - 8)):
             return _UNIT
-        first, last = turns.low.ceil().unique_fmpz(), turns.high.floor().unique_fmpz()
+        first, last = turns.low.ceil().fmpz(), turns.high.floor().fmpz()
         peaks = [-ONE if k % 2 else ONE for k in range(int(first), int(last) + 1)]
         return _clip(hull(f(x.low), f(x.high), *peaks), _UNIT)
 

@@ -192,7 +192,7 @@ def invert(goal: Goal, x: str) -> list[Goal]:
 
 @rule
 def factor(goal: Goal, signs: Sequence[int]) -> list[Goal]:
-    """The normal form is a product. Show a sign for some factors (1 or −1), then for the rest (0)."""
+    """Show a sign for some factors of the normal form (1 or −1), then for the rest (0)."""
     normal = NormalForm(goal.box, goal.given)
     unit, factors = normal.factors(normal(goal.f))
     _require(len(signs) == len(factors) and set(signs) <= {-1, 0, 1}, "the factors differ")

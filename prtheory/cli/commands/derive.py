@@ -71,7 +71,7 @@ def _answers(
     )
     from ...symbolic.derivation import as_dimension
 
-    d, found = dimension and as_dimension(dimension), dict[str, tuple[str, Any]]()
+    d, found = as_dimension(dimension) if dimension else None, dict[str, tuple[str, Any]]()
     if analyse:
         points, near_zero = fixed_points(model, d=d), equator(model, d=d)
         step, exponent = largest_stable_step(model), information_exponent(model)

@@ -42,7 +42,9 @@ def command(
         from ...report.site import require_free, write_report
 
         require_free(report)
-    with progress_bar("Checking", len(chosen.select(*patterns or ()))) as advance:
+    with progress_bar(
+        "Checking", len(chosen.select(*patterns or (), quick=effort == "quick"))
+    ) as advance:
         run = verify(
             chosen,
             *patterns or (),

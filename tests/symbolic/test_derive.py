@@ -1,0 +1,180 @@
+import json
+from math import pi, sqrt
+from pathlib import Path
+
+import pytest
+
+from prtheory import AMPLITUDE, InputError, Model
+from prtheory.certify import prove_identity
+from prtheory.formula import formula
+from prtheory.symbolic import (
+    ClosedForm,
+    DoesNotExist,
+    Mismatch,
+    NoClosedForm,
+    NoLimit,
+    derivation,
+    derive,
+    equator,
+    fixed_points,
+    hermite_coefficients,
+    information_exponent,
+    largest_stable_step,
+    threshold,
+)
+
+ROWS = json.loads((Path(__file__).parents[1] / "data" / "drift-values.json").read_text())
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: f"{row['name']}-{row['design']}-{row['r']}")
+def test_drift_values(row):
+    drift = derive(Model(row["gradient"], design=row["design"]))
+    for name in ("alpha", "beta"):
+        found = drift.at(name, **{key: row[key] for key in ("r", "s", "eta", "d")})
+        assert found.value == pytest.approx(row[name], abs=1e-12, rel=0)
+        assert (found.error is None) == ((row["name"], row["design"]) != ("erf", "sphere"))
+
+
+def test_the_drift_reads_as_in_the_paper():
+    assert str(derive().expect("alpha").tidy) == "1 - r^2"
+    assert str(derive().expect("beta").tidy) == "1 - s - (2*theta - sin(2*theta))/pi"
+    assert any("0 < ψ < theta" in step.text for step in derive().steps())
+
+
+@pytest.mark.parametrize(
+    ("gradient", "design"),
+    [
+        ("sign(p - y)", "sphere"),  # odd degree, so Gamma
+        ("sign(p^2 - 2*y^2)*p", "gaussian"),  # irrational slopes
+        ("max(p - y, 0) + min(p, 2*y)*abs(y - 3*p)", "sphere"),
+        ("abs(abs(p) - abs(y))*(1 + z^2) - z*p", "gaussian"),
+        ("p*sign(max(p, 0) - max(y, 0))", "limit"),  # sign(0) on a whole sector
+        ("p*abs(y)/abs(p) - c*z", "limit"),
+        ("(p*erf(p) - y*erf(y))*exp(-p^2)", "gaussian"),
+    ],
+)
+def test_other_closed_forms_agree_with_quadrature_at_a_new_state(gradient, design):
+    from prtheory.symbolic.quadrature import quadrature
+
+    model = Model(gradient, design=design)
+    model = model.at(**dict.fromkeys(model.parameters, 2))
+    (expected,) = quadrature(model, [formula("beta")], 1.2, 1.6, 3)
+    found = derive(model).at("beta", r=2, s=1.2, d=3)
+    assert found.error is None
+    assert found.value == pytest.approx(expected.value, abs=1e-10)
+
+
+def test_a_formula_states_what_it_assumes_of_a_parameter():
+    leaky = derive(Model("max(p, c*p)"))
+    assert [str(c) for c in leaky.expect("alpha").conditions] == ["1 - c > 0"]
+    assert leaky.at("alpha", r=1, s=0, c=3).value == pytest.approx(5 - 4)  # (1 + 9)/2 − (1 + 3)
+    with pytest.raises(InputError, match="assumes"):
+        _ = leaky.alpha
+
+
+@pytest.mark.parametrize(
+    ("gradient", "beta"),
+    [
+        ("max(-1, min(1, p - y))", 0.5 * 0.682689492137086),  # (1 − s)·P(|N(0, 1)| < 1)
+        ("exp(p) - exp(y)", 0.5 * sqrt(2.718281828459045)),
+        ("sign(p - y - z/2)", 0.5 * sqrt(2 / pi / 1.25)),
+    ],
+)
+def test_numerical_values_lie_within_their_error(gradient, beta):
+    drift = derive(Model(gradient, design="limit"))
+    found = drift.at("beta", r=1, s=0.5)
+    assert abs(found.value - beta) <= found.error < 1e-5
+    with pytest.raises(NoClosedForm):
+        _ = drift.beta
+
+
+@pytest.mark.parametrize(
+    "gradient", ["p - y^2/p", "log(p)", "exp(p^2)", "1/sqrt(abs(p))", "0*sqrt(y) + p"]
+)
+def test_an_expectation_that_does_not_exist_is_refused_by_name(gradient):
+    with pytest.raises(DoesNotExist, match=r"E\[alpha\]"):
+        derive(Model(gradient, design="limit")).at("alpha", r=1, s=0.5)
+
+
+def test_the_signal_itself():
+    with pytest.raises(NoLimit, match="no limit at r = 1, s = 1"):
+        derive("robust").at("beta", r=1, s=1)
+    assert derive(Model("abs(p - y)*(p - y)", design="limit")).at("beta", r=1, s=1).value == 0
+    near = derive().at("beta", r2="1 + 1e-24", s=1).value
+    assert near == pytest.approx(-4 / (3 * pi) * 1e-36, rel=1e-9, abs=0)
+
+
+def test_a_wrong_closed_form_is_not_shown(monkeypatch):
+    def wrong(model, quantity):
+        return ClosedForm(formula("1 - s + 1e-8"), None)
+
+    monkeypatch.setattr(derivation, "closed_form", wrong)
+    with pytest.raises(Mismatch):
+        _ = derive(Model("p - y + 0")).beta
+
+
+@pytest.mark.parametrize(
+    ("values", "says"),
+    [
+        ({"r": 1, "s": 2}, "No x has"),
+        ({"s": 0}, "needs s"),
+        ({"r": 1, "s": 0, "sigma": 1}, "no parameter"),
+        ({"r": 1, "s": 0}, "dimension"),
+        ({"r": 1, "s": 0, "d": 1.5}, "not a dimension"),
+    ],
+)
+def test_bad_states(values, says):
+    with pytest.raises(InputError, match=says):
+        derive().at("beta^2", **values)
+
+
+def test_a_loss_gives_its_gradient():
+    from_loss = derive(Model.from_loss("(|p| − |y|)²/2")).beta
+    assert (
+        prove_identity(from_loss, derive().beta, on={"r": (1, 2), "s": (-1, 1)}).verdict == "proved"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "exponent"),
+    [
+        ("linear", 2, 1),
+        ("amplitude", 2, 2),
+        ("relu", 2, 1),
+        ("intensity", 1 / 3, 2),
+        ("he3", 1 / 135, 3),
+        ("erf", 4.05578, 1),
+        ("robust", 0, 2),
+    ],
+)
+def test_largest_step_and_exponent(name, step, exponent):
+    assert largest_stable_step(Model.named(name)) == pytest.approx(step, rel=1e-6)
+    assert information_exponent(Model.named(name)) == exponent
+
+
+def test_largest_step_without_a_closed_form():
+    assert largest_stable_step(Model("tanh(3*(p - y))")) == pytest.approx(2 / 3, rel=1e-6)
+
+
+def test_hermite_coefficients():
+    assert hermite_coefficients("abs(y)", 3) == pytest.approx([sqrt(2 / pi), 0, sqrt(1 / pi)])
+    assert information_exponent("y^4 - 6*y^2") == 4
+    assert information_exponent("1") is None
+
+
+def test_fixed_points_and_the_equator():
+    found = fixed_points(AMPLITUDE)
+    assert [(round(x.r2, 8), round(x.s, 8), x.kind) for x in found] == [
+        (1, -1, "stable"),
+        (1, 0, "saddle"),
+        (1, 1, "stable"),
+    ]
+    assert found[1].eigenvalues == pytest.approx((-1, 4 / pi - 1), abs=1e-4)
+    saddle = equator(AMPLITUDE)
+    assert (saddle.r, saddle.growth, saddle.diffusion) == pytest.approx((1, 4 / pi - 1, 4 - 8 / pi))
+    assert equator(Model.named("linear")).escape_steps(100) is None
+
+
+def test_the_noise_threshold():
+    noisy = Model.named("noisy-amplitude", eta=0.5)
+    assert threshold(noisy, "sigma", (0, 3)) == pytest.approx(sqrt(32 / pi**2 - 1), abs=1e-7)

@@ -1,0 +1,64 @@
+"""The manual's examples run, its links lead somewhere, and its generated page is current."""
+
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from prtheory.claims import load_suite, verify
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "notebooks" / "README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
+notebooks = runpy.run_path(ROOT / "notebooks" / "execute.py")
+by_name = {"ids": lambda path: path.name}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], **by_name)
+def test_python_examples(page, tmp_path):
+    (tmp_path / "page.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], **by_name)
+def test_console_examples(page, cli):
+    """Each command runs, and prints every line that the page shows for it."""
+    for example in "".join(blocks(page, "console")).split("$ prtheory")[1:]:
+        command, *shown = example.replace("\\\n", "").splitlines()
+        done = cli(*shlex.split(command))
+        printed = " ".join((done.stdout + done.stderr).split())
+        assert done.returncode == 0 or shown, printed
+        for line in shown:
+            assert line == "…" or " ".join(line.split()) in printed, (command, line, printed)
+
+
+@pytest.mark.parametrize("page", PAGES, **by_name)
+def test_links(page):
+    for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_page_of_results_is_current():
+    results = runpy.run_path(ROOT / "docs" / "results.py")
+    expected = results["page"](verify(load_suite(), "*", effort="quick", jobs=1))
+    assert results["PAGE"].read_text(encoding="utf-8") == expected, "Run `make refresh`."
+
+
+@pytest.mark.parametrize("path", notebooks["NOTEBOOKS"], **by_name)
+def test_notebooks_run_from_a_clean_kernel(path):
+    cells = notebooks["executed"](path).cells
+    assert any(cell.get("outputs") for cell in cells)
+    assert path.stat().st_size < 10**6
+    assert path.name in (path.parent / "README.md").read_text(encoding="utf-8")
