@@ -89,7 +89,7 @@ update = Claim(
         ]
     ),
     mutants=[{t * u * v: -t * u * v}, {projection**2: 2 * projection**2}],
-    on_paper="A rotation puts x* on the first axis and x in the first coordinate plane.",
+    note="The axes are chosen so that x* = (1, 0, 0), x = (s, t, 0) and a = (u, v, w).",
 )
 
 

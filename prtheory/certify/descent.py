@@ -6,7 +6,6 @@ from itertools import count, cycle, islice
 
 from flint import arb, ctx
 
-from ..formula import Expr
 from .budget import Budget
 from .estimate import Estimate, bisection, estimate
 from .kernel.exact import Point, folded, holds, in_region, is_defined
@@ -31,7 +30,6 @@ class Descent:
         self.witness: Point | None = None  #: a point at which the goal certainly fails
         self._heap: list[tuple[arb, int, Goal, Estimate, dict[str, int]]] = []
         self._order, self._started, self._polishes = count(), False, 0
-        self._special: dict[str, list[Expr]] = {}
 
     def refute(self, limit: int) -> Point | None:
         self._run(limit, None)
@@ -96,7 +94,7 @@ class Descent:
                 self._try(point) and done() for point in polished(self.goal, start, next(edges))
             ):
                 break
-        for near in (last, self.best):
+        for near in (last, self.best) if self._heap else ():
             for point in self._exact_points_near(near) if near and not done() else ():
                 self._try(point)
 
@@ -107,7 +105,7 @@ class Descent:
             return []
         fresh = scattered(self.goal.box, 40 * self._polishes, skip=40 * (self._polishes - 1))
         inside = (point for point in fresh if position(point, self.goal.given) == 1)
-        spread = list(islice(inside, (1 + self._polishes) * (1 + len(self.goal.given))))
+        spread = list(islice(inside, self._polishes * (1 + len(self.goal.given))))
         return [*spread, *([self.best] if self.best else [centre(self._heap[0][2].box)])]
 
     def _exact_points_near(self, near: Point) -> Iterator[Point]:
@@ -118,9 +116,7 @@ class Descent:
                 simple[name] = (recognise(as_fraction(ball.mid()), 1e-4) or [number])[0]
         yield simple
         for name in near:
-            if name not in self._special:
-                self._special[name] = special_values(self.goal, name)
-            for value in self._special[name]:
+            for value in special_values(self.goal, name):
                 for base in (simple, near):
                     yield {**base, name: folded(value.subs(base))}
 

@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
-from ..formula import derivative, formula
+from ..formula import Expr, derivative, formula
 from ..formula.numeric import functions_of, numpy_arithmetic
 from .kernel.exact import Point
 from .kernel.goal import Goal
 from .samples import ends, simplest, value_at
+
+
+@lru_cache(maxsize=16)
+def _functions(exprs: tuple[Expr, ...], names: tuple[str, ...]) -> list[Any]:
+    slopes = [derivative(expr, name) for expr in exprs for name in names]
+    return [functions_of(part, numpy_arithmetic()) for part in (exprs, slopes)]
 
 
 def polished(goal: Goal, start: Point, edge: int | None = None) -> Iterator[Point]:
@@ -25,10 +32,9 @@ def polished(goal: Goal, start: Point, edge: int | None = None) -> Iterator[Poin
     ]
     first = np.array([float(value_at(start[name], {}) or 0) for name in names])
     try:
-        slopes = [derivative(expr, name) for expr in exprs for name in names]
+        values, jacobian = _functions(tuple(exprs), tuple(names))
     except NotImplementedError:
         return
-    values, jacobian = (functions_of(part, numpy_arithmetic()) for part in (exprs, slopes))
 
     def at(function: Any, x: Any) -> Any:
         found = np.array(function(dict(zip(names, x, strict=True))), float).reshape(len(exprs), -1)

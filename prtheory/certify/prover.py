@@ -183,13 +183,14 @@ class _Attempt:
                 f"The region is empty: no point has {describe_region(problem.box, problem.given)}. "
                 "Check the ranges and the side conditions."
             )
-        for relation, goal in zip(problem.inequalities, self.truth, strict=True):
-            if goal not in search.proofs:
-                limit = budget.used + min(size // 4, 200 + size // 20)
-                if (witness := self.descents[goal].refute(limit)) is not None:
-                    return _refuted(problem, relation, witness)
-                if steps := self._with_hints(goal, self.hints, budget.used + size):
-                    search.proofs[goal] = steps
+        unproved = [goal for goal in self.truth if goal not in search.proofs]
+        for goal in unproved:
+            limit = budget.used + min(size // 8, 200 + size // 20)
+            if (witness := self.descents[goal].refute(limit)) is not None:
+                return _refuted(problem, problem.inequalities[self.truth.index(goal)], witness)
+        for goal in unproved:
+            if steps := self._with_hints(goal, self.hints, budget.used + size):
+                search.proofs[goal] = steps
         goals = (*self.domain, *self.truth)
         if point is None or not all(goal in search.proofs for goal in goals):
             return None

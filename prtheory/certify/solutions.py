@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from math import exp, isfinite, log, pi
 
 from ..formula import Expr, derivative, formula, sqrt, tree, var
@@ -67,6 +68,7 @@ def _roots(c: list[Ratio]) -> list[Expr]:
     return []
 
 
+@lru_cache(maxsize=1024)
 def special_values(goal: Goal, x: str) -> list[Expr]:
     """Where f or its slope vanishes, where it has a kink or an edge, and where the region ends."""
     try:

@@ -11,7 +11,7 @@ from flint import arb, ctx
 from ..errors import InputError
 from ..formula import Expr, Operand, formula
 from ..formula.tree import walk
-from .kernel.exact import PRECISIONS, Point, folded, holds, sign_of
+from .kernel.exact import PRECISIONS, Point, folded, holds, is_defined, sign_of
 from .kernel.goal import Invalid, domain
 from .kernel.interval import Interval, enclosure
 from .kernel.normal import NormalForm
@@ -46,12 +46,15 @@ def describe(point: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in point.items())
 
 
-def require_defined(expr: Expr, point: Point) -> None:
-    """Raise `Undefined` if the formula has no value at the point, `InputError` if in doubt."""
+def require_defined(expr: Expr, point: Point) -> Expr:
+    """The formula at a point. Raises `Undefined` if it has no value, `InputError` if in doubt."""
     for name in sorted(expr.variables - point.keys()):
         raise InputError(f"`{name}` has no value. Give it one.")
     for coordinate in point.values():
         require_defined(coordinate, {})
+    constant = folded(expr.subs(point))
+    if is_defined(constant, {}):
+        return constant
     where = f" at {describe(point)}" if point else ""
     for node in walk(expr):
         for fact in domain(folded(node.subs(point))) if domain(node) else ():
@@ -60,6 +63,7 @@ def require_defined(expr: Expr, point: Point) -> None:
                 raise InputError(f"Could not rule out {fault(node)}{where}. Simplify it.")
             if not truth:
                 raise Undefined(f"Undefined{where}: {fault(node)}.")
+    return constant
 
 
 def enclose(
@@ -67,8 +71,7 @@ def enclose(
 ) -> Interval:
     """Exact ends `low` and `high` around the value, agreeing to `digits` digits if possible."""
     expr, at = formula(expr), exact_point(point or {})
-    require_defined(expr, at)
-    constant = folded(expr.subs(at))
+    constant = require_defined(expr, at)
     for bits in PRECISIONS[1:]:
         low, high = result = enclosure(constant, (), bits)
         with ctx.workprec(bits):

@@ -85,7 +85,7 @@ def verify(
 def _shared(claims: Sequence[Claim], context: Context) -> Iterator[Result]:
     """Check claims on the workers, in any order."""
     waiting = {}
-    for claim in claims:
+    for claim in reversed(claims):  # Later claims tend to be longer, and long ones should go first.
         try:
             waiting[claim.id] = claim, cloudpickle.dumps(replace(claim, uses=claim.parents))
         except Exception:  # It holds something that cannot travel, such as an open file.

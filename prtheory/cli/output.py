@@ -19,6 +19,13 @@ def status_of(verdict: str) -> Exit:
     return {"proved": Exit.YES, "unknown": Exit.UNDECIDED}.get(verdict, Exit.NO)
 
 
+def print_rich(page: Any) -> None:
+    """Print for a terminal, or for a file at a width that seldom wraps."""
+    from rich.console import Console
+
+    Console(width=None if sys.stdout.isatty() else 120).print(page)
+
+
 def print_json(data: dict[str, Any]) -> None:
     print(json.dumps(data, allow_nan=False))
 

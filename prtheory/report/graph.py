@@ -1,4 +1,4 @@
-"""The layout of the dependency graph: a band for each section, and a column for each depth."""
+"""The layout of the dependency graph: a band for each section, with users right of the used."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ..claims.record import Result, Run
 
-_HEIGHT, _GAP, _HEADING, _LETTER, _LONGEST = 20, 4, 24, 6.4, 26
+_HEIGHT, _GAP, _ALLEY, _HEADING, _LETTER, _LONGEST = 20, 8, 26, 24, 6.4, 28
 
 
 @dataclass(frozen=True)
@@ -50,18 +50,30 @@ def layout(run: Run) -> Graph:
             first = min(1 + max((placed.get(p, -1) for p in claim.uses), default=-1), columns - 1)
             column = min(range(first, columns), key=lambda c: (max(filled[c], rows - 1), c))
             y = top + _HEADING + filled[column] * (_HEIGHT + _GAP)
-            nodes[claim.id] = Node(claim, labels[claim.id], 8 + column * (width + 26), y, width)
+            nodes[claim.id] = Node(
+                claim, labels[claim.id], _ALLEY + column * (width + _ALLEY), y, width
+            )
             placed[claim.id] = column
             filled[column] += 1
-        height = _HEADING + max(filled.values()) * (_HEIGHT + _GAP) + 4
+        height = _HEADING + max(filled.values()) * (_HEIGHT + _GAP)
         bands.append((title, top, height))
         top += height + 4
 
-    edges = []
-    for node in nodes.values():
-        for start in (nodes[parent] for parent in node.claim.uses if parent in nodes):
-            x0, y0, x1, y1 = start.x + width, start.y + _HEIGHT / 2, node.x, node.y + _HEIGHT / 2
-            curve = " ".join(f"{n:.0f}" for n in (x0 + 24, y0, x1 - 24, y1, x1, y1))
-            path = f"M{x0:.0f} {y0:.0f}C{curve}"
-            edges.append((start.claim.id, node.claim.id, path))
-    return Graph(columns * (width + 26) - 6, top, bands, list(nodes.values()), edges)
+    edges = [
+        (parent, id, _route(nodes[parent], node))
+        for id, node in nodes.items()
+        for parent in node.claim.uses
+        if parent in nodes
+    ]
+    return Graph(columns * (width + _ALLEY) + _ALLEY, top, bands, list(nodes.values()), edges)
+
+
+def _route(start: Node, end: Node) -> str:
+    """From the right of one box to the left of another, between the boxes and never behind one."""
+    lane = 5 + int(start.y) // (_HEIGHT + _GAP) * 4 % (_ALLEY - 10)
+    right, middle = start.x + start.width, _HEIGHT / 2
+    moves = [("M", right, start.y + middle), ("H", right + lane)]
+    if not 0 < end.x - right < _ALLEY + 1:
+        moves += [("V", start.y + _HEIGHT + _GAP / 2), ("H", end.x - _ALLEY + lane)]
+    moves += [("V", end.y + middle), ("H", end.x)]
+    return "".join(f"{move[0]}{' '.join(f'{n:.0f}' for n in move[1:])}" for move in moves)

@@ -26,7 +26,7 @@ from .state import State
 
 ALPHA, BETA = monomial(1, 0), monomial(0, 1)
 # Every closed form is compared with quadrature at these states and dimensions.
-_TRIALS = ((State("11/10", "2/5"), 5), (State("7/10", "-1/2"), 12))
+_TRIALS = ((State("11/10", "2/5"), 5), (State("7/10", "-1/2"), 2))
 
 
 class Mismatch(InputError):

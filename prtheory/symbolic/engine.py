@@ -1,7 +1,7 @@
 """Exact expectations of functions of one step."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import sympy as sp
 
@@ -22,7 +22,7 @@ class ClosedForm:
     sectors: Sectors
     by_stein: bool = False
 
-    @property
+    @cached_property
     def explicit(self) -> Expr:
         """The same without theta."""
         return explicit(self.tidy)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from fractions import Fraction
+from functools import cached_property
 from math import prod
 from typing import Any
 
@@ -162,7 +163,7 @@ class Ratio:
         constant = self.top.is_constant() and self.bottom.is_constant()
         return fraction(self.top.leading_coefficient()) if constant else None
 
-    @property
+    @cached_property
     def tree(self) -> Expr:
         top = self.algebra.tree(self.top)
         return top if self.bottom == ONE else top / self.algebra.tree(self.bottom)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from .. import options
-from ..output import Exit
+from ..output import Exit, print_rich
 
 
 def command(
@@ -21,8 +21,6 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Check one claim, and show its statement, derivation, evidence and what it rests on."""
-    from rich.console import Console
-
     from ...claims import verify
     from ...report.terminal import details
 
@@ -32,7 +30,5 @@ def command(
     if json:
         print(run.to_json())
     else:
-        Console().print(
-            details(run[id], {parent: chosen[parent].title for parent in claim.parents})
-        )
+        print_rich(details(run[id], {parent: chosen[parent].title for parent in claim.parents}))
     raise typer.Exit(Exit.YES if run.ok else Exit.NO)

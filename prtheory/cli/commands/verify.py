@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from .. import options
-from ..output import Exit, progress_bar
+from ..output import Exit, print_rich, progress_bar
 
 
 def command(
@@ -32,8 +32,6 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Check the paper's claims, a suite of your own, or a model's standard suite."""
-    from rich.console import Console
-
     from ...claims import verify
     from ...report.terminal import overview
 
@@ -58,7 +56,7 @@ def command(
     if json:
         print(run.to_json())
     else:
-        Console().print(overview(run))
+        print_rich(overview(run))
     if report:
         print(f"The report is {write_report(run, report)}", file=sys.stderr if json else sys.stdout)
     raise typer.Exit(Exit.YES if run.ok else Exit.NO)
