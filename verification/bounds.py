@@ -245,7 +245,7 @@ contraction = Claim(
 )
 largest_basin = Claim(
     "basin.largest",
-    title="The same up to Ψ = 0.285759, and no further",
+    title="EΨ' ≤ (1 − 1/2d)·Ψ up to Ψ = 0.285759",
     source="§7",
     uses=[phase_3],
     statement=contracts(half, radius),

@@ -64,7 +64,7 @@ horizontal = Claim(
 )
 by_quadrature = Claim(
     "drift.quadrature",
-    title="Both, by quadrature to 25 digits",
+    title="The drift, by quadrature to 25 digits",
     source="Lemma 2.2",
     provenance=RECONSTRUCTED,
     statement=ByQuadrature(expectation(AMPLITUDE, lemma), GRID),
@@ -77,7 +77,7 @@ MGF = {
 }
 by_sgd = Claim(
     "drift.sgd",
-    title="Both, by literal SGD",
+    title="The drift, by literal SGD",
     source="Lemma 2.2",
     provenance=RECONSTRUCTED,
     uses=["mgf.bounds"],

@@ -142,7 +142,7 @@ event = Claim(
 event_checks = [
     Claim(
         f"event.{id}",
-        title=f"The same, by {method}",
+        title=f"Moments on that event, by {method}",
         source="Lemma A.2",
         provenance=RECONSTRUCTED,
         statement=check(on_event, GRID),

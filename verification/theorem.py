@@ -11,8 +11,9 @@ from typing import Any
 from prtheory.claims import Claim, Grid, Inequality, MeanTime, Mutant, Section, Unchecked
 from prtheory.claims.dynamics import Psi, r0
 from prtheory.claims.lyapunov import FromAnyStart
-from prtheory.formula import exp, formula, log, maximum, sqrt, variables
+from prtheory.formula import Expr, exp, formula, log, maximum, minimum, sqrt, variables
 from prtheory.guarantee import BASIN, CONTRACTION, THEOREMS, TRAP
+from prtheory.lyapunov.any_start import Argument
 
 from .bounds import ONE_STEP, contracts
 from .drift import horizontal, phase_3, radial
@@ -20,6 +21,7 @@ from .moments import second
 from .notation import d, s
 from .radius import HOSTILE
 
+C, B = variables("C B")
 STORE = Path(__file__).with_name("certificates")
 
 
@@ -60,6 +62,7 @@ def theorem(name: str, mutants: dict[str, dict[str, Any]]) -> Claim:
         mutants=[
             Mutant(words, {"argument": replace(a, **changes)}) for words, changes in mutants.items()
         ],
+        constants={C: a.leading, B: a.additive},
         slow=a.least_d < 100,
         note="τ is the first step with Ψ ≤ 0.2. The burn-in is the term in log₊ r₀².",
         on_paper="The machine checks inequalities in the derived moments. Taylor's theorem turns "
@@ -115,9 +118,12 @@ any_probability = Claim(
     "the step K on with probability 1 − δ, and Ψ → 0 almost surely. The manual has each step.",
 )
 
-C, B = variables("C B")
-bound = 2 * d * log(maximum(r0**2, 1)) + C * d * (log(d) + B)
-best = THEOREMS["sharp"]
+
+def steps_to_basin(a: Argument) -> Expr:
+    return a.power * d * log(maximum(r0**2, 1)) + a.leading * d * (log(d) + a.additive)
+
+
+bound = minimum(steps_to_basin(THEOREMS["simple"]), steps_to_basin(THEOREMS["sharp"]))
 simulated = Claim(
     "theorem.simulated",
     title="Simulated hitting times lie below the bound",
@@ -129,8 +135,7 @@ simulated = Claim(
         at_most=bound,
         at=Grid([100], HOSTILE, standard=[1000], deep=[10**4, 10**5]),
     ),
-    constants={C: best.leading, B: best.additive},
-    mutants=[{B: -2}],
+    mutants=[Mutant("a quarter of the bound", {"at_most": bound / 4})],
 )
 
 SECTION = Section(

@@ -14,7 +14,7 @@ from .kernel.interval import INF, enclosure
 from .kernel.rules import apply
 from .polish import polished
 from .probe import position
-from .samples import as_fraction, centre, corners, sample, scattered, value_at
+from .samples import as_fraction, centre, corners, sample, scattered, simplest_first, value_at
 from .solutions import recognise, special_values
 
 _DEEPEST = 400
@@ -68,7 +68,7 @@ class Descent:
 
         if not self._started:
             self._started = True
-            if any(self._try(point) and done() for point in sample(self.goal.box)):
+            if any(self._try(point) and done() for point in simplest_first(sample(self.goal.box))):
                 return
             push(self.goal, {})
         last, stuck = None, []

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Literal
 
-from ..formula import Expr, Operand, formula
-from .kernel.exact import folded, in_region, is_defined, sign_of
+from ..formula import Operand, formula
+from .kernel.exact import Point, folded, in_region, is_defined, sign_of
 from .kernel.goal import Fact, Invalid, fixed_values
 from .kernel.interval import enclosure
 from .kernel.normal import NormalForm
 from .region import Ranges, Relations, as_box, as_relations, require_ranges
-from .samples import centre, corners, scattered
+from .samples import centre, corners, sample, scattered, simplest_first
 
 POINTS = 6
 
@@ -20,7 +20,7 @@ POINTS = 6
 class IdentityResult:
     verdict: Literal["proved", "refuted", "unknown"]
     reason: str
-    witness: dict[str, Expr] = field(default_factory=dict)
+    witness: Point = field(default_factory=dict)
 
 
 def prove_identity(
@@ -33,7 +33,8 @@ def prove_identity(
     with suppress(Invalid):
         same = not NormalForm(box, facts)(difference.subs(fixed_values(box))).top
     agreed = 0
-    for point in chain([centre(box)], scattered(box, 200 if box else 0), corners(box)):
+    spread = chain([centre(box)], scattered(box, 200 if box else 0))
+    for point in chain(() if same else simplest_first(sample(box)), spread, corners(box)):
         if not (in_region(point, box, facts) and is_defined(difference, point)):
             continue
         gap = folded(difference.subs(point))
@@ -45,7 +46,7 @@ def prove_identity(
                 "refuted", f"The sides differ by {low.str(6, radius=False)}.", point
             )
         agreed += 1
-        if agreed == (POINTS if same else 5 * POINTS):
+        if agreed == (POINTS if same else 10 * POINTS):
             break
     if not agreed:
         return IdentityResult("unknown", "No point was found at which both sides are defined.")

@@ -23,7 +23,7 @@ from .kernel.problem import Problem, describe_region
 from .kernel.rules import Step, apply
 from .region import End, Ranges, Relations, as_problem
 from .search import Search
-from .values import describe, enclose, rough, rounded
+from .values import approximately, describe, enclose, rough
 
 Verdict = Literal["proved", "refuted", "undefined", "unknown"]
 BOXES = 200_000
@@ -238,7 +238,7 @@ def _undefined(problem: Problem, fault: Fault) -> Proof:
 
 def _refuted(problem: Problem, relation: Relation, witness: Point) -> Proof:
     left, right, gap = (
-        rounded(enclose(side, witness, digits=14).high, digits, up=False)
+        approximately(side, witness, digits)
         for side, digits in (
             (relation.lhs, 10),
             (relation.rhs, 10),

@@ -1,6 +1,6 @@
 """Exact points of a box at which to try a formula. They guide the search and prove nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, product
@@ -104,6 +104,11 @@ def _round(box: Box) -> Iterator[dict[str, Expr]]:
         choices.append([formula(n) for n in whole] or [inside(each, 0.5, 0.1)])
     for values in islice(product(*choices), 27):
         yield {each.name: value for each, value in zip(box, values, strict=True)}
+
+
+def simplest_first(points: Iterable[Point]) -> list[Point]:
+    """So that a witness is one that a person can check."""
+    return sorted(points, key=lambda point: sum(len(str(x)) for x in point.values()))
 
 
 @lru_cache(maxsize=65536)

@@ -92,8 +92,18 @@ def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None)
     return high
 
 
+def approximately(expr: Expr, point: Point | None = None, digits: int = 7) -> str:
+    """The value as a short decimal, for a message."""
+    number = Decimal(rounded(enclose(expr, point, digits=digits + 5).high, digits + 5, up=True))
+    return _written(Context(digits, Emin=-(10**17), Emax=10**17).normalize(number), digits)
+
+
 def rough(point: Point, digits: int = 7) -> dict[str, str]:
-    return {name: rounded(enclose(x).high, digits, up=False) for name, x in point.items()}
+    return {name: approximately(x, digits=digits) for name, x in point.items()}
+
+
+def _written(number: Decimal, digits: int) -> str:
+    return f"{number:f}" if -7 < number.adjusted() < digits else f"{number:e}"
 
 
 def rounded(end: arb, digits: int, *, up: bool) -> str:
@@ -109,4 +119,4 @@ def rounded(end: arb, digits: int, *, up: bool) -> str:
     safe = (
         Decimal(middle + (radius if up else -radius)).scaleb(exponent, context).normalize(context)
     )
-    return f"{safe:f}" if -7 < safe.adjusted() < digits else f"{safe:e}"
+    return _written(safe, digits)

@@ -49,9 +49,12 @@ class OnRegion(Written):
         vars(self).update(on=ranges, given=as_relations(self.given))
 
     def region(self, show: Printer) -> str:
-        parts = []
+        parts, given = [], as_relations(self.given)
         for name, low, high in as_box(self.on):
             x = var(name)
+            named = any(name in side.variables for side in given)
+            if not high and ((x > low) in given if low else named):
+                continue  # The side conditions say as much.
             if not show.typeset:
                 parts.append(describe_region(as_box({x: (low, high)})))
             elif low and low is high:
@@ -66,7 +69,7 @@ class OnRegion(Written):
                     if high
                     else rf"{latex(x)} \in \mathbb{{R}}"
                 )
-        parts += map(show, as_relations(self.given))
+        parts += map(show, given)
         return show.words("for ") + (r",\ " if show.typeset else ", ").join(parts) if parts else ""
 
     def scope(self) -> str:

@@ -60,11 +60,13 @@ class Argument:
         )
         smooth = Candidate.of(self.f).in_h
         return {
-            "P is bounded below": as_problem(self.P - s**2 / 2 >= self.floors[0], states, sides),
+            "P − s²/2 is bounded below": as_problem(
+                self.P - s**2 / 2 >= self.floors[0], states, sides
+            ),
             "P is bounded above": as_problem(
                 self.P <= self.growth * size + self.offsets[0], states, sides
             ),
-            "f is bounded below": as_problem(
+            "f + s²/2 is bounded below": as_problem(
                 total(smooth) + s**2 / 2 >= self.floors[1], {s: (-inf, inf), h: (0, top)}, h > 0
             ),
             "f is bounded above": as_problem(

@@ -103,7 +103,7 @@ def test_fit_then_certify():
         ("amplitude", "r^2 - abs(s)", "neither"),
         ("amplitude", "r", "neither"),
         ("amplitude", "c*r^2", "`c`"),
-        ("relu", SIMPLE, "polynomial V"),
+        ("amplitude", f"{SIMPLE} + s/100", "polynomial V"),
     ],
 )
 def test_candidates_outside_the_method_are_refused(model, V, says):

@@ -160,7 +160,7 @@ def test_each_certificate_passes(folder):
 
 def test_checked_is_told_from_checked_with_all_it_rests_on(run):
     assert footing(run, run["own"]) == ("unchecked", ["lost"])
-    assert footing(run, run["drift.beta"]) == ("on paper", ["state.update"])
+    assert footing(run, run["drift.beta"]) == ("proved", ["drift.beta", "state.update"])
     assert footing(run, run["drift.sgd"])[0] == "not run"
 
 
