@@ -20,6 +20,19 @@ _INPUTS = frozenset({"p", "y", "z"})
 _RESERVED = frozenset({"r", "r2", "s", "t", "u", "v", "x", "d", "eta", "theta", "alpha", "beta"})
 
 
+def _rule(source: str | Expr) -> Expr:
+    """A gradient or a loss."""
+    expr = formula(source)
+    if "e" in expr.variables:
+        raise InputError("`e` would be a parameter. For e^x write exp(x), or use another name.")
+    if taken := sorted(expr.variables & _RESERVED):
+        raise InputError(
+            f"`{taken[0]}` names part of the state or the step, and a model sees x only through "
+            "p = ⟨a, x⟩. Write it in p, y and z; p^2 has the mean of a weight decay ‖x‖²."
+        )
+    return expr
+
+
 @dataclass(frozen=True, init=False)
 class Model:
     """SGD with the gradient g. `eta` is a number, or `"eta"` for a symbolic step size."""
@@ -37,14 +50,9 @@ class Model:
         eta: str | Operand = 1,
         name: str = "",
     ) -> None:
-        g = formula(gradient)
+        g = _rule(gradient)
         if design not in get_args(Design):
             raise InputError(f"There is no design `{design}`. Choose sphere, gaussian or limit.")
-        if taken := sorted(g.variables & _RESERVED):
-            raise InputError(
-                f"`{taken[0]}` names part of the state or the step, so a gradient cannot use it. "
-                "Write the gradient in p, y and z, and give parameters other names."
-            )
         fields = {"gradient": g, "design": cast(Design, design), "eta": formula(eta), "name": name}
         vars(self).update(fields)
 
@@ -55,7 +63,7 @@ class Model:
         """The model whose gradient is the derivative of `loss` in p."""
         if "p" not in formula(loss).variables:
             raise InputError("The loss does not depend on p = ⟨a, x⟩. Write it in p, y and z.")
-        return cls(derivative(formula(loss), "p"), design=design, eta=eta, name=name)
+        return cls(derivative(_rule(loss), "p"), design=design, eta=eta, name=name)
 
     @classmethod
     def named(cls, name: str, *, design: str = "sphere", eta: str | Operand = 1) -> Model:

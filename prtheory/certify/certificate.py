@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..files import write_atomically
 from .kernel.checker import FORMAT, check
-from .kernel.goal import Invalid
+from .kernel.goal import Fact, Invalid
 from .kernel.problem import Problem
 
 Certificate = dict[str, Any]
@@ -38,7 +38,7 @@ def recheck(source: Mapping[str, Any] | str | Path, problem: Problem | None = No
 
 
 def _parts(problem: Problem) -> tuple[set[Any], ...]:
-    return set(problem.inequalities), set(problem.box), set(problem.given)
+    return set(map(Fact.of, problem.inequalities)), set(problem.box), set(problem.facts)
 
 
 def load_certificate(path: str | Path) -> Certificate:

@@ -224,7 +224,7 @@ class _Attempt:
             if goal in self.truth
             else f"{goal.f} {'>' if goal.strict else '>='} 0, which the formula needs,"
         )
-        shown = "".join(f"\n  {_rough_box(box)}" for box in boxes[:3])
+        shown = "".join(dict.fromkeys(f"\n  {_rough_box(box)}" for box in boxes[:3]))
         count = f"{len(boxes):,} boxes, of which the worst are" if len(boxes) > 3 else "these boxes"
         reason = f"{why} with {what} still open on {count}:{shown}\n{_ADVICE}"
         return Proof(self.problem, "unknown", reason, open_boxes=boxes)
@@ -233,6 +233,7 @@ class _Attempt:
 def _undefined(problem: Problem, fault: Fault) -> Proof:
     at = f"about {describe(rough(fault.point, 15))}" if fault.box else describe(fault.point)
     reason = f"There is {fault.what}{f', at {at}' if at else ''}."
+    reason += ' To leave points out, add a side condition, as in --given "x > 0".' * bool(at)
     return Proof(problem, "undefined", reason, fault.point, [fault.box] if fault.box else [])
 
 

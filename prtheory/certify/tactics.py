@@ -97,6 +97,9 @@ class Tactics:
         if self.goal.f.op == "abs":
             yield "inside", -1
         yield ("inside",)
+        sides = self.goal.f.args
+        if self.goal.f.op == "sub" and sides[0].op == "exp" and len(self.ranges) > 1:
+            yield "logarithms", *map(str, sides)
 
     def multiples(self) -> Iterator[Step]:
         """f is a given times something positive."""

@@ -32,16 +32,18 @@ PRINTED, RECONSTRUCTED, OURS = Provenance
 class Mutant:
     """A wrong version of a statement, which the statement's own check must refute.
 
-    In `changes`, an expression as key is replaced wherever it stands, as a constant is, and a
-    string as key names a field of the statement.
+    In `changes`, an expression as key is replaced wherever it stands, as a constant is, and so is
+    a string, unless it names a field of the statement.
     """
 
     description: str
     changes: Mapping[Any, Any]
 
     def apply(self, statement: Any, constants: Mapping[Expr, Operand]) -> Statement:
-        new_fields = {key: new for key, new in self.changes.items() if isinstance(key, str)}
-        values = {key: new for key, new in self.changes.items() if isinstance(key, Expr)}
+        new_fields = {key: new for key, new in self.changes.items() if key in vars(statement)}
+        values = {
+            formula(k): formula(new) for k, new in self.changes.items() if k not in new_fields
+        }
         changed: Statement = substitute(replace(statement, **new_fields), values)
         return substitute(changed, constants)
 
@@ -69,6 +71,10 @@ class Claim:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", self.id):
             raise InputError(f"The id {self.id!r} must be letters, digits, `.`, `_` and `-`.")
+        constants = {formula(name): formula(value) for name, value in self.constants.items()}
+        vars(self).update(constants=constants)
+        if isinstance(self.mutants, Mapping | Mutant):
+            raise InputError(f"{self.id}: give the mutants as a list, as in mutants=[{{c: 0.99}}].")
         if not isinstance(self.statement, Statement):
             raise InputError(f"{self.id}: wrap the statement in a type such as Inequality(...).")
         if self.corrected_by and self.provenance != PRINTED:

@@ -35,7 +35,7 @@ def numpy_arithmetic() -> Arithmetic:
         def function(x: Any) -> Any:
             import scipy.special
 
-            return getattr(scipy.special, name)(x)
+            return getattr(scipy.special, name)(np.asarray(x, dtype=float))
 
         return function
 

@@ -26,6 +26,11 @@ MAX_EXPONENT = 10_000  #: size of a constant exponent
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _COMPARISONS = ("<=", "<", ">=", ">")
+_INSTEAD = {
+    "=": "The comparisons are <=, <, >= and >. For a = b, put b in the place of a.",
+    "≠": "For a ≠ b write abs(a - b) > 0.",
+    "!": "For n! write Gamma(n + 1), and for a != b write abs(a - b) > 0.",
+}
 
 
 def formula(source: str | Operand) -> Expr:
@@ -88,8 +93,8 @@ class _Parser:
             self.take()
         elif self.comma_in_number(self.position):
             self.refuse_comma(self.position)
-        elif found in ("=", "!", "≠"):
-            self.refuse(f"`{found}` is not supported. The comparisons are <=, <, >= and >.")
+        elif found in _INSTEAD:
+            self.refuse(f"`{found}` is not supported. {_INSTEAD[found]}")
         elif text:
             self.refuse(f"Expected `{text}` here.")
         elif found in _COMPARISONS:
@@ -219,8 +224,8 @@ class _Parser:
             self.refuse("`inf` can only be the end of a range, as in x=0:inf.", token)
         if called and (self.source[token.start : token.stop] != name[0] or name in "fg"):
             self.refuse(
-                f"`{name}` is not a function. For a product write {name}*(…). "
-                f"The functions are {', '.join(FUNCTIONS)}.",
+                f"`{name}` is not a function. Write it out with {', '.join(FUNCTIONS)}. "
+                f"For a product write {name}*(…).",
                 token,
             )
         return var(name)

@@ -57,7 +57,8 @@ class Token:
 
 def tokenize(source: str) -> list[Token]:
     tokens = []
-    for match in _TOKEN.finditer(source):
+    upright = re.sub("[ℎ𝐀-𝟿]", lambda c: unicodedata.normalize("NFKC", c[0]), source)  # from a PDF
+    for match in _TOKEN.finditer(upright):
         kind = str(match.lastgroup)
         text = _PLAIN.get(match[0]) or unicodedata.normalize("NFKC", match[0])
         if kind == "name":

@@ -92,4 +92,4 @@ def _terms(piece: Any) -> list[tuple[tuple[int, ...], Any]]:
         piece = sp.cancel(piece)
     if not piece.is_polynomial(*RANDOM):
         raise NoClosedForm("it is not a polynomial between its kinks")
-    return list(sp.Poly(piece, *RANDOM).terms())
+    return list(sp.poly(piece, *RANDOM).terms())

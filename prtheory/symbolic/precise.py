@@ -65,6 +65,21 @@ def _gauss(n: int, kind: str, alpha: float) -> Rule:
     return [(x, w / sum(weights)) for x, w in zip(nodes, weights, strict=True)]
 
 
+@cache
+def _legendre(n: int) -> Rule:
+    """NumPy's nodes, refined by Newton's method, which is far quicker than mpmath's eigenvalues."""
+    rule = []
+    for x in map(mp.mpf, np.polynomial.legendre.leggauss(n)[0][: (n + 1) // 2]):
+        for _ in range(3):
+            before, value = mp.mpf(1), x
+            for k in range(1, n):
+                before, value = value, ((2 * k + 1) * x * value - k * before) / (k + 1)
+            slope = n * (before - x * value) / (1 - x * x)
+            x -= value / slope
+        rule.append((x, 1 / ((1 - x * x) * slope**2)))
+    return rule + [(-x, w) for x, w in rule[: n // 2]]
+
+
 def _angles(integrands: list[Expr], s: Any, t: Any, n: int) -> Rule:
     """(cos, sin) of n Gauss-Legendre nodes between each two kinks on the unit circle."""
 
@@ -90,5 +105,5 @@ def _angles(integrands: list[Expr], s: Any, t: Any, n: int) -> Rule:
         (mp.cos_sin((a + b) / 2 + (b - a) / 2 * x), w * (b - a) / (2 * mp.pi))
         for a, b in pairwise([*ends, ends[0] + 2 * mp.pi])
         if b - a > mp.mpf(10) ** (5 - DIGITS)
-        for x, w in _gauss(n, "legendre", 0)
+        for x, w in _legendre(n)
     ]

@@ -23,8 +23,8 @@ Array = Any
 #: The random quantities as functions of the variable of integration and of the outer nodes' rows.
 Placement = Callable[[Array, Array], dict[str, Array]]
 
-# With ρ²/2 standard exponential, these panels reach a weight of 1e-297.
-_RADIAL_PANELS = (0, 0.5, 2, 4, 7, 12, 20, 37)
+# With ρ²/2 standard exponential, these reach weights of 1e-43 and, if need be, of 1e-297.
+_RADIAL_PANELS, _TAIL_PANELS = (0, 0.5, 2, 4, 7, 12, 14), (14, 20, 30, 37)
 _NOISE_PANELS = (-12, -3, 0, 3, 12)
 _MOST_PANELS = 400
 
@@ -51,12 +51,17 @@ def quadrature(
         if model.design == "sphere" and d == 2:
             value, error, size = circle.average(np.sqrt([2.0]))[:, :, 0]
         else:
-            value, error, size = _radial(circle, 1 if rough else 1e-8 if noisy else 1e-12)
+            tolerance = 1 if rough else 1e-8 if noisy else 1e-12
+            found, last = _radial(circle, tolerance, _RADIAL_PANELS)
+            if (last > 1e-16 * found[2]).any():
+                tail, last = _radial(circle, tolerance, _TAIL_PANELS)
+                found += tail
+            value, error, size = found[0], found[1] + last, found[2]
     for quantity, *numbers in zip(quantities, value, error, size, strict=True):
         if not all(map(isfinite, numbers)):
             raise DoesNotExist(
                 f"E[{quantity}] does not exist: with g = {model.gradient} it is undefined, "
-                "or overflows, with positive probability. Mend the gradient's domain or growth."
+                f"or overflows, at s = {s:.3g} and t = {t:.3g}. Mend its domain or its growth."
             )
         if not rough and numbers[1] > 1e-4 * numbers[2] + 1e-12:
             raise DoesNotExist(
@@ -68,11 +73,14 @@ def quadrature(
     ]
 
 
-def _radial(circle: "_Circle", tolerance: float) -> Array:
-    """Value, error and size of each integrand, halving the panels on which two rules differ."""
+def _radial(circle: "_Circle", tolerance: float, panels: Sequence[float]) -> tuple[Array, Array]:
+    """Value, error and size of each integrand, and its size on the last panel.
+
+    The panels on which two rules differ are halved.
+    """
     (x1, w1), (x2, w2) = (np.polynomial.legendre.leggauss(n) for n in (8, 16))
-    low, high = np.array(_RADIAL_PANELS[:-1], float), np.array(_RADIAL_PANELS[1:], float)
-    total, used, d = 0.0, 0, circle.d
+    low, high = np.array(panels[:-1], float), np.array(panels[1:], float)
+    total, last, used, d = 0.0, 0.0, 0, circle.d
     while len(low):
         half = (high - low)[:, None] / 2
         rho = low[:, None] + half * (1 + np.concatenate([x1, x2]))
@@ -87,11 +95,12 @@ def _radial(circle: "_Circle", tolerance: float) -> Array:
         size = (total + fine.sum(axis=2))[2][:, None]
         used += len(low)
         again = (gap > tolerance * size + fine[1]).any(axis=0) & (used < _MOST_PANELS)
-        fine[1] += gap + fine[2] * (high == _RADIAL_PANELS[-1])  # The tail must be negligible.
+        fine[1] += gap
+        last = last + fine[2][:, ~again & (high > panels[-2])].sum(axis=1)
         total = total + fine[..., ~again].sum(axis=2)
         middle = (low + high)[again] / 2
         low, high = np.concatenate([low[again], middle]), np.concatenate([middle, high[again]])
-    return total
+    return total, last
 
 
 @dataclass
@@ -108,6 +117,8 @@ class _Circle:
 
     def __post_init__(self) -> None:
         self.functions = functions_of(self.integrands, numpy_arithmetic())
+        extended = {**numpy_arithmetic(), "var": lambda x: np.asarray(x, np.longdouble)}
+        self.wide = functions_of(self.integrands, extended)
         self.switches = switches(self.integrands)
         self.noise = [(0.0, 1.0)] if self.noisy else self._gauss("z")
         self.rest = self._gauss(LENGTH)
@@ -157,7 +168,10 @@ class _Circle:
     def _at(self, at: dict[str, Array], plane: Array) -> Array:
         total = np.zeros((len(self.integrands), *np.broadcast(at["p"], at["z"]).shape))
         for rest, weight in self.rest:
-            values = self.functions({**at, LENGTH: (plane + rest) / self.d})
+            inputs = {**at, LENGTH: (plane + rest) / self.d}
+            values = self.functions(inputs)
+            if not all(np.isfinite(value).all() for value in values):
+                values = self.wide(inputs)  # as for exp(p)/(1 + exp(p)) at p = 1000
             for row, value in zip(total, values, strict=True):
                 row += weight * value
         return total

@@ -5,6 +5,7 @@ predictions for large d, not proofs.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from math import factorial, log, sqrt
 
 import numpy as np
@@ -57,12 +58,11 @@ def equator(model: Model, *, d: int | None = None) -> Equator | None:
         return drift.at(quantity, r=f"{r:.17g}", s=s, d=dimension).value
 
     radii = np.geomspace(1e-3, 100, 60)
-    outward = drift.numeric(radii, 0, d=dimension)[0] > 0
-    (turns,) = np.nonzero(outward[:-1] & ~outward[1:])
-    if not len(turns):
+    outward = ((r, drift.numeric(r, 0, d=dimension)[0] > 0) for r in radii)
+    turn = next(((a, b) for (a, out), (b, still) in pairwise(outward) if out and not still), None)
+    if turn is None:
         return None
-    ends = radii[turns[0]] * 0.99, radii[turns[0] + 1] * 1.01
-    r = brentq(lambda r: at(ALPHA, r), *ends, xtol=1e-14)
+    r = brentq(lambda r: at(ALPHA, r), turn[0] * 0.99, turn[1] * 1.01, xtol=1e-12)
     h = formula("1e-8" if drift.closed(BETA) and abs(at(BETA, r)) < 1e-12 else "1e-4")
     mean, growth = at(BETA, r), (at(BETA, r, h) - at(BETA, r, -h)) / (2 * float(h.value))
     size = sqrt(at(BETA**2, r))

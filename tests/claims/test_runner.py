@@ -145,6 +145,18 @@ def test_mistakes_are_caught_early(build, says):
         build()
 
 
+def test_constants_and_mutants_may_be_text():
+    statement = Inequality("log(1 + x) <= c*x", on={"x": "0:inf"})
+    claim = Claim("log", statement=statement, constants={"c": 1}, mutants=[{"c": "0.99"}])
+    assert verify(Suite("s", [claim]))["log"].proved
+
+
+def test_a_quick_run_says_what_it_leaves_out():
+    suite = Suite("s", [bound(), bound("long", slow=True)])
+    assert verify(suite, effort="quick").left_out == ["long"]
+    assert verify(suite, "long", effort="quick")["long"].proved
+
+
 def test_a_constant_does_not_rewrite_a_gradient():
     model = Model("p - c*y")
     assert substitute(model, {var("p"): 3, c: 2}) == Model("p - 2*y")

@@ -44,6 +44,7 @@ def test_a_false_claim_in_a_users_suite_fails_the_run(cli, tmp_path):
         (["sin(x) ≥ 2x/π", "--on", "x=0:π/2"], "proved", 0),
         (["-x^2 <= 0", "--on", "x=-inf:inf"], "proved", 0),
         (["x*y <= 1/5", "--on", "x=0:1, y=0:1", "--given", "x + y <= 1"], "refuted", 1),
+        (["beta <= 1 + r", "--model", "linear", "--on", "r=0:1", "--on", "s=-2:1"], "proved", 0),
         (["log(x) < 1", "--on", "x=0:1"], "undefined", 1),
         (["Gamma(x+1) >= x*Gamma(x)", "--on", "x=1:2", "--timeout", "0.5"], "unknown", 3),
         (
@@ -117,6 +118,7 @@ def test_guarantee(cli):
     ("arguments", "says"),
     [
         (["verify", "drift.bta"], "Did you mean drift.beta"),
+        (["show", "Lemma 2.3"], "drift.slope-bound"),
         (["verify", "--suite", "absent.py"], "no file"),
         (["verify", "--model", "noisy-amplitude"], "`sigma` has no value"),
         (["prove", "x <= 0,5", "--on", "x=0:1"], "0.5"),

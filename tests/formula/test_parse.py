@@ -21,6 +21,7 @@ from tests.formulas import formulas
         ("2πx", "2*pi*x"),
         ("√x + √(1 − x²)", "sqrt(x) + sqrt(1 - x^2)"),
         ("x⁻¹ × y · z", "x^(-1)*y*z"),
+        ("2𝑥 + 𝜃", "2*x + theta"),
         ("x²y", "x^2*y"),
         ("sin²(θ)", "sin(theta)^2"),
         ("ln(x)\u00a0+\u202farccos(x) - Abs(λ)", "log(x) + acos(x) - abs(lambda)"),

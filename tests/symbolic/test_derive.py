@@ -96,6 +96,21 @@ def test_an_expectation_that_does_not_exist_is_refused_by_name(gradient):
         derive(Model(gradient, design="limit")).at("alpha", r=1, s=0.5)
 
 
+@pytest.mark.parametrize("r", [2, 50])
+def test_a_bounded_gradient_whose_parts_overflow(r):
+    from_loss = derive(Model.from_loss("log(cosh(10*(p - y)))/10", design="limit")).at(
+        "beta", r=r, s=0.5
+    )
+    direct = derive(Model("tanh(10*(p - y))", design="limit")).at("beta", r=r, s=0.5)
+    assert from_loss.value == pytest.approx(direct.value, abs=1e-11)
+
+
+@pytest.mark.parametrize("loss", ["(p - y)^2 + x^2", "(p - y)^2 + r^2", "(e^p - y)^2"])
+def test_no_part_of_a_loss_is_dropped_in_silence(loss):
+    with pytest.raises(InputError):
+        Model.from_loss(loss)
+
+
 def test_the_signal_itself():
     with pytest.raises(NoLimit, match="no limit at r = 1, s = 1"):
         derive("robust").at("beta", r=1, s=1)

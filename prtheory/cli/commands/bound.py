@@ -30,9 +30,9 @@ def command(
     from ...certify.region import parse_ranges
 
     ranges = parse_ranges(on or ())
-    read = Reader(model, gradient, loss, design, at, list(ranges))
+    read = Reader(model, gradient, loss, design, at, ranges)
     found = bound(
-        read.formula(expr), on=ranges, given=read.relations(given), digits=digits, timeout=timeout
+        read.formula(expr), on=ranges, given=read.sides(given), digits=digits, timeout=timeout
     )
     if json:
         print_json(found.to_data())

@@ -1,5 +1,6 @@
 """`prtheory derive`."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Option
@@ -44,15 +45,16 @@ def command(
     summary = summarise(
         derive(general), order, {"eta": formula(1), **values} if has_state else None
     )
-    answers = _answers(concrete, values.get("d"), analyse, threshold)
+    asked = partial(_answers, concrete, values.get("d"), analyse, threshold)
     if json:
+        answers = asked()
         print_json({**summary.to_data(latex), **{key: data for key, (_, data) in answers.items()}})
         return
     for step in summary.derivation.steps() if steps else ():
         body = step.latex.replace(r" \\ ", "\n") if latex else step.text
         print(step.words, *(f"    {line}" for line in body.splitlines()), "", sep="\n")
-    print(summary.latex() if latex else summary)
-    if answers:
+    print(summary.latex() if latex else summary, flush=True)
+    if answers := asked():
         print(f"\nNumerical predictions, for eta = {concrete.eta}:")
         print(*(text for text, _ in answers.values()), sep="\n")
 

@@ -33,11 +33,11 @@ def command(
     from ...certify.region import parse_ranges
 
     ranges = parse_ranges(on or ())
-    read = Reader(model, gradient, loss, design, at, list(ranges))
+    read = Reader(model, gradient, loss, design, at, ranges)
     proof = prove(
         read.relations([claim]),
         on=ranges,
-        given=read.relations(given),
+        given=read.sides(given),
         timeout=timeout,
         boxes=10**7,
     )

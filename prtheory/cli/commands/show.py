@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ...errors import InputError
 from .. import options
 from ..output import Exit, print_rich
 
@@ -25,10 +26,14 @@ def command(
     from ...report.terminal import details
 
     chosen, _ = options.chosen_suite(suite, model, gradient, loss, design, at)
-    claim = chosen[id]
-    run = verify(chosen, id, effort=effort, seed=seed)
+    claim, *others = matches = chosen.select(id)
+    if others:
+        raise InputError(f"`{id}` matches {', '.join(each.id for each in matches)}. Choose one.")
+    run = verify(chosen, claim.id, effort=effort, seed=seed)
     if json:
         print(run.to_json())
     else:
-        print_rich(details(run[id], {parent: chosen[parent].title for parent in claim.parents}))
+        print_rich(
+            details(run[claim.id], {parent: chosen[parent].title for parent in claim.parents})
+        )
     raise typer.Exit(Exit.YES if run.ok else Exit.NO)
