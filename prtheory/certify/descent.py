@@ -105,7 +105,7 @@ class Descent:
             return []
         fresh = scattered(self.goal.box, 40 * self._polishes, skip=40 * (self._polishes - 1))
         inside = (point for point in fresh if position(point, self.goal.given) == 1)
-        spread = list(islice(inside, self._polishes * (1 + len(self.goal.given))))
+        spread = list(islice(inside, self._polishes * max(2, len(self.goal.given))))
         return [*spread, *([self.best] if self.best else [centre(self._heap[0][2].box)])]
 
     def _exact_points_near(self, near: Point) -> Iterator[Point]:

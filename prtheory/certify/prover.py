@@ -130,7 +130,7 @@ def prove(
     budget = Budget(monotonic() + (timeout or inf))
     attempt = _Attempt(as_problem(claim, on, given), budget, substitutions, lemmas)
     try:
-        result, size = None, 600
+        result, size = None, 1500
         while result is None and budget.used < boxes and size < 64 * boxes:
             result = attempt.round(min(size, boxes - budget.used))
             attempt.search.patience += 1
@@ -185,7 +185,7 @@ class _Attempt:
             )
         unproved = [goal for goal in self.truth if goal not in search.proofs]
         for goal in unproved:
-            limit = budget.used + min(size // 8, 200 + size // 20)
+            limit = budget.used + size // 30
             if (witness := self.descents[goal].refute(limit)) is not None:
                 return _refuted(problem, problem.inequalities[self.truth.index(goal)], witness)
         for goal in unproved:

@@ -46,7 +46,7 @@ class Search:
 
     def _prove(self, goal: Goal, limit: int, detours: int, path: Path) -> list[Step] | None:
         if goal not in self.proofs:
-            deep = len(path) > min(18 * self.patience, _MOST_NESTED)
+            deep = len(path) > min(12 + 12 * self.patience, _MOST_NESTED)
             if deep or self.budget.used >= limit or goal in self.false or goal in path:
                 return None
             if (steps := self._attempt(goal, limit, detours, (*path, goal))) is None:

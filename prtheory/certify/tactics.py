@@ -28,9 +28,14 @@ _MOST_SUBSTITUTIONS = 4
 
 @lru_cache(maxsize=4096)
 def collapses(goal: Goal) -> bool:
-    """Whether the normal form is so much smaller that it should be tried before anything else."""
+    """Whether the normal form is so much simpler that it should be tried before anything else."""
     try:
-        return 3 * size(NormalForm(goal.box, goal.given)(goal.f).tree) < 2 * size(goal.f) - 15
+        normal = NormalForm(goal.box, goal.given)
+        form = normal(goal.f)
+        vast = len(goal.f.variables) > 1 and not all(each.low and each.high for each in goal.box)
+        if vast and sum(bool(f.tree.variables) for f, _ in normal.factors(form)[1]) > 1:
+            return True
+        return 3 * size(form.tree) < 2 * size(goal.f) - 15
     except Invalid:
         return False
 
@@ -146,7 +151,7 @@ class Tactics:
         goal = self.goal
         keep = []
         for i, (margin, strict) in enumerate(goal.given):
-            if x in margin.variables and is_affine(margin, x):
+            if x in margin.variables <= goal.f.variables and is_affine(margin, x):
                 there = goal.show(margin.subs({x: at}))
                 stays = strict and not look(there._replace(strict=True)).false
                 useful = i in self.active or (stays and not enclosure(margin, goal.box, 64).low > 0)
