@@ -1,9 +1,17 @@
 """Where parallel work runs: this machine's cores, or a Dask cluster."""
 
+import atexit
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .errors import InputError
+
+
+def collect_rarely() -> None:
+    """For our own processes. Trees and caches live long, so most garbage collections are wasted."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager
@@ -14,7 +22,9 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[N
     if jobs is not None and jobs < 1:
         raise InputError(f"{jobs} jobs cannot do the work. Give 1 or more, or leave it out.")
     if scheduler is None:
-        with parallel_config(backend="loky", n_jobs=jobs or -1, inner_max_num_threads=1):
+        with parallel_config(
+            backend="loky", n_jobs=jobs or -1, inner_max_num_threads=1, initializer=collect_rarely
+        ):
             yield
         return
     try:

@@ -37,6 +37,10 @@ def polished(goal: Goal, start: Point, edge: int | None = None) -> Iterator[Poin
         return
 
     def at(function: Any, x: Any) -> Any:
+        return evaluated(function, tuple(x))
+
+    @lru_cache(maxsize=2)  # SLSQP asks for the objective and for each constraint at the same x.
+    def evaluated(function: Any, x: tuple[float, ...]) -> Any:
         found = np.array(function(dict(zip(names, x, strict=True))), float).reshape(len(exprs), -1)
         return np.nan_to_num(
             found, nan=1e6 if function is values else 0, posinf=1e100, neginf=-1e100

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import get_args
 
 import cloudpickle
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from joblib.externals.loky import BrokenProcessPool
 from threadpoolctl import threadpool_limits
 
@@ -92,7 +92,9 @@ def _shared(claims: Sequence[Claim], context: Context) -> Iterator[Result]:
             yield _check(claim, context)
     try:
         tasks = [delayed(_check_packed)(packed, context) for _, packed in waiting.values()]
-        for result in Parallel(return_as="generator_unordered", batch_size=1)(tasks):
+        # Neighbours share derivations and compiled chains, so a long suite goes out in short runs.
+        together = 1 + len(tasks) // (12 * effective_n_jobs(None))
+        for result in Parallel(return_as="generator_unordered", batch_size=together)(tasks):
             del waiting[result.id]
             yield result
     except BrokenProcessPool:  # A worker died. Find the claim that kills it by going one at a time.

@@ -7,6 +7,7 @@ from importlib import import_module
 import typer
 
 from ..errors import InputError
+from ..workers import collect_rarely
 from . import commands
 from .output import Exit, print_json
 
@@ -25,6 +26,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    collect_rarely()
     try:
         app()
     except InputError as error:

@@ -109,7 +109,7 @@ def _by_multiplication(node: Expr, args: list[Expr]) -> Expr:
 
     if node.op == "pow" and args[1].is_integer and 0 < args[1].value <= 16:
         return power(args[0], int(args[1].value))
-    return Expr(node.op, *args) if args else node
+    return node.with_args(args)
 
 
 def evaluate(expr: Expr, /, **values: Any) -> Any:

@@ -6,7 +6,7 @@ Equal trees are one object, which makes comparing and hashing them O(1).
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -67,10 +67,11 @@ class Expr:
             for old, value in {**(values or {}), **named}.items()
         }
 
-        def rebuild(node: Expr, args: list[Expr]) -> Expr:
-            return new.get(node, Expr(node.op, *args) if args else node)
+        return fold(self, lambda node, args: new.get(node) or node.with_args(args))
 
-        return fold(self, rebuild)
+    def with_args(self, args: Sequence[Expr]) -> Expr:
+        """The same operation on other arguments."""
+        return self if tuple(args) == self.args else Expr(self.op, *args)
 
     def __add__(self, other: Operand) -> Expr:
         return Expr("add", self, as_expr(other))
@@ -186,15 +187,19 @@ def _unpickle(rows: list[tuple[str, list[int], Fraction, str]]) -> Expr:
 def walk(*roots: Expr) -> Iterator[Expr]:
     """Each distinct node once, arguments before the node that uses them."""
     seen: set[Expr] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        node, ready = stack.pop()
-        if ready:
-            yield node
-        elif node not in seen:
-            seen.add(node)
-            stack.append((node, True))
-            stack.extend((arg, False) for arg in reversed(node.args))
+    path: list[Expr] = []
+    waiting = [iter(roots)]
+    while waiting:
+        for node in waiting[-1]:
+            if node not in seen:
+                seen.add(node)
+                path.append(node)
+                waiting.append(iter(node.args))
+                break
+        else:
+            waiting.pop()
+            if path:
+                yield path.pop()
 
 
 def fold(root: Expr, combine: Callable[[Expr, list[T]], T]) -> T:

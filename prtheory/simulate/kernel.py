@@ -73,7 +73,7 @@ class Chain:
             live = np.flatnonzero(batch[STATUS] == Status.CENSORED)
             if not live.size:
                 break
-            packed = batch.take(np.pad(live, (0, -live.size % WIDTH), mode="edge"), axis=1)
+            packed = batch.take(np.append(live, live[-1].repeat(-live.size % WIDTH)), axis=1)
             numbers[[_FIRST, _LAST]] = step, min(step + self._slice, last)
             kernel(packed, numbers)
             batch[:, live] = packed[:, : live.size]

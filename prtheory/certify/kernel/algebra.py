@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from math import prod
 from typing import Any
 
@@ -52,7 +52,7 @@ class Algebra:
         if product.leading_coefficient().height_bits() > MAX_BITS:
             raise Invalid("a number is too large for the normal form")
         for k, (q, value) in reversed(self.relations.items()):
-            product %= _generator(k) ** q - value
+            product %= _generator(k, q) - value
             if len(product) > MAX_TERMS:
                 raise Invalid("the formula is too large for the normal form")
         return product
@@ -121,8 +121,10 @@ class Ratio:
         for k, (q, value) in algebra.relations.items() if bottom != ONE else ():
             if q == 2 and value.is_constant() and not bottom % _generator(k):  # 1/√2 is √2/2
                 top, bottom = (algebra.times(part, _generator(k)) for part in (top, bottom))
-        common = top.gcd(bottom) * bottom.leading_coefficient()
-        self.algebra, self.top, self.bottom = algebra, top / common, bottom / common
+        if not bottom.is_one():
+            common = top.gcd(bottom) * bottom.leading_coefficient()
+            top, bottom = top / common, bottom / common
+        self.algebra, self.top, self.bottom = algebra, top, bottom
 
     def _lift(self, other: Ratio | int | Fraction) -> Ratio:
         return other if isinstance(other, Ratio) else self.algebra.number(other)
@@ -192,5 +194,6 @@ def _sum(a: Expr, b: Expr) -> Expr:
     return a - b.args[0] if b.op == "neg" else a + b
 
 
-def _generator(k: int) -> Polynomial:
-    return _RING.gen(MAX_ATOMS - 1 - k)
+@cache
+def _generator(k: int, power: int = 1) -> Polynomial:
+    return _RING.gen(MAX_ATOMS - 1 - k) ** power

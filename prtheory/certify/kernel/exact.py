@@ -29,7 +29,7 @@ def folded(expr: Expr) -> Expr:
                     return as_expr(a / b)
                 case "pow" if a and b.denominator == 1 and size * abs(b) < 3000:
                     return as_expr(a ** int(b))
-        return Expr(node.op, *args) if args else node
+        return node.with_args(args)
 
     return fold(expr, rebuild)
 
