@@ -59,7 +59,7 @@ class Bounds:
             return f"{self.domain.verdict}: {lines[0]}\n{self.domain.reason}"
         for name, end in (("min", self.min), ("max", self.max)):
             if end:
-                near = f", near {describe(rough(end.at))}" if end.at and end.sharp else ""
+                near = f", near {describe(rough(end.at, 4))}" if end.at and end.sharp else ""
                 lines.append(f"{name} in [{end.low}, {end.high}]{near}")
         if self.min and self.max and self.min.proof and self.max.proof:
             lines.append(f"Proved: the formula lies between {self.min.low} and {self.max.high}.")

@@ -11,6 +11,7 @@ from itertools import count
 
 from ..formula import Expr, derivative, var
 from ..formula.tree import walk
+from .bowls import bowl
 from .estimate import size
 from .kernel.algebra import Ratio
 from .kernel.exact import Point, folded, is_defined, sign_of
@@ -21,9 +22,11 @@ from .kernel.rules import Step, is_affine
 from .probe import look, placed_sample
 from .samples import as_fraction, ends, inside, value_at
 from .solutions import atoms_in, coefficients, kinks, recognise, solve, special_values
+from .tails import factors_of, with_a_limit
 
 _NEAR = 1e-4  # as a share of a range
 _MOST_SUBSTITUTIONS = 4
+_LARGE = 150  # nodes of a formula whose Hessian is too costly
 
 
 @lru_cache(maxsize=4096)
@@ -60,9 +63,11 @@ class Tactics:
         for tactic in (
             self.no_points,
             self.outer,
+            self.bowls,
             self.multiples,
             self.algebra if collapses(self.goal) else self.tails,
             self.tails,
+            self.roots,
             self.algebra,
             self.branches,
             self.exponentials,
@@ -105,6 +110,22 @@ class Tactics:
         sides = self.goal.f.args
         if self.goal.f.op == "sub" and sides[0].op == "exp" and len(self.ranges) > 1:
             yield "logarithms", *map(str, sides)
+
+    def bowls(self) -> Iterator[Step]:
+        bounded = all(each.low and each.high for each in self.ranges)
+        if len(self.ranges) > 1 and bounded and size(self.goal.f) < _LARGE and not self.goal.strict:
+            yield from bowl(self.goal, self.spot)
+
+    def roots(self) -> Iterator[Step]:
+        """Raise both sides to a power, if one of them is a root."""
+        for side in self.goal.f.args if self.goal.f.op == "sub" else ():
+            for factor, _ in factors_of(side):
+                exponent = factor.args[1].value if factor.op == "pow" else Fraction(0)
+                if (
+                    factor.variables
+                    and (n := 2 if factor.op == "sqrt" else exponent.denominator) > 1
+                ):
+                    yield "powers", n
 
     def multiples(self) -> Iterator[Step]:
         """f is a given times something positive."""
@@ -308,6 +329,7 @@ class Tactics:
             for end, text in ((each.high, "inf"), (each.low, "-inf")):
                 if end is None:
                     yield "anchor", each.name, text, [], self.goal.strict
+                    yield from with_a_limit(self.goal, each.name, 1 if text == "inf" else -1)
         yield from self.cut_tails(1 if len(self.ranges) == 1 else 2, far=len(self.ranges) > 1)
 
     def far_away(self) -> Iterator[Step]:

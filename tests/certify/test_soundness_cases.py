@@ -72,3 +72,38 @@ def test_a_huge_whole_exponent_does_not_stop_the_search():
 def test_the_normal_form_gives_up_when_its_relations_multiply_the_terms():
     with pytest.raises(Invalid, match="too large"):
         NormalForm()(formula("cos(23x + 23y + 23z + 2w)"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "at", "valid"),
+    [
+        ("x^2 + y^2 + x*y >= 0", "0", True),
+        ("x^2 + y^2 + 3*x*y >= 0", "0", False),  # convex in each variable, but a saddle
+        ("x^2 + y^2 - 2*x^4 >= 0", "0", False),  # convex only near the point
+        ("x^2 + y^2 - abs(x) >= 0", "0", False),  # convex on each side of a kink
+        ("x^2 + y^2 + x/1000 >= 0", "0", False),  # the tangent plane is not level
+        ("x^2 + y^2 > 0", "0", False),
+        ("(x - 3)^2*(2 - x)^3 + (y - 3)^2 - 20 >= -20", "3", False),  # the point is outside
+    ],
+)
+def test_convexity_gives_only_the_tangent_plane(claim, at, valid):
+    on = [["x", "-1", "1"], ["y", "-1", "1"]]
+    assert bool(recheck(certificate(claim, on, [["convex", {"x": at, "y": at}], KNOWN]))) == valid
+
+
+@pytest.mark.parametrize(
+    ("claim", "step", "valid"),
+    [
+        ("x + 2 >= 1/2", ["powers", 2], True),
+        ("x - 4 >= 1/2", ["powers", 2], False),
+        ("x + 2 >= 9", ["powers", 0], False),
+        ("x + 2 >= 9", ["powers", -1], False),
+        ("x + 2 >= 0", ["below", "1/2", "1"], True),
+        ("x - 2 >= 0", ["below", "-9", "1"], False),
+        ("x + 1 > 0", ["below", "0", "1"], False),
+        ("x - 2 >= 0", ["below", "1", "sqrt(-9 - x^2)"], False),
+    ],
+)
+def test_comparisons_need_their_signs(claim, step, valid):
+    proofs = ([step, *[ENCLOSE] * n] for n in range(6))
+    assert any(recheck(certificate(claim, [["x", "-1", "1"]], proof)) for proof in proofs) == valid

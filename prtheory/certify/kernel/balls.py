@@ -139,6 +139,21 @@ def mean_value_bound(
         return (value - sum(costs.values())).lower(), costs
 
 
+def is_convex(expr: Expr, box: Box, bits: int) -> bool:
+    """Whether the formula is certainly smooth on the box, with a positive definite Hessian."""
+    try:
+        hessian = [row[1:] for row in slopes(gradient((expr,))[1], box, bits)[1]]
+    except Invalid:
+        return False
+    with ctx.workprec(bits):
+        while hessian and hessian[0][0] > 0:  # Elimination meets only positive pivots.
+            (pivot, *top), *rows = hessian
+            hessian = [
+                [x - a * b / pivot for b, x in zip(top, row, strict=True)] for a, *row in rows
+            ]
+    return not hessian
+
+
 def taylor_bound(expr: Expr, order: int, over: Range, bits: int) -> arb:
     """A lower bound in one variable: the series at the middle, and Lagrange's remainder."""
     ctx.cap = max(ctx.cap, order + 1)  # Arb drops the terms past this in silence.

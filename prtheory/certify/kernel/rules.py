@@ -14,8 +14,8 @@ from flint import arb, ctx
 from ...formula.calculus import derivative
 from ...formula.parse import formula
 from ...formula.tree import Expr, as_expr, log, var, walk
-from .balls import mean_value_bound, taylor_bound
-from .exact import folded, is_defined, sign_of
+from .balls import is_convex, mean_value_bound, taylor_bound
+from .exact import folded, in_region, is_defined, sign_of
 from .goal import Fact, Goal, Invalid, Range, conditions
 from .interval import enclosure, rational
 from .limit import limit
@@ -232,6 +232,22 @@ def logarithms(goal: Goal, larger: str, smaller: str) -> list[Goal]:
 
 
 @rule
+def powers(goal: Goal, n: int) -> list[Goal]:
+    """f is a − b, with a ≥ 0 and aⁿ ≥ bⁿ."""
+    _require(goal.f.op == "sub" and n in range(2, 33), "the formula is not a difference")
+    (a, b), normal = goal.f.args, NormalForm(goal.box, goal.given)
+    return [goal.show(a), goal.show((normal(a) ** int(n) - normal(b) ** int(n)).tree, goal.strict)]
+
+
+@rule
+def below(goal: Goal, weight: str, text: str) -> list[Goal]:
+    """f ≥ λ·g, and the goal holds for λ and for g."""
+    parts = _formula(goal, weight), _formula(goal, text)
+    signs = [goal.show(part, goal.strict) for part in parts]
+    return [*_defined(goal, *parts), goal.show(goal.f - mul(*parts)), *signs]
+
+
+@rule
 def subtract(goal: Goal, i: int, text: str) -> list[Goal]:
     """f ≥ λ·given, with λ ≥ 0."""
     (margin, strict), weight = goal.given[i], _formula(goal, text)
@@ -253,6 +269,16 @@ def lemma(goal: Goal, data: dict[str, Any], values: dict[str, str]) -> list[Goal
         *(goal.show(*fact.subs(at)) for fact in needs),
         goal.assuming(*(problem.fact(each).subs(at) for each in problem.inequalities)),
     ]
+
+
+@rule
+def convex(goal: Goal, at: dict[str, str]) -> list[Goal]:
+    """On a box where f is convex, it lies above its tangent plane at any point c of the box."""
+    c = {each.name: _constant(at[each.name]) for each in goal.box}
+    _require(in_region(c, goal.box, ()), "the point is outside the box")
+    _require(is_convex(goal.f, goal.box, goal.bits), "the formula is not shown to be convex")
+    rises = (derivative(goal.f, x).subs(c) * (var(x) - c[x]) for x in sorted(goal.f.variables))
+    return [goal.show(folded(sum(rises, goal.f.subs(c))), goal.strict)]
 
 
 # Calculus along the lines on which only x varies.
