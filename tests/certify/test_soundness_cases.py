@@ -83,7 +83,7 @@ def test_the_normal_form_gives_up_when_its_relations_multiply_the_terms():
         ("x^2 + y^2 - abs(x) >= 0", "0", False),  # convex on each side of a kink
         ("x^2 + y^2 + x/1000 >= 0", "0", False),  # the tangent plane is not level
         ("x^2 + y^2 > 0", "0", False),
-        ("(x - 3)^2*(2 - x)^3 + (y - 3)^2 - 20 >= -20", "3", False),  # the point is outside
+        ("(y - 3)^2 >= (x - 3)^2*(20 + 10*x)", "3", False),  # the point is outside
     ],
 )
 def test_convexity_gives_only_the_tangent_plane(claim, at, valid):
@@ -94,7 +94,7 @@ def test_convexity_gives_only_the_tangent_plane(claim, at, valid):
 @pytest.mark.parametrize(
     ("claim", "step", "valid"),
     [
-        ("x + 2 >= 1/2", ["powers", 2], True),
+        ("x + 3 >= 1/2", ["powers", 2], True),
         ("x - 4 >= 1/2", ["powers", 2], False),
         ("x + 2 >= 9", ["powers", 0], False),
         ("x + 2 >= 9", ["powers", -1], False),
