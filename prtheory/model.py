@@ -11,7 +11,8 @@ from difflib import get_close_matches
 from typing import Literal, cast, get_args
 
 from .errors import InputError
-from .formula import Expr, Operand, derivative, formula, latex, var
+from .formula import Expr, Operand, cosh, derivative, exp, formula, latex, log, tanh, var
+from .formula.tree import walk
 
 #: a is uniform on the sphere of radius √d, or standard Gaussian, or either one as d → ∞.
 Design = Literal["sphere", "gaussian", "limit"]
@@ -31,6 +32,16 @@ def _rule(source: str | Expr) -> Expr:
             "p = ⟨a, x⟩. Write it in p, y and z; p^2 has the mean of a weight decay ‖x‖²."
         )
     return expr
+
+
+def _slope(loss: Expr) -> Expr:
+    """The derivative in p. For log cosh u and log(1 + eᵘ) it has a form that cannot be ∞/∞."""
+    safe = {}
+    for u in (x.args[0] for x in walk(loss) if x.op in ("cosh", "exp") and "p" in x.variables):
+        inner, logistic = derivative(u, "p"), 1 / (1 + exp(-u))
+        for f, outer in ((cosh(u), tanh(u)), (1 + exp(u), logistic), (exp(u) + 1, logistic)):
+            safe[derivative(log(f), "p")] = outer if inner is formula(1) else outer * inner
+    return derivative(loss, "p").subs({old: new for old, new in safe.items() if old.variables})
 
 
 @dataclass(frozen=True, init=False)
@@ -63,7 +74,7 @@ class Model:
         """The model whose gradient is the derivative of `loss` in p."""
         if "p" not in formula(loss).variables:
             raise InputError("The loss does not depend on p = ⟨a, x⟩. Write it in p, y and z.")
-        return cls(derivative(_rule(loss), "p"), design=design, eta=eta, name=name)
+        return cls(_slope(_rule(loss)), design=design, eta=eta, name=name)
 
     @classmethod
     def named(cls, name: str, *, design: str = "sphere", eta: str | Operand = 1) -> Model:

@@ -20,7 +20,8 @@ from .same_law import SameLaw, Sampler
 from .statement import Unchecked
 
 r, s, d, alpha, beta = variables("r s d alpha beta")
-_STATES = ((0.8, -0.6), (1, 0), (1.5, 0.3), (2, 2), (0.01, 0.003))
+# At x = m·x* a kink p = m·y fills the plane, so the state with s = r is no round multiple.
+_STATES = ((0.8, -0.6), (1, 0), (1.5, 0.3), (2.03, 2.03), (0.01, 0.003))
 _POINTS = [
     (*state, n) for state, n in zip(_STATES * 2, (3, 2, 10, 3, 10, 100, 10, 100), strict=False)
 ]

@@ -43,6 +43,17 @@ class Reader:
     def has_model(self) -> bool:
         return (self.name, self.gradient, self.loss) != (None, None, None)
 
+    def _require(self, condition: Relation) -> None:
+        """What the closed form assumes of the parameters must hold on their ranges."""
+        from ..certify import prove
+
+        on = {name: text for name, text in self.ranges.items() if name in condition.variables}
+        if not prove(condition, on=on, boxes=2000):
+            raise InputError(
+                f"The drift's closed form assumes that {condition}. Give the parameters ranges on "
+                "which that holds, or values with --at."
+            )
+
     def _values(self, used: frozenset[str]) -> dict[str, Expr]:
         values = options.assignments(self.at)
         for name in sorted(values.keys() & set(self.ranges)):
@@ -59,5 +70,8 @@ class Reader:
         for name in sorted(used & {"alpha", "beta"}):
             if name in self.ranges:
                 raise InputError(f"With a model, `{name}` is its drift. Leave out its range.")
-            values[name] = drift.formula(name).subs(values)
+            form = drift.expect(name)
+            for condition in form.conditions:
+                self._require(condition)
+            values[name] = form.explicit.subs(values)
         return {"eta": formula(1), **values} if "eta" not in self.ranges else values

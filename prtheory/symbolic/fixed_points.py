@@ -6,24 +6,26 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..certify import value
 from ..errors import InputError
 from ..formula import Expr, formula
 from ..model import Model
 from .derivation import ALPHA, BETA, Derivation, derive
 
-Kind = Literal["stable", "saddle", "unstable", "marginal"]
+Kind = Literal["stable", "saddle", "unstable", "marginal", "not smooth"]
 
 
 @dataclass(frozen=True)
 class FixedPoint:
     r2: float
     s: float
-    eigenvalues: tuple[complex, ...]  #: of the drift's Jacobian, per d steps
+    eigenvalues: tuple[complex, ...]  #: of the drift's Jacobian, per d steps, if it has one
     kind: Kind
 
     def __str__(self) -> str:
         rates = ", ".join(f"{x.real if not x.imag else x:.4g}" for x in self.eigenvalues)
-        return f"(r², s) = ({self.r2:.6g}, {self.s:.6g}): {self.kind}, eigenvalues {rates}"
+        place = f"(r², s) = ({self.r2:.6g}, {self.s:.6g}): {self.kind}"
+        return f"{place}, eigenvalues {rates}" if rates else place
 
 
 def in_dimension(model: Model, d: int | None) -> tuple[Derivation, int]:
@@ -41,16 +43,17 @@ def fixed_points(model: Model, *, d: int | None = None, reach: float = 3) -> lis
 
     drift, dimension = in_dimension(model, d)
     closed = drift.closed(ALPHA) and drift.closed(BETA)
+    unit = min(1, abs(value(model.eta))) or 1  # A small step makes every drift small.
 
     # In (s, q) with q = t² = r² − s², the state space is the half-plane q ≥ 0.
     def exact(s: Expr, q: Expr) -> Any:
         alpha, beta = (drift.at(x, r2=s**2 + q, s=s, d=dimension).value for x in (ALPHA, BETA))
-        return np.array([beta, alpha - 2 * float(s.value) * beta])
+        return np.array([beta, alpha - 2 * float(s.value) * beta]) / unit
 
     def rough(point: Any) -> Any:
         s, q = point
         alpha, beta = drift.numeric(np.sqrt(s * s + q), s, d=dimension)
-        return np.nan_to_num(np.array([beta, alpha - 2 * s * beta]), nan=1e6)
+        return np.nan_to_num(np.array([beta, alpha - 2 * s * beta]) / unit, nan=1e6)
 
     def refined(point: Any) -> Any:
         return rough(point) if closed else exact(*(formula(f"{x:.17g}") for x in point))
@@ -91,16 +94,17 @@ def fixed_points(model: Model, *, d: int | None = None, reach: float = 3) -> lis
             continue
         if max(abs(here)) < 1e-7 and along**2 + across <= reach**2:
             h = step if not here.any() else formula("1e-7")
-            moved = [exact(formula(s.value + h.value), q), exact(s, q + h)]
-            rates = np.linalg.eigvals((np.array(moved) - here).T / float(h.value)).round(5) + 0.0
-            points.append(
-                FixedPoint(
-                    along**2 + across,
-                    along,
-                    tuple(sorted(map(complex, rates), key=lambda x: x.real)),
-                    _kind(rates.real),
-                )
+            near, far = (
+                np.array([exact(formula(s.value + k), q) - here, exact(s, q + k) - here]).T
+                / float(k)
+                for k in (h.value, 4 * h.value)
             )
+            if abs(near - far).max() > 0.1 * (1 + abs(near).max()):
+                points.append(FixedPoint(along**2 + across, along, (), "not smooth"))
+                continue
+            rates = np.sort_complex(np.linalg.eigvals(near).round(5) + 0.0)
+            eigenvalues = tuple(map(complex, rates * unit))
+            points.append(FixedPoint(along**2 + across, along, eigenvalues, _kind(rates.real)))
     return sorted(points, key=lambda point: (point.s, point.r2))
 
 

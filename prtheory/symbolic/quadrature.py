@@ -46,17 +46,14 @@ def quadrature(
     model.require_values()
     integrands = [integrand(model, quantity) for quantity in quantities]
     noisy = any(degree(f, ["z"]) == inf for f in integrands)
-    circle = _Circle(model, integrands, s, t, d, noisy, 4 if rough else 8 if noisy else 16)
-    with np.errstate(all="ignore"):
-        if model.design == "sphere" and d == 2:
-            value, error, size = circle.average(np.sqrt([2.0]))[:, :, 0]
-        else:
-            tolerance = 1 if rough else 1e-8 if noisy else 1e-12
-            found, last = _radial(circle, tolerance, _RADIAL_PANELS)
-            if (last > 1e-16 * found[2]).any():
-                tail, last = _radial(circle, tolerance, _TAIL_PANELS)
-                found += tail
-            value, error, size = found[0], found[1] + last, found[2]
+    density, tolerance = (4, 1) if rough else (8, 1e-8) if noisy else (16, 1e-12)
+    waves = any(h.op in ("sin", "cos") and h.variables & {"p", "y"} for h in walk(*integrands))
+    for arcs in (1, 4, 16) if waves else (1,):  # Waves need more nodes, the more the larger r is.
+        circle = _Circle(model, integrands, s, t, d, noisy, density, arcs * max(4, density // 2))
+        with np.errstate(all="ignore"):
+            value, error, size = _over_plane(circle, tolerance)
+        if not (error > (1e-2 if rough else 100 * tolerance) * size).any():
+            break
     for quantity, *numbers in zip(quantities, value, error, size, strict=True):
         if not all(map(isfinite, numbers)):
             raise DoesNotExist(
@@ -73,12 +70,31 @@ def quadrature(
     ]
 
 
+def _over_plane(circle: "_Circle", tolerance: float) -> Array:
+    """Value, error and size of each integrand."""
+    if circle.model.design == "sphere" and circle.d == 2:
+        return circle.average(np.sqrt([2.0]))[:, :, 0]
+    found, last = _radial(circle, tolerance, _RADIAL_PANELS)
+    if (last > 1e-16 * found[2]).any():
+        tail, last = _radial(circle, tolerance, _TAIL_PANELS)
+        found += tail
+    return found[0], found[1] + last, found[2]
+
+
+def _lobatto(n: int) -> tuple[Array, Array]:
+    """The rule whose n nodes include the ends, here moved just inside."""
+    legendre = np.polynomial.Legendre.basis(n - 1)
+    x = np.array([-1, *legendre.deriv().roots(), 1])
+    return x * (1 - 1e-15), 2 / (n * (n - 1) * legendre(x) ** 2)
+
+
 def _radial(circle: "_Circle", tolerance: float, panels: Sequence[float]) -> tuple[Array, Array]:
     """Value, error and size of each integrand, and its size on the last panel.
 
-    The panels on which two rules differ are halved.
+    The panels on which two rules differ are halved. The coarse rule has nodes at the ends, where a
+    kink that the circle has only just reached would hide from Gauss's.
     """
-    (x1, w1), (x2, w2) = (np.polynomial.legendre.leggauss(n) for n in (8, 16))
+    (x1, w1), (x2, w2) = _lobatto(9), np.polynomial.legendre.leggauss(16)
     low, high = np.array(panels[:-1], float), np.array(panels[1:], float)
     total, last, used, d = 0.0, 0.0, 0, circle.d
     while len(low):
@@ -114,6 +130,7 @@ class _Circle:
     d: float
     noisy: bool
     density: int  #: tanh-sinh nodes per unit
+    arcs: int  #: the parts of the circle, before it is cut at the kinks
 
     def __post_init__(self) -> None:
         self.functions = functions_of(self.integrands, numpy_arithmetic())
@@ -142,7 +159,7 @@ class _Circle:
             return {"y": u, "v": v, "p": self.s * u + self.t * v, "z": 0.0}
 
         rows = np.arange(len(radius))[:, None, None]
-        panels = np.linspace(0, 2 * np.pi, 5 if self.density < 16 else 9) + 0.1
+        panels = np.linspace(0, 2 * np.pi, self.arcs + 1) + 0.1
         angle, weights = self._rule(self.switches, on_circle, len(radius), panels)
         values = self._over_noise(on_circle(angle, rows), radius[rows] ** 2)
         return _summed(values, weights) / (2 * np.pi)

@@ -32,7 +32,7 @@ def gaussian_expectation(integrand: Any, design: Design) -> Expr:
         # ‖a‖² acts on a Gaussian expectation as d plus Euler's operator.
         for i in range(l if design == "gaussian" else 0):
             f = f + (2 * i * f + p * f.diff(p) + y * f.diff(y)) / d
-        for term in sp.Add.make_args(sp.expand(f * noise_moment(noise))):
+        for term in filter(None, sp.Add.make_args(sp.expand(f * noise_moment(noise)))):
             coefficient, rest = term.as_independent(*RANDOM, as_Add=False)
             number, constant = coefficient.as_independent(*coefficient.free_symbols, as_Add=False)
             for basis, value in _expect(*_parts(rest)).items():

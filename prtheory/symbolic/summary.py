@@ -14,6 +14,7 @@ from .quadrature import DoesNotExist
 from .sectors import typical_values
 
 _SECOND = ((2, 0), (1, 1), (0, 2))
+_NO_VALUE = "does not exist here, or converges too slowly to compute"
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Summary:
             "",
         ]
         for m in self.moments.values():
-            missing = "no closed form; values are numerical" if m.exists else "does not exist"
+            missing = "no closed form; values are numerical" if m.exists else _NO_VALUE
             lines.append(
                 f"E[{m.quantity}] = {m.form.tidy}" if m.form else f"E[{m.quantity}]: {missing}"
             )

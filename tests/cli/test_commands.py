@@ -88,6 +88,19 @@ def test_a_certificate_goes_to_a_file_and_back(cli, tmp_path):
     assert cli("recheck", "cut.json").returncode == 1
 
 
+@pytest.mark.parametrize(("slopes", "status"), [("c=0:0.9", 0), ("c=0:2", 2)])
+def test_a_drift_is_used_only_where_its_formula_holds(cli, slopes, status):
+    leaky = ["--gradient", "max(p, c*p) - max(y, c*y)", "--design", "limit", "--at", "r=1"]
+    done = cli("prove", "beta > 0", *leaky, "--on", "s=0:0.4", "--on", slopes)
+    assert done.returncode == status
+    assert ("assumes that 1 - c > 0" in done.stderr) == bool(status)
+
+
+def test_the_standard_suite_of_a_model_with_a_kink_at_twice_the_signal(cli):
+    done = cli("verify", "drift", "--gradient", "abs(p - 2y) - abs(y)", "--effort", "quick")
+    assert done.returncode == 0, done.stdout
+
+
 def test_bound(cli):
     found = json.loads(
         cli("bound", "x*log(x)", "--on", "x=0.1:1", "--digits", "6", "--json").stdout

@@ -1,12 +1,12 @@
 import json
-from math import pi, sqrt
+from math import exp, pi, sqrt
 from pathlib import Path
 
 import pytest
 
 from prtheory import AMPLITUDE, InputError, Model
 from prtheory.certify import prove_identity
-from prtheory.formula import formula
+from prtheory.formula import derivative, evaluate, formula
 from prtheory.symbolic import (
     ClosedForm,
     DoesNotExist,
@@ -51,6 +51,7 @@ def test_the_drift_reads_as_in_the_paper():
         ("p*sign(max(p, 0) - max(y, 0))", "limit"),  # sign(0) on a whole sector
         ("p*abs(y)/abs(p) - c*z", "limit"),
         ("(p*erf(p) - y*erf(y))*exp(-p^2)", "gaussian"),
+        ("erf(p) - erf(y) + z", "limit"),
     ],
 )
 def test_other_closed_forms_agree_with_quadrature_at_a_new_state(gradient, design):
@@ -109,6 +110,30 @@ def test_a_bounded_gradient_whose_parts_overflow(r):
 def test_no_part_of_a_loss_is_dropped_in_silence(loss):
     with pytest.raises(InputError):
         Model.from_loss(loss)
+
+
+def test_two_jumps_that_nearly_coincide():
+    r, s = 1.003, 1.002
+    found = derive(Model("sign(p - 1/2) - sign(y - 1/2)", design="limit")).at("beta", r=r, s=s)
+    exact = sqrt(2 / pi) * (exp(-1 / 8) - s / r * exp(-1 / (8 * r**2)))
+    assert abs(found.value - exact) <= found.error < 1e-12
+
+
+def test_a_gradient_that_oscillates():
+    found = derive(Model("sin(4p)", design="limit")).at("alpha", r=10, s=1)
+    assert abs(found.value - 1 / 2) <= found.error < 1e-8
+
+
+@pytest.mark.parametrize(
+    ("loss", "slope"),
+    [("log(cosh(2p - y))", 2), ("log(1 + exp(p*y))/3", 1), ("log(exp(p) + 1)", 1)],
+)
+def test_the_gradient_of_a_soft_loss_does_not_overflow(loss, slope):
+    g = Model.from_loss(loss).gradient
+    assert evaluate(g, p=1e4, y=3.0) == slope
+    assert evaluate(g, p=0.3, y=3.0) == pytest.approx(
+        evaluate(derivative(formula(loss), "p"), p=0.3, y=3.0)
+    )
 
 
 def test_the_signal_itself():
@@ -188,6 +213,17 @@ def test_fixed_points_and_the_equator():
     saddle = equator(AMPLITUDE)
     assert (saddle.r, saddle.growth, saddle.diffusion) == pytest.approx((1, 4 / pi - 1, 4 - 8 / pi))
     assert equator(Model.named("linear")).escape_steps(100) is None
+
+
+def test_stability_does_not_depend_on_how_small_the_step_is():
+    points = fixed_points(AMPLITUDE.at(eta="1e-5"))
+    assert [point.kind for point in points] == ["stable", "saddle", "stable"]
+
+
+def test_a_fixed_point_without_a_jacobian_has_no_eigenvalues():
+    assert {(x.kind, x.eigenvalues) for x in fixed_points(Model("sign(p) - sign(y)"))} == {
+        ("not smooth", ())
+    }
 
 
 def test_the_noise_threshold():
