@@ -22,7 +22,7 @@ from prtheory.claims import (
     Section,
 )
 from prtheory.claims.standard import chain_step
-from prtheory.formula import Operand, cos, pi, sin, var
+from prtheory.formula import cos, pi, sin, var
 from prtheory.simulate import sgd
 from prtheory.simulate.sgd import Array
 from prtheory.symbolic import monomial
@@ -86,13 +86,11 @@ def derived(model: Model) -> Expectation:
     return Expectation(model, {monomial(i, j): DERIVED for i, j in orders})
 
 
-def both_checks(
-    id: str, title: str, model: Model, points: list[tuple[Operand, Operand, int]]
-) -> list[Claim]:
+def both_checks(id: str, title: str, model: Model) -> list[Claim]:
     exact = Claim(
         f"{id}.quadrature",
         title=f"{title}, by quadrature",
-        statement=ByQuadrature(derived(model), points),
+        statement=ByQuadrature(derived(model), DIAGONAL[2:3], standard=DIAGONAL),
         mutants=[{DERIVED: DERIVED + 1e-23 * DERIVED}],
     )
     if model.design == "limit":
@@ -100,7 +98,7 @@ def both_checks(
     simulated = Claim(
         f"{id}.sgd",
         title=f"{title}, by literal SGD",
-        statement=BySGD(derived(model), GRID if model is AMPLITUDE else DIAGONAL),
+        statement=BySGD(derived(model), DIAGONAL[:4], standard=GRID),
         mutants=[{DERIVED: 1.25 * DERIVED}],
     )
     return [exact, simulated]
@@ -181,18 +179,13 @@ SECTION = Section(
     [
         second,
         saddle_variance,
-        *both_checks("moments", "Moments to order 4", AMPLITUDE, DIAGONAL),
+        *both_checks("moments", "Moments to order 4", AMPLITUDE),
         sphere_or_gaussian,
         kaczmarz,
         step_size,
+        *both_checks("design.gaussian", "Gaussian moments at η = 1/2", gaussian.at(eta=step)),
         *both_checks(
-            "design.gaussian", "Gaussian moments at η = 1/2", gaussian.at(eta=step), DIAGONAL[1:3]
-        ),
-        *both_checks(
-            "design.limit",
-            "Limit moments at η = 1/2",
-            AMPLITUDE.at(design="limit", eta=step),
-            DIAGONAL[1:3],
+            "design.limit", "Limit moments at η = 1/2", AMPLITUDE.at(design="limit", eta=step)
         ),
     ],
 )

@@ -22,7 +22,7 @@ from prtheory.formula import pi, sign, sin
 from prtheory.simulate import sgd
 from prtheory.simulate.sgd import Array
 
-from .notation import GRID, d, expectation, identity, p, s, t, theta, u, v
+from .notation import DIAGONAL, GRID, d, expectation, identity, p, s, t, theta, u, v
 
 Rng = np.random.Generator
 
@@ -145,7 +145,7 @@ event_checks = [
         title=f"Moments on that event, by {method}",
         source="Lemma A.2",
         provenance=RECONSTRUCTED,
-        statement=check(on_event, GRID),
+        statement=check(on_event, DIAGONAL, standard=GRID),
         mutants=[sine_sign],
     )
     for id, method, check in (

@@ -15,6 +15,7 @@ from .kernel.exact import PRECISIONS, Point, folded, holds, is_defined, sign_of
 from .kernel.goal import Invalid, domain
 from .kernel.interval import Interval, enclosure
 from .kernel.normal import NormalForm
+from .samples import value_at
 
 _FAULTS = {
     "div": "division by zero",
@@ -86,7 +87,12 @@ def enclose(
 
 def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None) -> float:
     """The value as the nearest float, however much the formula cancels."""
-    low, high = map(float, enclose(expr, point, digits=17))
+    expr, at = formula(expr), exact_point(point or {})
+    if at and expr.variables <= at.keys() and all(x.op == "num" for x in at.values()):
+        ball = value_at(expr, at, 256)  # Where the formula is smooth, one pass in balls will do.
+        if ball is not None and ball.rel_accuracy_bits() > 64:
+            return float(ball)
+    low, high = map(float, enclose(expr, at, digits=17))
     if not isclose(low, high, rel_tol=1e-15, abs_tol=1e-300):
         raise InputError(f"{formula(expr)} cannot be computed closer than [{low:g}, {high:g}].")
     return high

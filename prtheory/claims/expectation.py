@@ -1,7 +1,7 @@
 """Closed forms for expectations over one step, and three independent ways to check them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 
 import numpy as np
@@ -101,12 +101,16 @@ class Expectation(Written):
         return replace(evidence, summary=f"Derived from the update rule. {evidence.summary}")
 
 
+Points = Sequence[tuple[Operand, Operand, int]]
+
+
 @dataclass(frozen=True)
 class AtPoints(Statement):
-    """An `Expectation` at listed points (r, s, d)."""
+    """An `Expectation` at listed points (r, s, d), and from standard effort at `standard` too."""
 
     expectation: Expectation
-    at: Sequence[tuple[Operand, Operand, int]]
+    at: Points
+    standard: Points = field(default=(), kw_only=True)
 
     def text(self) -> str:
         return self.expectation.text()
@@ -115,19 +119,23 @@ class AtPoints(Statement):
         return self.expectation.latex()
 
     def scope(self) -> str:
+        more = f". From standard effort, {self._listed(self.standard)}" if self.standard else ""
+        return self._listed(self.at) + more
+
+    def _listed(self, points: Points) -> str:
         limit = self.expectation.model.design == "limit"
         states: dict[str, list[str]] = {}
-        for point in self.points():
-            states.setdefault(f"({point['r']}, {point['s']})", []).append(str(point["d"]))
+        for norm, along, dimension in points:
+            states.setdefault(f"({formula(norm)}, {formula(along)})", []).append(str(dimension))
         groups: dict[str, list[str]] = {}
         for state, dimensions in states.items():
-            groups.setdefault("d → ∞" if limit else f"d = {', '.join(dimensions)}", []).append(
-                state
-            )
+            key = "d → ∞" if limit else f"d = {', '.join(dimensions)}"
+            groups.setdefault(key, []).append(state)
         return "; ".join(f"(r, s) = {', '.join(at)} with {key}" for key, at in groups.items())
 
-    def points(self) -> list[dict[str, Expr]]:
-        return [dict(zip("rsd", map(formula, point), strict=True)) for point in self.at]
+    def points(self, context: Context) -> list[dict[str, Expr]]:
+        more = [x for x in context.pick((), self.standard, self.standard) if x not in self.at]
+        return [dict(zip("rsd", map(formula, x), strict=True)) for x in (*self.at, *more)]
 
 
 def _witness(quantity: Expr, point: Mapping[str, Expr]) -> dict[str, str]:
@@ -146,7 +154,7 @@ class ByQuadrature(AtPoints):
 
     def check(self, context: Context) -> Evidence:
         worst, forms = 0.0, self.expectation.forms()
-        for point in self.points():
+        for point in self.points(context):
             errors = self._errors(forms, point)
             for quantity, (error, size) in errors.items():
                 worst = max(worst, error / size)
@@ -159,7 +167,7 @@ class ByQuadrature(AtPoints):
                         f"Quadrature differs by {error / size:.1e} of its size.",
                         _witness(quantity, point),
                     )
-        count = len(self.points()) * len(self.expectation.values)
+        count = len(self.points(context)) * len(self.expectation.values)
         return Evidence(
             combined([Outcome.HOLDS] * count),
             Strength.TESTED,
@@ -207,7 +215,7 @@ class BySGD(AtPoints):
     work: tuple[int, int, int] = (1_000_000, 10_000_000, 100_000_000)
 
     def check(self, context: Context) -> Evidence:
-        points, values = self.points(), self.expectation.values
+        points, values = self.points(context), self.expectation.values
         miss = context.false_alarm / (len(points) * len(values))
         rows, scores, outcomes = [], [], []
         for chunk, point in enumerate(points):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +113,7 @@ class Run:
     effort: Effort
     false_alarm: float
     versions: dict[str, str]
-    claims: list[Result]
+    claims: list[Result] = field(repr=False)
 
     @property
     def ok(self) -> bool:

@@ -49,11 +49,13 @@ def precise_quadrature(
 
         function = functions_of(integrands, arithmetic)
         weights, rows = [], []
-        for (square, w1), ((cos, sin), w2), (x, w3), (z, w4) in product(plane, angles, rest, noise):
-            u, v = mp.sqrt(square) * cos, mp.sqrt(square) * sin
-            at = {"y": u, "v": v, "p": along * u + across * v, "z": z, LENGTH: (square + 2 * x) / d}
-            weights.append(w1 * w2 * w3 * w4)
-            rows.append(function(at))
+        for (square, w1), (x, w2), (z, w3) in product(plane, rest, noise):
+            radius, weight = mp.sqrt(square), w1 * w2 * w3
+            at = {"z": z, LENGTH: (square + 2 * x) / d}
+            for (cos, sin), w4 in angles:
+                u, v = radius * cos, radius * sin
+                weights.append(weight * w4)
+                rows.append(function({**at, "y": u, "v": v, "p": along * u + across * v}))
         sizes = abs(np.array(rows, dtype=float)).T @ np.array(weights, dtype=float)
         means = [mp.fdot(weights, column) for column in zip(*rows, strict=True)]
         return list(zip(means, sizes, strict=True))
@@ -92,7 +94,7 @@ def _angles(integrands: list[Expr], s: Any, t: Any, n: int) -> Rule:
     ends = []
     for kink in switches(integrands):
         h = function_of(kink[0], mpmath_arithmetic())
-        for x in breaks([kink], in_floats, 1, np.array([0.1, 0.1 + 2 * np.pi]), 128, 54)[0, 1:-1]:
+        for x in breaks([kink], in_floats, 1, np.array([0.1, 0.1 + 2 * np.pi]), 16)[0, 1:-1]:
             ends.append(
                 mp.findroot(
                     lambda x, h=h: h(place(mp.cos(x), mp.sin(x), s, t)),

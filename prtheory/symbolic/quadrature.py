@@ -7,6 +7,7 @@ radius is adaptive. The error is an estimate, not a bound.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from math import inf, isfinite
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from .integrand import LENGTH, RANDOM_NAMES, degree, integrand, switch
 Array = Any
 #: The random quantities as functions of the variable of integration and of the outer nodes' rows.
 Placement = Callable[[Array, Array], dict[str, Array]]
+Kinks = Sequence[tuple[Expr, bool]]
 
 # With ρ²/2 standard exponential, these reach weights of 1e-43 and, if need be, of 1e-297.
 _RADIAL_PANELS, _TAIL_PANELS = (0, 0.5, 2, 4, 7, 12, 14), (14, 20, 30, 37)
@@ -153,15 +155,12 @@ class _Circle:
 
     def average(self, radius: Array) -> Array:
         """Value, error and size of each integrand, at each radius."""
-
-        def on_circle(angle: Array, row: Array) -> dict[str, Array]:
-            u, v = radius[row] * np.cos(angle), radius[row] * np.sin(angle)
-            return {"y": u, "v": v, "p": self.s * u + self.t * v, "z": 0.0}
-
         rows = np.arange(len(radius))[:, None, None]
-        panels = np.linspace(0, 2 * np.pi, self.arcs + 1) + 0.1
-        angle, weights = self._rule(self.switches, on_circle, len(radius), panels)
-        values = self._over_noise(on_circle(angle, rows), radius[rows] ** 2)
+        ends = _arcs(self.switches, self.s, self.t, tuple(radius), self.arcs, self.density)
+        angle, weights = _tanh_sinh(ends, self.density)
+        values = self._over_noise(
+            _on_circle(self.s, self.t, radius, angle, rows), radius[rows] ** 2
+        )
         return _summed(values, weights) / (2 * np.pi)
 
     def _over_noise(self, at: dict[str, Array], plane: Array) -> Array:
@@ -176,7 +175,8 @@ class _Circle:
 
         kinks = [(h, peak) for h, peak in self.switches if "z" in h.variables]
         rows = np.arange(at["p"].size)[:, None, None]
-        z, weights = self._rule(kinks, with_noise, len(rows), np.array(_NOISE_PANELS, float))
+        ends = breaks(kinks, with_noise, len(rows), np.array(_NOISE_PANELS, float), self.density)
+        z, weights = _tanh_sinh(ends, self.density)
         value = self._at(with_noise(z, rows), np.broadcast_to(plane, shape).ravel()[rows])
         value *= np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
         summed = _summed(np.stack([value, np.zeros_like(value), abs(value)]), weights)
@@ -193,18 +193,30 @@ class _Circle:
                 row += weight * value
         return total
 
-    def _rule(
-        self, kinks: list[tuple[Expr, bool]], place: Placement, rows: int, panels: Array
-    ) -> tuple[Array, Array]:
-        """Tanh-sinh nodes and weights, by row, panel and node."""
-        ends = breaks(kinks, place, rows, panels, 8 * self.density, 25 if self.density < 8 else 54)
-        tau = np.arange(-3 * self.density, 3 * self.density + 1) / self.density
-        near = 1 / (1 + np.exp(np.pi * np.sinh(abs(tau))))  # the distance to the nearer end
-        low, high = ends[:, :-1, None], ends[:, 1:, None]
-        offset = (high - low) * near
-        weights = offset * (1 - near) * np.pi * np.cosh(tau) / self.density
-        nodes = np.where(tau < 0, low + offset, high - offset)
-        return nodes, np.where(offset > 4e-15, weights, 0)
+
+def _on_circle(s: float, t: float, radius: Array, angle: Array, row: Array) -> dict[str, Array]:
+    u, v = radius[row] * np.cos(angle), radius[row] * np.sin(angle)
+    return {"y": u, "v": v, "p": s * u + t * v, "z": 0.0}
+
+
+@lru_cache(maxsize=256)  # All the moments of a model have the same kinks.
+def _arcs(
+    kinks: Kinks, s: float, t: float, radii: tuple[float, ...], count: int, density: int
+) -> Array:
+    """The angles at which each circle is cut."""
+    place = partial(_on_circle, s, t, np.array(radii))
+    return breaks(kinks, place, len(radii), np.linspace(0, 2 * np.pi, count + 1) + 0.1, density)
+
+
+def _tanh_sinh(ends: Array, density: int) -> tuple[Array, Array]:
+    """Nodes and weights, by row, panel and node."""
+    tau = np.arange(-3 * density, 3 * density + 1) / density
+    near = 1 / (1 + np.exp(np.pi * np.sinh(abs(tau))))  # the distance to the nearer end
+    low, high = ends[:, :-1, None], ends[:, 1:, None]
+    offset = (high - low) * near
+    weights = offset * (1 - near) * np.pi * np.cosh(tau) / density
+    nodes = np.where(tau < 0, low + offset, high - offset)
+    return nodes, np.where(offset > 4e-15, weights, 0)
 
 
 def _summed(values: Array, weights: Array) -> Array:
@@ -216,7 +228,7 @@ def _summed(values: Array, weights: Array) -> Array:
     return panels.sum(axis=-1)
 
 
-def switches(integrands: Sequence[Expr]) -> list[tuple[Expr, bool]]:
+def switches(integrands: Sequence[Expr]) -> Kinks:
     """The quantities at whose zeros an integrand may turn sharply, and if at their extrema too."""
     found: dict[Expr, bool] = {}
     for node in walk(*integrands):
@@ -225,14 +237,13 @@ def switches(integrands: Sequence[Expr]) -> list[tuple[Expr, bool]]:
             h = node.args[1] if node.op == "div" else switch(node)
             if h.variables & set(RANDOM_NAMES):
                 found[h] = found.get(h, False) or node.op in ("div", "pow", "log", "sqrt")
-    return list(found.items())
+    return tuple(found.items())
 
 
-def breaks(
-    kinks: list[tuple[Expr, bool]], place: Placement, rows: int, panels: Array, grid: int, bits: int
-) -> Array:
+def breaks(kinks: Kinks, place: Placement, rows: int, panels: Array, density: int) -> Array:
     """The ends of the panels and the zeros of the switches, sorted, for each row."""
-    points = np.tile(np.linspace(panels[0], panels[-1], grid), (rows, 1))
+    bits = 25 if density < 8 else 54
+    points = np.tile(np.linspace(panels[0], panels[-1], 8 * density), (rows, 1))
     found = [np.tile(panels, (rows, 1))]
     for h, peaks in kinks:
         function = function_of(h, numpy_arithmetic())

@@ -70,7 +70,8 @@ def _on_line(polynomial: Any, slope: Any) -> Any:
 
 def _with_cosines(term: Any) -> Any:
     """s/r as cos θ, as often as it clears an r from the denominator."""
-    k = min(-term.as_coeff_exponent(r)[1], term.as_coeff_exponent(s)[1])
+    powers = term.as_powers_dict()
+    k = min(-powers[r], powers[s])
     return term * (r * sp.cos(theta) / s) ** max(k, 0)
 
 
