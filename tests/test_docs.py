@@ -60,5 +60,6 @@ def test_the_page_of_results_is_current():
 def test_notebooks_run_from_a_clean_kernel(path):
     cells = notebooks["executed"](path).cells
     assert any(cell.get("outputs") for cell in cells)
+    assert str(ROOT) not in str(cells)
     assert path.stat().st_size < 10**6
     assert path.name in (path.parent / "README.md").read_text(encoding="utf-8")

@@ -102,6 +102,9 @@ class Claim:
     def all_mutants(self) -> list[Mutant]:
         return [m if isinstance(m, Mutant) else Mutant(_describe(m), m) for m in self.mutants]
 
+    def __repr__(self) -> str:
+        return f"<Claim {self.id}: {self.title}>"
+
     def _repr_latex_(self) -> str:
         return self.checked_statement()._repr_latex_()
 
