@@ -10,7 +10,7 @@ from fractions import Fraction
 from ..formula import Expr, derivative, formula
 from .kernel.balls import is_convex
 from .kernel.exact import Point, folded, in_region
-from .kernel.goal import Goal, Range
+from .kernel.goal import Box, Goal, Range
 from .kernel.interval import enclosure
 from .kernel.rules import Step
 from .polish import polished
@@ -25,8 +25,8 @@ def bowl(goal: Goal, spot: Point) -> Iterator[Step]:
     c = spot if _vanishes(goal.f, spot) else _lowest(goal, spot)
     if not (_vanishes(goal.f, c) and in_region(c, goal.box, ())):
         return
+    boxes = [goal.box, *(_around(goal, c, radius) for radius in _RADII)]
     for f, weight, step in _lagrangians(goal, c):
-        boxes = [goal.box, *(_around(goal, c, radius).box for radius in _RADII)]
         if not is_convex(f, boxes[-1], goal.bits):
             continue
         for box in boxes:
@@ -71,16 +71,15 @@ def _vanishes(expr: Expr, c: Point) -> bool:
     return value is not None and bool(abs(value) < 1e-50)
 
 
-def _around(goal: Goal, c: Point, radius: Fraction) -> Goal:
-    """The goal on the part of its box within about that distance of c."""
+def _around(goal: Goal, c: Point, radius: Fraction) -> Box:
+    """The part of the box within about that distance of c. The ranges of f are bounded."""
     for each in (each for each in goal.box if each.name in goal.f.variables):
         (low, high), value = ends(each), value_at(c[each.name], {})
+        assert low is not None and high is not None
         middle = as_fraction(value.mid()) if value is not None else Fraction(0)
         a, b = (
             simplest(middle + k * radius, middle + (k + Fraction(1, 5)) * radius) for k in (-1, 1)
         )
-        start = formula(a) if low is None or low < a else each.low
-        goal = goal.within(
-            Range(each.name, start, formula(b) if high is None or b < high else each.high)
-        )
-    return goal
+        start, stop = formula(a) if low < a else each.low, formula(b) if b < high else each.high
+        goal = goal.within(Range(each.name, start, stop))
+    return goal.box
