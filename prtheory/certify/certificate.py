@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import write_atomically
+from ..files import check_output, write
+from ..marks import CERTIFICATE
 from .kernel.checker import FORMAT, check
 from .kernel.goal import Fact, Invalid
 from .kernel.problem import Problem
@@ -59,8 +60,17 @@ def load_certificate(path: str | Path) -> Certificate:
     return certificate
 
 
+def check_certificate_path(path: str | Path) -> None:
+    """Refuse a path that `save_certificate` would refuse. Call it before the work."""
+    check_output(path, CERTIFICATE)
+
+
 def save_certificate(certificate: Mapping[str, Any], path: str | Path) -> None:
-    """Write JSON with the problem first, and one step on each line."""
+    write(path, certificate_text(certificate), CERTIFICATE)
+
+
+def certificate_text(certificate: Mapping[str, Any]) -> str:
+    """JSON with the problem first, and one step on each line."""
     head = json.dumps({key: part for key, part in certificate.items() if key != "proof"}, indent=1)
     steps = ",\n".join(json.dumps(step, separators=(",", ":")) for step in certificate["proof"])
-    write_atomically(path, f'{head[:-2]},\n "proof": [\n{steps}\n]}}\n')
+    return f'{head[:-2]},\n "proof": [\n{steps}\n]}}\n'

@@ -8,11 +8,12 @@ from typing import Any
 
 from ..certify.kernel.exact import folded
 from ..certify.region import Relations, as_relations
-from ..files import write_atomically
+from ..files import write
 from ..formula import Expr, Operand, formula, log, variables
 from ..lyapunov import DriftProof, prove_drift
 from ..lyapunov.any_start import Argument
 from ..lyapunov.condition import accepted, prove_all
+from ..marks import STORE
 from ..model import Model
 from .evidence import Context, Evidence, Outcome, Strength, Table
 from .notation import Printer
@@ -37,7 +38,7 @@ class _Stored(Written):
         evidence = replace(self, stored=None).check(Context())
         if self.stored and evidence.outcome == Outcome.HOLDS:
             text = json.dumps(evidence.certificates, separators=(",", ":"))
-            write_atomically(self.stored, gzip.compress(text.encode(), mtime=0))
+            write(self.stored, gzip.compress(text.encode(), mtime=0), STORE)
         return evidence
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from ..errors import InputError
-from ..files import write_atomically
+from ..files import write
+from ..marks import RECORD
 from ..steps import Step
 from .claim import Provenance
 from .evidence import Effort, Evidence, Outcome, Strength
@@ -135,7 +136,7 @@ class Run:
         return msgspec.json.encode(self, enc_hook=_plain).decode()
 
     def save(self, path: str | Path) -> None:
-        write_atomically(path, self.to_json())
+        write(path, self.to_json(), RECORD)
 
     @staticmethod
     def load(path: str | Path) -> Run:

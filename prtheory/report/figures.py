@@ -9,9 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..claims import Plot
-from ..files import write_atomically
+from ..marks import BLANK_SEAL, sealed
 
 STYLE = Path(__file__).with_name("prtheory.mplstyle")
+#: For each format of image, the metadata that holds the seal and leaves out the date.
+METADATA: dict[str, dict[str, str | None]] = {
+    "png": {"Software": BLANK_SEAL},
+    "svg": {"Creator": BLANK_SEAL, "Date": None, "Type": None, "Format": None},
+    "pdf": {"Creator": BLANK_SEAL, "CreationDate": None},
+}
 
 
 def use_style() -> None:
@@ -37,11 +43,16 @@ def draw(plot: Plot, axes: Axes) -> None:
         label.set_parse_math(False)
 
 
-def save_plot(plot: Plot, path: Path) -> None:
+def image_of(figure: Figure, format: str) -> bytes:
+    """The figure as the content of a file, which prtheory will know as its own."""
+    image = BytesIO()
     with matplotlib.style.context(STYLE):
-        figure, image = Figure(figsize=(7, 3.4)), BytesIO()
+        figure.savefig(image, format=format, dpi=150, metadata=METADATA[format])
+    return sealed(image.getvalue())
+
+
+def svg_of(plot: Plot) -> bytes:
+    with matplotlib.style.context(STYLE):
+        figure = Figure(figsize=(7, 3.4))
         draw(plot, figure.add_subplot())
-        figure.savefig(
-            image, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"])
-        )
-    write_atomically(path, image.getvalue())
+    return image_of(figure, "svg")

@@ -1,6 +1,5 @@
 """The phase portrait: runs of the chain over the flow of its drift."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path as File
 
@@ -11,13 +10,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ..errors import InputError
-from ..files import write_atomically
+from ..files import check_output, write
+from ..marks import PLOT
 from ..simulate.limits import Field, field_of, ode
 from ..simulate.results import Path, Runs
-from .figures import STYLE
+from .figures import METADATA, STYLE, image_of
 
 BAND, BASIN = 0.1, 0.2  #: phase 1 ends at |r² − 1| ≤ BAND, and phase 2 at Ψ ≤ BASIN
-FORMATS = ("png", "svg", "pdf")
 _PHASES = {
     r"phase 1: $|r^2 - 1| > 0.1$": "#f4f4f4",
     r"phase 2: $|r^2 - 1| \leq 0.1$": "#fbe9c6",
@@ -85,14 +84,17 @@ def _background(axes: Axes, drift: Field, d: int, top: float) -> None:
     axes.grid(False)
 
 
-def format_of(path: str | File) -> str:
-    if (suffix := File(path).suffix.lower()[1:]) not in FORMATS:
+def _format_of(path: str | File) -> str:
+    if (suffix := File(path).suffix.lower()[1:]) not in METADATA:
         raise InputError(f"A plot cannot be saved as {path}. End its name in .png, .svg or .pdf.")
     return suffix
 
 
+def check_plot_path(path: str | File) -> None:
+    """Refuse a path that `save` would refuse. Call it before the work."""
+    _format_of(path)
+    check_output(path, PLOT)
+
+
 def save(figure: Figure, path: str | File) -> None:
-    content = io.BytesIO()
-    with matplotlib.style.context(STYLE):
-        figure.savefig(content, format=format_of(path), dpi=150)
-    write_atomically(path, content.getvalue())
+    write(path, image_of(figure, _format_of(path)), PLOT)

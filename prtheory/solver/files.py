@@ -1,7 +1,8 @@
 """Arrays in .npy, .npz and .mat files. Nothing in a file is ever run."""
 
 import io
-from collections.abc import Mapping
+import zipfile
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ import scipy.io
 import scipy.sparse
 
 from ..errors import InputError
-from ..files import write_atomically
+from ..files import check_output, write
+from ..marks import BLANK_SEAL, VECTOR, sealed
 from .solution import Array
 
 FORMATS = (".npy", ".npz", ".mat")
@@ -77,13 +79,38 @@ def _chosen(found: Mapping[str, Any], path: Path, name: str, usual: str) -> str:
     return matches[0]
 
 
+def check_vector_path(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+    """Refuse a path that `save_vector` would refuse, or an input. Call it before the work."""
+    format_of(path)
+    check_output(path, VECTOR, inputs)
+
+
 def save_vector(path: str | Path, x: Array) -> None:
     """Write x in the format of the path's suffix, under the name `x` where it has names."""
-    content, suffix = io.BytesIO(), format_of(path)
-    if suffix == ".mat":
-        scipy.io.savemat(content, {"x": x}, oned_as="column")
-    elif suffix == ".npz":
-        np.savez(content, x=x)
-    else:
-        np.save(content, x)
-    write_atomically(path, content.getvalue())
+    encode = {".npy": _npy, ".npz": _npz, ".mat": _mat}[format_of(path)]
+    write(path, sealed(encode(x)), VECTOR)
+
+
+def _npy(x: Array) -> bytes:
+    """The header is a Python literal, so the seal is a comment in it."""
+    content = io.BytesIO()
+    np.save(content, x, allow_pickle=False)
+    magic, rest = content.getvalue()[:8], content.getvalue()[10:]
+    header, data = rest.split(b"\n", 1)
+    header += f"# {BLANK_SEAL}".ljust(64).encode() + b"\n"  # The data stay aligned to 64 bytes.
+    return magic + len(header).to_bytes(2, "little") + header + data
+
+
+def _npz(x: Array) -> bytes:
+    content = io.BytesIO()
+    np.savez(content, x=x)
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.comment = BLANK_SEAL.encode()
+    return content.getvalue()
+
+
+def _mat(x: Array) -> bytes:
+    """The first 116 bytes are free text."""
+    content = io.BytesIO()
+    scipy.io.savemat(content, {"x": x}, oned_as="column")
+    return f"MATLAB 5.0 MAT-file, {BLANK_SEAL}".ljust(116).encode() + content.getvalue()[116:]

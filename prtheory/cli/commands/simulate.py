@@ -56,9 +56,9 @@ def command(
     limit = None if max_steps is None else math.floor(_number("--max-steps", max_steps, d=d))
     rule = relations(until) if set(until) & set("<>≤≥") else _number("--until", until, d=d)
     if plot:
-        from ...report.portrait import format_of
+        from ...report.portrait import check_plot_path
 
-        format_of(plot)
+        check_plot_path(plot)
     with progress_bar("Simulating", count) as advance:
         found = simulate(
             chosen,

@@ -34,13 +34,11 @@ def command(
 ) -> None:
     """Recover x, up to sign, from a matrix A and the magnitudes b = |Ax|."""
     from ...solver import load_array, save_vector, solve
-    from ...solver.files import file_and_name, format_of
+    from ...solver.files import check_vector_path, file_and_name
 
     sources = [matrix, magnitudes or str(file_and_name(matrix)[0])]
     if out:
-        format_of(out)
-        if any(out.resolve() == file_and_name(source)[0].resolve() for source in sources):
-            raise InputError(f"Writing x to {out} would destroy your data. Choose another --out.")
+        check_vector_path(out, [file_and_name(each)[0] for each in (*sources, start) if each])
     a, b = load_array(sources[0], "A"), load_array(sources[1], "b")
     if magnitudes is None and a.shape == b.shape and a.shape[1:] != (1,):
         raise InputError(f"{matrix} holds only one of A and b. Give the file of b after that of A.")
