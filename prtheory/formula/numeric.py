@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any
 
 from ..errors import InputError
-from .tree import Expr, fold, walk
+from .tokens import plain_name
+from .tree import Expr, Operand, as_expr, fold, walk
 
 Arithmetic = Mapping[str, Callable[..., Any]]
 
@@ -112,9 +113,13 @@ def _by_multiplication(node: Expr, args: list[Expr]) -> Expr:
     return node.with_args(args)
 
 
-def evaluate(expr: Expr, /, **values: Any) -> Any:
+def evaluate(expr: Operand | str, /, **values: Any) -> Any:
     """The value in double precision, elementwise over arrays; nan or inf where undefined."""
     import numpy as np
 
+    numbers = {
+        plain_name(name): evaluate(value) if isinstance(value, str | Expr) else value
+        for name, value in values.items()
+    }
     with np.errstate(all="ignore"):
-        return function_of(expr, numpy_arithmetic())(values)
+        return function_of(as_expr(expr), numpy_arithmetic())(numbers)

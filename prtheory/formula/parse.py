@@ -6,6 +6,9 @@ product = signed (("*" | "/") signed | power)*       the last is 2x
 signed  = ("+" | "-") signed | power
 power   = atom superscript? ("^" signed)?
 atom    = number | name | function "(" sum ("," sum)* ")" | "(" sum ")" | "|" sum "|" | "√" atom
+
+A name before a bracket may be a call, an index or a factor. It is read as a factor only where the
+text shows it to be a number: a letter that also stands by itself, as in x(1 - x).
 """
 
 import re
@@ -16,7 +19,8 @@ from functools import reduce
 from typing import Any, NoReturn, cast
 
 from ..errors import InputError
-from .tokens import Token, refuse, tokenize
+from .foreign import refuse_foreign
+from .tokens import GREEK, Token, refuse, tokenize
 from .tree import FUNCTIONS, Expr, Operand, Relation, as_expr, pi, sqrt, var
 
 MAX_LENGTH = 20_000  #: characters in a formula
@@ -26,10 +30,10 @@ MAX_EXPONENT = 10_000  #: size of a constant exponent
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _COMPARISONS = ("<=", "<", ">=", ">")
-_INSTEAD = {
-    "=": "The comparisons are <=, <, >= and >. For a = b, put b in the place of a.",
-    "≠": "For a ≠ b write abs(a - b) > 0.",
-    "!": "For n! write Gamma(n + 1), and for a != b write abs(a - b) > 0.",
+#: Mathematica's spellings. They are functions before a bracket, and variables elsewhere.
+_CAPITALISED = {
+    **{name.capitalize(): name for name in FUNCTIONS},
+    **{f"Arc{name.capitalize()}": f"a{name}" for name in ("sin", "cos", "tan")},
 }
 
 
@@ -39,7 +43,7 @@ def formula(source: str | Operand) -> Expr:
         return as_expr(source)
     parser = _Parser(source)
     result = parser.sum()
-    parser.expect("")
+    parser.finish()
     return result
 
 
@@ -55,10 +59,23 @@ def relations(source: str | Relation) -> tuple[Relation, ...]:
         op, right = parser.take().text, parser.sum()
         links.append(Relation(left, cast(Any, op), right))
         left = right
-    parser.expect("")
+    parser.finish()
     if not links:
         parser.refuse("This is not an inequality. Compare two sides with <=, <, >= or >.")
     return tuple(links)
+
+
+def relation(source: str | Relation) -> Relation:
+    """One inequality."""
+    first, *more = relations(source)
+    if more:
+        raise InputError(f"`{source}` is a chain. Write one inequality, with abs, min or max.")
+    return first
+
+
+def compares(source: str) -> bool:
+    """Whether the text is meant as an inequality, and not as a formula."""
+    return any(token.text in _COMPARISONS for token in tokenize(source[:MAX_LENGTH]))
 
 
 class _Parser:
@@ -68,10 +85,13 @@ class _Parser:
                 f"The formula has {len(source):,} characters, and the limit is {MAX_LENGTH:,}. "
                 "Split it into parts."
             )
+        refuse_foreign(source)
         self.source, self.tokens = source, tokenize(source)
         self.position = self.depth = 0
         self.closers: list[str] = []
         self.ambiguity = ""  # the operator whose reach a following `2x` would leave in doubt
+        self.before_bracket: list[Token] = []  # letters that were read as factors, as in x(1 - x)
+        self.alone: set[str] = set()  # names that stand somewhere with no bracket after them
 
     @property
     def next(self) -> Token:
@@ -87,14 +107,20 @@ class _Parser:
     def since(self, first: Token) -> str:
         return self.source[first.start : self.tokens[self.position - 1].stop]
 
+    def finish(self) -> None:
+        self.expect("")
+        for name in self.before_bracket:
+            if name.text not in self.alone:
+                self.refuse_call(name)
+
     def expect(self, text: str) -> None:
         found = self.next.text
         if found == text:
             self.take()
         elif self.comma_in_number(self.position):
             self.refuse_comma(self.position)
-        elif found in _INSTEAD:
-            self.refuse(f"`{found}` is not supported. {_INSTEAD[found]}")
+        elif found == ",":
+            self.refuse("Unexpected `,`. Only the functions min and max take several arguments.")
         elif text:
             self.refuse(f"Expected `{text}` here.")
         elif found in _COMPARISONS:
@@ -139,6 +165,7 @@ class _Parser:
             elif self.starts_factor():
                 doubt = self.ambiguity or ("/" if divided else "")
                 left, second = self.since(first), self.next
+                self.refuse_index()
                 result = result * self.power()
                 if doubt:
                     head, _, tail = left.replace("**", "^").rpartition(doubt)
@@ -156,6 +183,37 @@ class _Parser:
             return self.closers[-1:] != ["|"]
         return self.next.kind == "name" or self.next.text in (*_BRACKETS, "√")
 
+    def holds_one_token(self) -> bool:
+        """Whether the bracket that comes next holds just a name or a number, as in (t) or [-1]."""
+        inside = [token.text for token in self.tokens[self.position + 1 : self.position + 4]]
+        closer = _BRACKETS[self.next.text]
+        return inside[1:2] == [closer] or (inside[:1] == ["-"] and inside[2:] == [closer])
+
+    def refuse_index(self) -> None:
+        after_number = self.tokens[self.position - 1].kind in ("number", "fraction")
+        if self.next.text in ("[", "{") and self.holds_one_token() and not after_number:
+            self.refuse("A formula has no indices. For a product put * before the bracket.")
+
+    def refuse_call(self, name: Token) -> NoReturn:
+        self.refuse(
+            f"`{name.text}` is not a function. For a product write {name.text}*(…), and for an "
+            f"index a name such as {name.text}_1. The functions are {', '.join(FUNCTIONS)}.",
+            name,
+        )
+
+    def after_variable(self, name: Token) -> None:
+        """Refuse what follows a variable, or its power, if it may be an argument or an index."""
+        if self.next.text in _BRACKETS:
+            letter = name.stop - name.start == 1
+            if not letter or self.next.text != "(" or self.holds_one_token():
+                self.refuse_call(name)
+            self.before_bracket.append(name)
+            return
+        word = len(name.text) > 1 and name.text.isalpha() and name.text not in GREEK
+        if word and self.starts_factor():  # relu p
+            self.refuse_call(name)
+        self.alone.add(name.text)
+
     def signed(self) -> Expr:
         if self.next.text not in ("+", "-"):
             return self.power()
@@ -163,7 +221,8 @@ class _Parser:
             return -self.signed() if self.take().text == "-" else self.signed()
 
     def power(self) -> Expr:
-        result = self.atom()
+        first = self.next
+        result = base = self.atom()
         if self.next.kind == "superscript":
             result = result ** self.exponent(self.next, self.number())
         if self.next.text == "^":
@@ -173,6 +232,11 @@ class _Parser:
             last = self.tokens[self.position - 1]
             touching = last.stop == self.next.start and last.text not in _BRACKETS.values()
             self.ambiguity = "^" if touching else ""
+        if first.kind == "name" and base.op == "var":
+            if result is base or result.args[1].is_integer:  # h²(p) may be a call too
+                self.after_variable(first)
+            else:
+                self.alone.add(first.text)
         return result
 
     def exponent(self, first: Token, exponent: Expr) -> Expr:
@@ -197,7 +261,10 @@ class _Parser:
             elif token.text == "√":
                 self.take()
                 ambiguity = "" if self.next.text in _BRACKETS else "√"
-                result = sqrt(self.atom())
+                operand, inner = self.next, self.atom()
+                if operand.kind == "name" and inner.op == "var":
+                    self.after_variable(operand)
+                result = sqrt(inner)
             else:
                 found = f"`{token.text}`" if token.text else "the end"
                 self.refuse(f"Expected a number, a name or a bracket, and found {found}.")
@@ -215,23 +282,20 @@ class _Parser:
 
     def named(self) -> Expr:
         token = self.take()
-        name, called = token.text, self.next.text == "("
-        if name in FUNCTIONS and (called or name != "Gamma"):
-            return self.call(token)
+        name = token.text
+        if name in _CAPITALISED:
+            if self.next.text in _BRACKETS:
+                return self.call(_CAPITALISED[name], token)
+        elif name in FUNCTIONS:
+            return self.call(name, token)
         if name == "pi":
             return pi
         if name == "inf":
             self.refuse("`inf` can only be the end of a range, as in x=0:inf.", token)
-        if called and (self.source[token.start : token.stop] != name[0] or name in "fg"):
-            self.refuse(
-                f"`{name}` is not a function. Write it out with {', '.join(FUNCTIONS)}. "
-                f"For a product write {name}*(…).",
-                token,
-            )
         return var(name)
 
-    def call(self, function: Token) -> Expr:
-        name, power = function.text, None
+    def call(self, name: str, function: Token) -> Expr:
+        power = None
         if self.next.text == "^" or self.next.kind == "superscript":  # sin²(x)
             self.position += self.next.text == "^"
             if not self.next.text.isdecimal():

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from fractions import Fraction
 
+from .parse import compares, formula, relations
 from .tokens import GREEK
-from .tree import Expr, Relation, fold
+from .tree import Expr, Operand, Relation, fold
 
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
 Printed = tuple[str, int]  #: a string, and how tightly it binds
@@ -60,13 +61,15 @@ def text(expr: Expr) -> str:
     return fold(expr, show)[0]
 
 
-def latex(item: Expr | Relation, names: Mapping[str, str] | None = None) -> str:
+def latex(item: Operand | Relation | str, names: Mapping[str, str] | None = None) -> str:
     """LaTeX for maths mode. Names read as expected: `beta_bar`, `s_hat`, `b_max`, `x1`.
 
     `names` gives the LaTeX of any variable that should look otherwise.
     """
-    if isinstance(item, Relation):
-        return f"{latex(item.lhs, names)} {_COMPARISONS[item.op]} {latex(item.rhs, names)}"
+    if isinstance(item, Relation) or (isinstance(item, str) and compares(item)):
+        links = relations(item)
+        rest = (f" {_COMPARISONS[link.op]} {latex(link.rhs, names)}" for link in links)
+        return latex(links[0].lhs, names) + "".join(rest)
 
     def wrap(printed: Printed, level: int) -> str:
         return printed[0] if printed[1] >= level else rf"\left({printed[0]}\right)"
@@ -110,7 +113,7 @@ def latex(item: Expr | Relation, names: Mapping[str, str] | None = None) -> str:
         inner = ", ".join(arg for arg, _ in args)
         return (rf"{name}\left({inner}\right)" if "\\frac" in inner else f"{name}({inner})"), ATOM
 
-    return fold(item, show)[0]
+    return fold(formula(item), show)[0]
 
 
 def _latex_name(name: str) -> str:

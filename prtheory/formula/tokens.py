@@ -19,7 +19,7 @@ GREEK = dict(
 _SPELLINGS = {
     "<=": "≤ ⩽ ≦",
     ">=": "≥ ⩾ ≧",
-    "-": "− – ‐ ‑",
+    "-": "− – ‐ ‑ ‒",
     "*": "× · ⋅ ∗ ∙",
     "/": "÷ ∕ ⁄",
     "^": "** ˆ",
@@ -66,6 +66,14 @@ def tokenize(source: str) -> list[Token]:
         if kind != "space":
             tokens.append(Token(kind, text.replace("−", "-").replace("⁄", "/"), *match.span()))
     return [*tokens, Token("end", "", len(source), len(source))]
+
+
+def plain_name(name: str) -> str:
+    """A name as the parser reads it, so `λ` is `lambda`. Any other text stays as it is."""
+    if name.isascii():
+        return name
+    first, *rest = tokenize(name)
+    return first.text if first.kind == "name" and len(rest) == 1 else name
 
 
 def refuse(source: str, place: int, message: str) -> NoReturn:

@@ -7,6 +7,7 @@ Equal trees are one object, which makes comparing and hashing them O(1).
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -15,6 +16,7 @@ from typing import Any, Literal, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 from ..errors import InputError
+from .tokens import plain_name
 
 T = TypeVar("T")
 
@@ -62,6 +64,7 @@ class Expr:
 
     def subs(self, values: Mapping[Any, Operand] | None = None, /, **named: Operand) -> Expr:
         """Replace subtrees, or variables given by name, all at once."""
+        named = {plain_name(name): value for name, value in named.items()}
         new = {
             var(old) if isinstance(old, str) else old: as_expr(value)
             for old, value in {**(values or {}), **named}.items()
@@ -210,14 +213,18 @@ def fold(root: Expr, combine: Callable[[Expr, list[T]], T]) -> T:
     return results[root]
 
 
-def as_expr(value: Operand) -> Expr:
-    """A number as a tree. A float means the decimal that was typed, so 0.1 is 1/10."""
+def as_expr(value: Operand | str) -> Expr:
+    """A number or text as a tree. A float means the decimal that was typed, so 0.1 is 1/10."""
     if isinstance(value, Expr):
         return value
+    if isinstance(value, str):
+        from .parse import formula
+
+        return formula(value)
     if isinstance(value, Rational):
         return Expr("num", value=Fraction(int(value.numerator), int(value.denominator)))
     if not isinstance(value, float):
-        raise InputError(f"{value!r} is not a number or an expression. For text, use formula().")
+        raise InputError(f"{value!r} is not a formula. Give text, a number or an expression.")
     decimal = Decimal(str(value)).normalize()
     if not decimal.is_finite() or len(decimal.as_tuple().digits) > _FLOAT_DIGITS:
         raise InputError(
@@ -227,16 +234,47 @@ def as_expr(value: Operand) -> Expr:
     return Expr("num", value=Fraction(decimal))
 
 
+def meant(number: Any) -> Fraction:
+    """The number that a computed float stands for, among those that round to it.
+
+    That is a short decimal or a simple fraction if there is one, so 0.3 is 3/10 and 1/3 is a third.
+    """
+    if isinstance(number, Rational):
+        return Fraction(int(number.numerator), int(number.denominator))
+    decimal = Decimal(str(number)).normalize()
+    if len(decimal.as_tuple().digits) <= _FLOAT_DIGITS:
+        return Fraction(decimal)
+    binary = Fraction(float(number))
+    simple = binary.limit_denominator(10**6)
+    return simple if float(simple) == number else binary
+
+
 def var(name: str) -> Expr:
     return Expr("var", name=name)
 
 
 def variables(names: str) -> list[Expr]:
-    """Variables from names with spaces between: `r, s = variables("r s")`."""
-    return [var(name) for name in names.split()]
+    """Variables from names with spaces or commas between: `r, s = variables("r s")`.
+
+    Each is the variable that a formula's text would name, so `λ` is `lambda`.
+    """
+    found: list[Expr] = []
+    for name in names.replace(",", " ").split():
+        variable = None
+        with suppress(InputError):
+            variable = as_expr(name)
+        if variable is None or variable.op != "var":
+            raise InputError(
+                f"`{name}` cannot name a variable. Give a name such as x, x1, b_max or λ, "
+                "which is not that of a function or a constant."
+            )
+        if variable in found:
+            raise InputError(f"`{name}` names the variable {variable} a second time. Rename it.")
+        found.append(variable)
+    return found
 
 
-def _function(op: str) -> Callable[[Operand], Expr]:
+def _function(op: str) -> Callable[[Operand | str], Expr]:
     return lambda x: Expr(op, as_expr(x))
 
 
@@ -246,9 +284,9 @@ sin, cos, tan, asin, acos, atan = map(_function, ["sin", "cos", "tan", "asin", "
 sinh, cosh, tanh, erf, erfc = map(_function, ["sinh", "cosh", "tanh", "erf", "erfc"])
 
 
-def minimum(a: Operand, b: Operand) -> Expr:
+def minimum(a: Operand | str, b: Operand | str) -> Expr:
     return Expr("min", as_expr(a), as_expr(b))
 
 
-def maximum(a: Operand, b: Operand) -> Expr:
+def maximum(a: Operand | str, b: Operand | str) -> Expr:
     return Expr("max", as_expr(a), as_expr(b))

@@ -6,7 +6,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prtheory import InputError
-from prtheory.formula import formula, latex, latex_text, relations, var
+from prtheory.formula import (
+    evaluate,
+    formula,
+    latex,
+    latex_text,
+    maximum,
+    relations,
+    sqrt,
+    var,
+    variables,
+)
 from prtheory.formula.bridge import from_sympy, to_sympy
 from tests.formulas import formulas
 
@@ -35,6 +45,15 @@ from tests.formulas import formulas
         ("½[x₁ + 1]", "(1/2)*(x1 + 1)"),
         ("max(x, y, 0)", "max(max(x, y), 0)"),
         ("min(0,5)", "min(0, 5)"),
+        ("Log[Cosh[p - y]]", "log(cosh(p - y))"),
+        ("Gamma[x] + Gamma{y} + ArcTan[x] + Sqrt(x)", "Gamma(x) + Gamma(y) + atan(x) + sqrt(x)"),
+        ("n(n + 1)/2", "n*(n + 1)/2"),
+        ("x²(1 - x)", "x^2*(1 - x)"),
+        ("r(1 - s) + r", "r*(1 - s) + r"),
+        ("p^k (1 - p)^(n - k)", "p^k*(1 - p)^(n - k)"),
+        ("eta x + b_max s + x1 x2", "eta*x + b_max*s + x1*x2"),
+        ("(1 + x)[1 - x] + 2[x]", "(1 + x)*(1 - x) + 2*x"),
+        ("||x| - 1| + |x||y|", "abs(abs(x) - 1) + abs(x)*abs(y)"),
     ],
 )
 def test_what_people_paste(typed, clean):
@@ -56,7 +75,7 @@ def test_what_people_paste(typed, clean):
         ("1 000", "Unexpected"),
         ("", "found the end"),
         ("x = 1", "comparisons"),
-        ("__import__('os')", "Expected"),
+        ("__import__('os')", "not supported"),
         ("9^9^9^9", "at most 10,000"),
         ("1e999999999", "exponent"),
         ("(" * 100_000, "limit"),
@@ -69,6 +88,73 @@ def test_what_people_paste(typed, clean):
 def test_refusals_name_the_cause(typed, says):
     with pytest.raises(InputError, match=says):
         formula(typed)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("h(p)", "h(p - y)", "h (p - y) + h(p + y)", "σ(p - y)", "h²(p - y)", "h^2 (p - y)"),
+        *("h⁻¹(p - y)", "x(0) + x", "x(-1) + x", "x[0]", "x[i + 1] + x", "x{1}", "E[x]", "x²[0]"),
+        *("sech²(x)", "Relu[p]", "relu p", "relu|p|", "Log x", "sin(x)[0]", "(x + y)[i]"),
+    ],
+)
+def test_a_call_or_an_index_is_never_a_product(typed):
+    with pytest.raises(InputError, match=r"not a function|no indices"):
+        formula(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "says"),
+    [
+        ("np.exp(x) > 0", "`np.`.*prefix"),
+        ("x < math.pi", "`math.`.*prefix"),
+        ("x.^2 > 0", "Leave out the dot"),
+        ("x1.*y > 0", "Leave out the dot"),
+        (r"\frac{1}{2} < x", r"\(a\)/\(b\)"),
+        (r"x \le 1", "not LaTeX"),
+        ("x_{1} < 1", "not LaTeX"),
+        ("x > 0 and y > 0", "`and`.*chain"),
+        ("(x > 0) & (y > 0)", "`&`.*chain"),
+        ("x > 0 && y > 0", "`&&`.*chain"),
+        ("x > 0 or y > 0", "`or`.*max"),
+        ("x > 0 || y > 0", "max"),
+        ("not x > 0", "opposite"),
+        ("x if x > 0 else 0", "min, max"),
+        ("x < 1 for x in [0, 1]", "ranges"),
+        ("x != 1", r"abs\(a - b\)"),
+        ("x =< 1", "comparisons"),
+        ("n! > 1", "Gamma"),
+        ("f'(x) > 0", "derivative"),
+    ],
+)
+def test_other_languages_get_advice(typed, says):
+    with pytest.raises(InputError, match=says):
+        relations(typed)
+
+
+@pytest.mark.parametrize("name", ["Log", "Sin", "ArcTan", "Gamma", "and", "or", "not", "in", "np"])
+def test_a_printed_variable_parses_back_whatever_its_name(name):
+    x = var(name)
+    printed = abs(x) * (x + 1) * x**2 / (x - 0.5) - x ** (x + 1) <= x
+    assert relations(str(printed)) == (printed,)
+
+
+def test_variables_are_named_as_the_parser_names_them():
+    assert variables("λ, x₁,σ_max y") == [*map(formula, ["lambda", "x1", "sigma_max", "y"])]
+    assert evaluate(formula("2λ").subs(λ="μ"), μ=3) == 6
+
+
+@pytest.mark.parametrize("names", ["pi", "sin", "x'", "x:3", "2x", "x-y", "#0", "x x", "φ ϕ"])
+def test_what_cannot_be_a_variable_is_refused(names):
+    with pytest.raises(InputError, match="variable"):
+        variables(names)
+
+
+def test_text_stands_for_a_formula():
+    assert evaluate("x^2 + y", x=3, y="1/2") == 9.5
+    assert sqrt("1 - x") is formula("sqrt(1 - x)")
+    assert maximum("x", "2y") + "1/3" is formula("max(x, 2y) + 1/3")
+    assert (latex("x/2"), latex("0 ≤ s < r")) == (r"\frac{x}{2}", r"0 \le s < r")
 
 
 def test_names_that_others_reserve_are_variables():
