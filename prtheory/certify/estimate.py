@@ -20,7 +20,7 @@ _SMALL = 120  # nodes; on larger formulas plain intervals are slow and seldom th
 
 @dataclass
 class Estimate:
-    low: arb = -INF
+    low: arb = field(default_factory=arb.neg_inf)
     step: Step = ()
     costs: dict[str, float] = field(default_factory=dict)  #: the gain to expect from each split
     active: list[int] = field(default_factory=list)  #: the givens that may fail on the box

@@ -17,10 +17,11 @@ from .kernel.exact import Point, folded
 from .kernel.goal import Goal
 from .kernel.interval import enclosure
 from .kernel.problem import describe_region
+from .place import shortened
 from .prover import BOXES, Proof, prove
 from .region import Ranges, Relations, as_problem
 from .samples import sample, value_at
-from .values import describe, rough, rounded
+from .values import decimal, describe, rounded
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,15 @@ class Extremum:
     at: Point | None  #: a point at which the formula is at least as extreme as the inner end
     proof: Proof | None = field(repr=False)  #: of the outer end, unless that is infinite
     sharp: bool  #: whether the two ends agree to about the digits that were asked for
+    near: dict[str, str] = field(default_factory=dict)  #: `at` in short decimals, if it is sharp
 
 
 @dataclass(frozen=True)
 class Bounds:
-    """`min.low` is the best constant below the formula, and `max.high` the best above it."""
+    """`min.low` is the best constant below the formula, and `max.high` the best above it.
+
+    It is true only if the formula is defined and each enclosure is sharp.
+    """
 
     expr: Expr
     region: str
@@ -47,6 +52,9 @@ class Bounds:
     @property
     def sharp(self) -> bool:
         return bool(self.domain) and all(end.sharp for end in (self.min, self.max) if end)
+
+    def __bool__(self) -> bool:
+        return self.sharp
 
     def to_data(self) -> dict[str, Any]:
         ends = {name: e and [e.low, e.high] for name, e in (("min", self.min), ("max", self.max))}
@@ -59,7 +67,7 @@ class Bounds:
             return f"{self.domain.verdict}: {lines[0]}\n{self.domain.reason}"
         for name, end in (("min", self.min), ("max", self.max)):
             if end:
-                near = f", near {describe(rough(end.at, 4))}" if end.at and end.sharp else ""
+                near = f", near {describe(end.near)}" if end.near else ""
                 lines.append(f"{name} in [{end.low}, {end.high}]{near}")
         if self.min and self.max and self.min.proof and self.max.proof:
             lines.append(f"Proved: the formula lies between {self.min.low} and {self.max.high}.")
@@ -161,8 +169,11 @@ def _extremum(
         inner = rounded(-value if upper else value, digits, up=not upper)
         gap = abs(arb(inner) - arb(outer))
         sharp = gap <= (scale if zero else abs(value)) * arb(10) ** (2 - digits) and gap.is_finite()
+        attained = (-arb(inner) if upper else arb(inner)).upper()
+    place = shortened(goal, point, attained) if point and sharp else {}
+    near = {name: decimal(x.value) for name, x in place.items()}
     ends = (inner, outer) if upper else (outer, inner)
-    return Extremum(*ends, point, None if "inf" in outer else proof, sharp)
+    return Extremum(*ends, point, None if "inf" in outer else proof, sharp, near)
 
 
 def _size(goal: Goal) -> arb:

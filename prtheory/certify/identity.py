@@ -18,9 +18,14 @@ POINTS = 6
 
 @dataclass(frozen=True)
 class IdentityResult:
+    """The outcome of `prove_identity`. It is true only if the verdict is "proved"."""
+
     verdict: Literal["proved", "refuted", "unknown"]
     reason: str
     witness: Point = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
 
 
 def prove_identity(

@@ -17,11 +17,12 @@ from .certificate import Certificate, save_certificate
 from .descent import Descent
 from .faults import Fault, find_fault
 from .kernel.checker import FORMAT, check
-from .kernel.exact import Point
+from .kernel.exact import Point, in_region
 from .kernel.goal import Box, Goal, Invalid
 from .kernel.problem import Problem, describe_region
 from .kernel.rules import Step, apply
 from .region import End, Ranges, Relations, as_problem
+from .samples import centre, corners
 from .search import Search
 from .values import approximately, describe, enclose, rough
 
@@ -211,8 +212,15 @@ class _Attempt:
                 return [step, *(each for side in sides for each in self.search.proofs[side]), *rest]
         return None
 
+    def _has_a_point(self) -> bool:
+        """Whether the region is known not to be empty, even if the search never got to look."""
+        if self.descents[self.nowhere].witness is not None:
+            return True
+        box, facts = self.problem.box, self.problem.facts
+        return any(in_region(point, box, facts) for point in (next(corners(box)), centre(box)))
+
     def unknown(self, why: str) -> Proof:
-        if self.descents[self.nowhere].witness is None:
+        if not self._has_a_point():
             reason = f"{why} before any point of the region was found. The region may be empty."
             return Proof(self.problem, "unknown", reason, open_boxes=[self.problem.box])
         goal = next(

@@ -18,7 +18,7 @@ Ranges = Mapping[Any, tuple[End, End] | str]
 Relations = str | Relation | Iterable[str | Relation]
 
 MAX_VARIABLES = 12
-INFINITY = re.compile(r"\s*([-−–+]?)\s*(inf|infinity|∞|oo)\s*", re.IGNORECASE)
+INFINITY = re.compile(r"\s*([-−–‐‑‒+]?)\s*(inf|infinity|∞|oo)\s*", re.IGNORECASE)
 
 
 def as_relations(source: Relations) -> tuple[Relation, ...]:
@@ -31,7 +31,7 @@ def parse_ranges(texts: Iterable[str]) -> dict[str, str]:
     ranges: dict[str, str] = {}
     for item in (i for text in texts for i in re.split(r"[,;\s]+(?=[^\W\d]\w*\s*=)", text.strip())):
         left, equals, ends = item.partition("=")
-        if not equals or left.endswith(("<", ">")):
+        if not equals or set(left) & set("<>≤≥"):
             raise InputError(f"`{item}` is not a range. Write it as in x=0:pi/2 or x=1:inf.")
         if (name := str(formula(left))) in ranges:
             raise InputError(f"`{name}` has two ranges. Give one.")
@@ -45,15 +45,7 @@ def as_box(on: Ranges | None) -> Box:
         variable = formula(key)
         if variable.op != "var":
             raise InputError(f"`{variable}` is not a variable, so it cannot have a range.")
-        pair = ends.split(":") if isinstance(ends, str) else ends
-        if (
-            isinstance(ends, str)
-            and len(pair) == 1
-            and not re.search(r"\.\.|, |^\s*[\[(].*,", ends)
-        ):
-            pair = [ends, ends]
-        if not isinstance(pair, list | tuple) or len(pair) != 2:
-            raise InputError(f"The range of {variable} needs two ends, as in {variable}=0:1.")
+        pair = two_ends(variable, ends)
         low, high = _end(variable, pair[0], -inf), _end(variable, pair[1], inf)
         order = sign_of(folded(high - low)) if low and high else 1
         if order == -1:
@@ -66,6 +58,32 @@ def as_box(on: Ranges | None) -> Box:
     if len(box) > MAX_VARIABLES:
         raise InputError(f"There are {len(box)} variables, and the limit is {MAX_VARIABLES}.")
     return tuple(box)
+
+
+def two_ends(variable: Expr, ends: Any) -> tuple[End, End]:
+    """The ends of a range that is a pair, text such as `0:1`, or text for a single value."""
+    pair = ends.split(":") if isinstance(ends, str) else ends
+    if isinstance(ends, str) and len(pair) == 1:
+        return (_single(variable, ends),) * 2
+    if not isinstance(pair, list | tuple) or len(pair) != 2:
+        raise InputError(f"The range of {variable} needs two ends, as in {variable}=0:1.")
+    if any(isinstance(end, str) and not end.strip() for end in pair):
+        raise InputError(f"The range of {variable} needs two ends, as in {variable}=0:inf.")
+    return pair[0], pair[1]
+
+
+def _single(variable: Expr, text: str) -> Expr:
+    """One value. What could be a range in another notation, as 0-1 or -pi pi could, is refused."""
+    mend = f"A range needs two ends with a colon between, as in {variable}=0:1."
+    try:
+        value = formula(text)
+    except InputError as error:
+        raise InputError(f"`{text}` is neither a range nor one value. {mend}\n{error}") from None
+    if value.op in ("add", "sub") or re.search(r"[\w.)]\s+[\w.(√]", text):
+        raise InputError(
+            f"`{variable}={text}` is ambiguous. {mend} For one value, give it as both ends."
+        )
+    return value
 
 
 def _end(variable: Expr, end: End, infinite: float) -> Expr | None:

@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from fractions import Fraction
 from math import isclose
 from typing import Any
 
 from flint import arb, ctx
 
 from ..errors import InputError
-from ..formula import Expr, Operand, formula
+from ..formula import Expr, Operand, Relation, formula
 from ..formula.tree import walk
 from .kernel.exact import PRECISIONS, Point, folded, holds, is_defined, sign_of
-from .kernel.goal import Invalid, domain
+from .kernel.goal import Fact, Invalid, domain
 from .kernel.interval import Interval, enclosure
 from .kernel.normal import NormalForm
 from .samples import value_at
@@ -98,6 +99,12 @@ def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None)
     return high
 
 
+def truth(relation: Relation) -> bool | None:
+    """Whether an inequality between constants holds. None if it is undefined, or not known."""
+    margin = folded(relation.margin)
+    return holds(Fact(margin, relation.strict), {}) if is_defined(margin, {}) else None
+
+
 def approximately(expr: Expr, point: Point | None = None, digits: int = 7) -> str:
     """The value as a short decimal, for a message."""
     number = Decimal(rounded(enclose(expr, point, digits=digits + 5).high, digits + 5, up=True))
@@ -106,6 +113,12 @@ def approximately(expr: Expr, point: Point | None = None, digits: int = 7) -> st
 
 def rough(point: Point, digits: int = 7) -> dict[str, str]:
     return {name: approximately(x, digits=digits) for name, x in point.items()}
+
+
+def decimal(number: Fraction) -> str:
+    """A number that has a finite decimal expansion, with all its digits."""
+    context = Context(number.numerator.bit_length() + number.denominator.bit_length())
+    return _written(context.divide(number.numerator, number.denominator).normalize(context), 16)
 
 
 def _written(number: Decimal, digits: int) -> str:

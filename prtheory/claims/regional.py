@@ -8,7 +8,7 @@ from typing import TypeGuard
 from ..certify.identity import IdentityResult, prove_identity
 from ..certify.kernel.goal import conditions
 from ..certify.kernel.problem import describe_region
-from ..certify.region import INFINITY, Ranges, Relations, as_box, as_relations
+from ..certify.region import INFINITY, Ranges, Relations, as_box, as_relations, two_ends
 from ..formula import Operand, formula, latex, var
 from .evidence import Context, Evidence, Outcome, Strength
 from .notation import Name, Printer
@@ -43,7 +43,9 @@ class OnRegion(Written):
     def __post_init__(self) -> None:
         # Text becomes trees at once, so that constants and mutants can reach into it.
         ranges = {
-            name: tuple(formula(end) if _is_formula(end) else end for end in _pair(ends))
+            name: tuple(
+                formula(end) if _is_formula(end) else end for end in two_ends(formula(name), ends)
+            )
             for name, ends in self.on.items()
         }
         vars(self).update(on=ranges, given=as_relations(self.given))
@@ -74,10 +76,6 @@ class OnRegion(Written):
 
     def scope(self) -> str:
         return self.region(Printer(self.names, typeset=False)).removeprefix("for ") or "constants"
-
-
-def _pair(ends: object) -> tuple[object, ...]:
-    return tuple(ends.split(":")) if isinstance(ends, str) else tuple(ends)  # type: ignore[arg-type]
 
 
 def _is_formula(end: object) -> TypeGuard[str]:

@@ -7,7 +7,7 @@ from prtheory import InputError
 from prtheory.certify import Substitution, bound, enclose, prove, prove_identity, recheck, value
 from prtheory.certify.kernel.exact import holds, in_region, is_defined
 from prtheory.certify.kernel.goal import Fact
-from prtheory.certify.region import parse_ranges
+from prtheory.certify.region import as_box, parse_ranges
 
 DATA = Path(__file__).parents[1] / "data"
 VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined"}
@@ -48,6 +48,41 @@ def test_verdicts(verdict, claim, on, given):
 def test_an_empty_region_is_reported(on, given):
     with pytest.raises(InputError, match="empty"):
         prove("x >= 5", on=on, given=given)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *(f"0{between}1" for between in ("-", "–", "—", "−", "‒", "‑", " - ", " -", "--", "+-")),
+        *(f"0{between}1" for between in ("..", "...", "…", ",", ", ", ";", " ", "~", "->", "±")),
+        *("-1-1", "0-pi/2", "0-inf", "0 to pi", "-pi pi", "[0,1]", "(0-1)", "0:0.1:1", "0:"),
+    ],
+)
+def test_a_range_in_another_notation_is_not_read_as_a_point(typed):
+    with pytest.raises(InputError, match="two ends"):
+        prove("x <= 1/2", on=parse_ranges([f"x={typed}"]))
+
+
+@pytest.mark.parametrize(
+    ("typed", "low", "high"),
+    [
+        ("-1", "-1", "-1"),
+        ("–1e-3", "-0.001", "-0.001"),
+        ("2 * pi", "2*pi", "2*pi"),
+        ("0:pi-1", "0", "pi - 1"),
+        ("pi-1:pi-1", "pi - 1", "pi - 1"),
+    ],
+)
+def test_single_values_and_differences_at_the_ends(typed, low, high):
+    (found,) = as_box(parse_ranges([f"x={typed}"]))
+    assert (str(found.low), str(found.high)) == (low, high)
+
+
+@pytest.mark.parametrize("limit", [{"timeout": 1e-9}, {"boxes": 0}])
+def test_only_side_conditions_can_leave_a_region_in_doubt(limit):
+    problem = {"claim": "log(x + y) <= x + y", "on": {"x": "1:pi", "y": "0:inf"}, **limit}
+    assert "still open" in prove(**problem).reason
+    assert "may be empty" in prove(**problem, given="sin(x*y) > 0.999").reason
 
 
 def test_a_variable_needs_a_range():
@@ -111,6 +146,28 @@ def test_bounds_enclose_the_extrema_tightly(f, on, given, least, most):
         assert recheck(end.proof.certificate)
 
 
+@pytest.mark.parametrize(
+    ("f", "on", "place"),
+    [
+        ("(x - 1000.2345)^2", {"x": "1000:1001"}, "x = 1000.2345"),
+        ("(x - 1000.2345)^2", {"x": "0:inf"}, "x = 1000.2345"),
+        ("(x - 1.00000012)^2", {"x": "1:1.000001"}, "x = 1.00000012"),
+        ("x*log(x)", {"x": "0.1:1"}, "x = 0.3679"),
+        ("1 + (x - 0.3)^8", {"x": "-1:pi"}, "x = 0.3"),
+        ("cosh(x) + (y - 1/3)^2", {"x": "-1:pi", "y": "0:1"}, "x = 0, y = 0.3333"),
+        ("x", {"x": "1e-30:1"}, "x = 1e-30"),
+    ],
+)
+def test_the_place_of_an_extremum_has_the_digits_that_matter(f, on, place):
+    assert str(bound(f, on=on, only="min")).splitlines()[1].endswith(f"near {place}")
+
+
+def test_bounds_are_true_only_if_they_are_sharp():
+    assert bound("x^2", on={"x": "1:2"})
+    assert not bound("x^2", on={"x": "1:inf"}, boxes=2000)
+    assert not bound("1/x", on={"x": (-1, 1)})
+
+
 def test_bounds_of_unbounded_and_undefined_formulas():
     assert bound("x^2", on={"x": "1:inf"}, boxes=2000).max.high == "inf"
     assert bound("1/x", on={"x": (-1, 1)}).domain.verdict == "undefined"
@@ -130,7 +187,8 @@ def test_bounds_of_unbounded_and_undefined_formulas():
     ],
 )
 def test_identities(lhs, rhs, on, verdict):
-    assert prove_identity(lhs, rhs, on=on).verdict == verdict
+    result = prove_identity(lhs, rhs, on=on)
+    assert (result.verdict, bool(result)) == (verdict, verdict == "proved")
 
 
 def test_values_survive_cancellation_and_refuse_faults():
