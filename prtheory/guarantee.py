@@ -75,12 +75,13 @@ class Guarantee:
     leading_constant: float  #: of the theorem that gives that bound: C in C·d·log d
     claim: str  #: that theorem's id in the suite
     statement: str
+    claims: tuple[str, ...]  #: the id of every claim that either number uses
 
     def __str__(self) -> str:
-        return self.statement
+        return f"{self.statement}\nTo check the proof: prtheory verify {' '.join(self.claims)}"
 
     def _repr_markdown_(self) -> str:
-        return self.statement
+        return str(self)
 
 
 def guarantee(
@@ -120,7 +121,8 @@ def guarantee(
             if dim >= a.least_d
         )
 
-    block = 3 * to_basin(10 / delta)[0] + 2 * dim
+    mean_in_block, name_in_block = to_basin(10 / delta)
+    block = 3 * mean_in_block + 2 * dim
     blocks = _ceiling(log(2 / delta) / log(F(5, 3)))
     linear = _ceiling(dim / CONTRACTION * _log_plus(TRAP / epsilon))
     steps = _ceiling(dim * _log_plus(radius**2)) + blocks * block + linear
@@ -131,7 +133,9 @@ def guarantee(
         f"{steps:,} on.\nThe mean of the first step with squared error at most {formula(BASIN)} "
         f"is at most {mean:,}."
     )
-    return Guarantee(steps, mean, float(THEOREMS[name].leading), f"theorem.{name}", statement)
+    used = dict.fromkeys([name, name_in_block, "trap", "any-probability"])
+    claims = tuple(f"theorem.{each}" for each in used)
+    return Guarantee(steps, mean, float(THEOREMS[name].leading), claims[0], statement, claims)
 
 
 def _log_plus(x: Expr) -> Expr:

@@ -29,4 +29,3 @@ def command(
         print_json(vars(result))
     else:
         print(result)
-        print(f"To check the proof: prtheory verify {result.claim} theorem.trap")
