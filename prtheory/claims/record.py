@@ -16,6 +16,7 @@ from .claim import Provenance
 from .evidence import Effort, Evidence, Outcome, Strength
 
 FORMAT = "prtheory-run/1"
+_BRIEF = 60  # The most characters in which a table lists cases.
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,12 @@ class MutantResult:
     outcome: Outcome
     summary: str
     witness: dict[str, str]
+
+    @property
+    def fate(self) -> str:
+        """What became of it, to follow "the mutant". Only one that holds has survived."""
+        words = {Outcome.HOLDS: "survived", Outcome.ERROR: "ended in an error"}
+        return words.get(self.outcome, f"is {self.outcome}")
 
 
 @dataclass(frozen=True)
@@ -81,7 +88,7 @@ class Result:
     def verdict(self) -> str:
         """The outcome and the strength in a word or two."""
         if self.outcome == self.expected and not self.as_expected:
-            return "mutant survived"
+            return _mutant_verdict({mutant.outcome for mutant in self.mutants.results})
         if self.outcome == Outcome.UNCHECKED:
             return "on paper" if self.strength == Strength.CITED else "unchecked"
         if self.expected == Outcome.REFUTED and self.outcome in (Outcome.REFUTED, Outcome.HOLDS):
@@ -92,10 +99,26 @@ class Result:
             return "proved"
         return "simulated" if self.strength == Strength.STATISTICAL else "tested"
 
+    @property
+    def brief_scope(self) -> str:
+        """The scope for a table. A long list of cases is only named, and a region is never cut."""
+        scope = " ".join(self.scope.split())
+        if not scope:
+            return "no scope stated"
+        if self.strength in (Strength.STATISTICAL, Strength.TESTED):  # These never cover a region.
+            if scope == "generated cases":
+                return "only on generated cases"
+            region, cases = "", scope.removeprefix("only at ").removeprefix("from ")
+        else:
+            region, _, cases = scope.partition("only at ")
+        if not cases:
+            return scope
+        return f"{region}only at {cases if len(cases) <= _BRIEF else 'listed cases'}"
+
     def _repr_markdown_(self) -> str:
         mutants = f"{self.mutants.refuted} of {self.mutants.tried} mutants refuted"
         return (
-            f"`{self.id}`: **{self.verdict}**, {mutants}. Scope: `{self.scope}`\n\n"
+            f"`{self.id}`: **{self.verdict}**, {mutants}. Scope: {_code(self.scope)}\n\n"
             f"$$\\begin{{gathered}}{self.latex}\\end{{gathered}}$$"
         )
 
@@ -135,28 +158,58 @@ class Run:
     def to_json(self) -> str:
         return msgspec.json.encode(self, enc_hook=_plain).decode()
 
+    def to_data(self) -> dict[str, Any]:
+        """The record as JSON holds it."""
+        data: dict[str, Any] = msgspec.to_builtins(self, enc_hook=_plain)
+        return data
+
     def save(self, path: str | Path) -> None:
         write(path, self.to_json(), RECORD)
 
     @staticmethod
     def load(path: str | Path) -> Run:
         try:
-            run = msgspec.json.decode(Path(path).read_text(encoding="utf-8-sig"), type=Run)
-        except (OSError, ValueError, msgspec.DecodeError) as error:
+            text = Path(path).read_text(encoding="utf-8-sig")
+            found = msgspec.json.decode(text, type=_Versioned).format
+            if found == FORMAT:
+                return msgspec.json.decode(text, type=Run)
+        except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
             raise InputError(f"{path} is not a readable run record: {error}.") from None
-        if run.format != FORMAT:
-            raise InputError(f"{path} has the format {run.format}. Upgrade prtheory to read it.")
-        return run
+        if found.startswith("prtheory-run/"):
+            raise InputError(f"{path} has the format {found}. Upgrade prtheory to read it.")
+        raise InputError(f"{path} has the format {found}. Give a run record, such as run.json.")
 
     def _repr_markdown_(self) -> str:
         rows = [
             f"| `{c.id}` | {c.verdict} | {c.strength or ''} | "
-            f"{c.mutants.refuted}/{c.mutants.tried} |"
+            f"{c.mutants.refuted}/{c.mutants.tried} | {_cell(c.brief_scope)} |"
             for c in self.claims
         ]
         return "\n".join(
-            ["| Claim | Verdict | Strength | Mutants refuted |", "|---" * 4 + "|", *rows]
+            ["| Claim | Verdict | Strength | Mutants refuted | Scope |", "|---" * 5 + "|", *rows]
         )
+
+
+@dataclass(frozen=True)
+class _Versioned:
+    """The one field that every format of the record has."""
+
+    format: str
+
+
+def _mutant_verdict(outcomes: set[Outcome]) -> str:
+    if Outcome.HOLDS in outcomes:
+        return "mutant survived"
+    return "mutant error" if Outcome.ERROR in outcomes else "mutant inconclusive"
+
+
+def _code(text: str) -> str:
+    """Anyone's text as a code span of Markdown, which it cannot leave."""
+    return "`" + " ".join(text.replace("`", "'").split()) + "`"
+
+
+def _cell(text: str) -> str:
+    return _code(text).replace("|", r"\|")
 
 
 def as_stored(evidence: Evidence) -> Evidence:

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from ..claims.record import Run
+from ..claims.record import Result, Run
 from ..formula import latex_text
 
 _TAGS = re.compile(
@@ -72,9 +72,14 @@ def constants_latex(run: Run) -> str:
         spelled = re.sub(r"[^ -~§À-ÏÑ-ÖØ-Ýß-ïñ-öø-ý]", lambda c: f"[U+{ord(c[0]):04X}]", text)
         return re.sub("[<>|]", lambda c: f"${c[0]}$", latex_text(spelled))
 
+    def verdict(claim: Result) -> str:
+        if claim.proved and "only at " in claim.brief_scope:
+            return "proved at listed cases"
+        return claim.verdict
+
     rows = [
         rf"{words(claim.id)} & {words(claim.source)} & ${constant.name_latex}$ & "
-        rf"${constant.value_latex}$ & {words(claim.verdict)} \\"
+        rf"${constant.value_latex}$ & {words(verdict(claim))} \\"
         for claim in run.claims
         for constant in claim.constants
     ]
