@@ -4,31 +4,42 @@ from collections.abc import Callable
 
 import pytest
 
-from .claims import Suite, verify
+from .claims import Result, Suite
 from .claims.evidence import Effort
+from .claims.runner import checker_for
+from .plain import plain
+from .workers import Routine, Worker, interleave
 
 
-def lemma_tests(suite: Suite, *, effort: Effort = "quick", seed: int = 0) -> Callable[[str], None]:
+def lemma_tests(
+    suite: Suite, *, effort: Effort = "quick", seed: int = 0, check_timeout: float | None = None
+) -> Callable[[str], None]:
     """A test function with one case for each claim, named by the claim's id.
 
     A case passes if the outcome is as expected and every mutant is refuted. An unchecked claim is
-    skipped, with its reason.
+    skipped, with its reason. The options are those of `verify`.
     """
+    checker = checker_for(suite, effort, seed, check_timeout)
+    worker = Worker()  # One for all the cases, which share its derivations and compiled chains.
+
+    def check(claim: str) -> Routine[None]:
+        _judge((yield from checker.check(suite[claim], worker)))
 
     @pytest.mark.parametrize("claim", [claim.id for claim in suite.claims])
     def test(claim: str) -> None:
-        result = verify(suite, claim, effort=effort, seed=seed, jobs=1)[claim]
-        evidence = result.evidence
-        if result.outcome != result.expected:
-            found = f"{result.outcome}, expected {result.expected}. {evidence.summary}"
-            pytest.fail(f"{claim}: {found} {evidence.witness or ''}", pytrace=False)
-        for mutant in result.mutants.results:
-            if mutant.outcome != "refuted":
-                found = f"{mutant.outcome}. {mutant.summary}"
-                pytest.fail(
-                    f"{claim}: the mutant `{mutant.description}` survived: {found}", pytrace=False
-                )
-        if result.outcome == "unchecked":
-            pytest.skip(evidence.summary)
+        interleave([check(claim)])
 
     return test
+
+
+def _judge(result: Result) -> None:
+    evidence = result.evidence
+    if result.outcome != result.expected:
+        found = f"{result.outcome}, expected {result.expected}. {evidence.summary}"
+        pytest.fail(plain(f"{result.id}: {found} {evidence.witness or ''}"), pytrace=False)
+    for mutant in result.mutants.results:
+        if mutant.outcome != "refuted":
+            found = f"the mutant `{mutant.description}` {mutant.fate}. {mutant.summary}"
+            pytest.fail(plain(f"{result.id}: {found}"), pytrace=False)
+    if result.outcome == "unchecked":
+        pytest.skip(plain(evidence.summary))

@@ -29,7 +29,7 @@ def _run(path: Path) -> object:
     sys.path.insert(0, str(path.resolve().parent))  # so that it can import its neighbours
     try:
         return runpy.run_path(str(path)).get("SUITE")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "

@@ -1,15 +1,23 @@
 """The command line. Each module of `commands` is one command: it parses, calls and prints."""
 
+import os
 import pkgutil
+import signal
 import sys
+import traceback
 from importlib import import_module
+from typing import Any
 
 import typer
 
 from ..errors import InputError
-from ..workers import collect_rarely
 from . import commands
-from .output import Exit, print_json
+from .limits import LIMITS, Late, limited
+from .output import Exit, guard_streams, print_json
+from .supervisor import State, supervise, tell
+
+# Typer takes this class from Click or from a copy of its own, and exports only a subclass.
+_UsageError: Any = typer.BadParameter.__base__
 
 app = typer.Typer(
     help="Derive, certify and stress-test the theory of online SGD for phase retrieval.",
@@ -22,15 +30,59 @@ for module in pkgutil.iter_modules(commands.__path__):
     # A formula may start with a minus sign, which must not be read as an option.
     settings = {"ignore_unknown_options": module.name in ("prove", "bound")}
     function = import_module(f"{commands.__name__}.{module.name}").command
-    app.command(module.name, context_settings=settings)(function)
+    app.command(module.name, context_settings=settings)(limited(function, LIMITS[module.name]))
 
 
 def main() -> None:
-    collect_rarely()
+    guard_streams()
+    state = supervise(_run)
+    if state.signal:
+        status = 128 + state.signal
+        _complain(state, f"Stopped by {signal.Signals(state.signal).name}.")
+    elif state.late:
+        status = Exit.UNDECIDED
+        if "verdict" in state.when_late and not _wants_json():
+            print(state.when_late["verdict"])
+        _complain(state, state.when_late["error"])
+        state.answer |= state.when_late
+    elif state.status is None:
+        status = Exit.UNDECIDED
+        _complain(state, "The command's process died. If memory ran out, ask for less.")
+    else:
+        status = state.status
+    if state.answer and _wants_json():
+        print_json(state.answer)
+    sys.exit(status)
+
+
+def _run() -> int:
+    """Parse the arguments and do the work. Returns the exit status."""
+    guard_streams()
+    if _wants_json() and "--help" not in sys.argv:
+        os.dup2(2, 1)  # Whatever else is printed, by anyone, goes to standard error.
     try:
-        app()
+        return int(app(standalone_mode=False) or Exit.YES)
+    except Late:
+        tell(late=True)
+        return Exit.UNDECIDED
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
-        if "--json" in sys.argv:
-            print_json({"error": str(error)})
-        sys.exit(Exit.BAD_INPUT)
+        message, status = str(error), Exit.BAD_INPUT
+    except _UsageError as error:
+        error.show(sys.stderr)
+        message, status = error.format_message(), Exit.BAD_INPUT
+    except Exception as error:
+        traceback.print_exc()
+        message, status = f"{type(error).__name__}: {error}", Exit.NO
+    tell(answer={"error": message})
+    return status
+
+
+def _complain(state: State, message: str) -> None:
+    print(message, file=sys.stderr)
+    state.answer["error"] = message
+
+
+def _wants_json() -> bool:
+    """Read from the raw arguments, as it must hold for those too that cannot be parsed."""
+    return any(argument.partition("=")[0] == "--json" for argument in sys.argv[1:])

@@ -19,6 +19,10 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing 
 Seed = Annotated[int, Option(min=0, help="The root of all randomness.")]
 Jobs = Annotated[int | None, Option(min=1, help="Worker processes.  [default: all cores]")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
+CheckTimeout = Annotated[
+    float | None,
+    Option(metavar="S", help="The seconds for one check.  [default: 50, 600 or 21600, by effort]"),
+]
 EffortOption = Annotated[
     Literal["quick", "standard", "deep"], Option("--effort", help="How many samples and cases.")
 ]
@@ -98,4 +102,5 @@ On = Annotated[
     list[str] | None, Option(metavar="X=LOW:HIGH", help="A variable's range; ends may be inf.")
 ]
 Given = Annotated[list[str] | None, Option(metavar="INEQUALITY", help="A side condition.")]
-Timeout = Annotated[float, Option(metavar="S", min=0.001, help="Give up after this many seconds.")]
+#: Every command has --timeout, from `limits`. One with this parameter is told the seconds.
+Timeout = float

@@ -1,10 +1,16 @@
+import itertools
 import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from flint import ctx
+from mpmath import mp
 
-from prtheory import InputError, Model
+from prtheory import InputError, Model, workers
 from prtheory.claims import (
     PRINTED,
     Claim,
@@ -86,15 +92,90 @@ def test_verdicts():
     assert not run.ok
 
 
-def test_a_mutant_that_errs_is_not_refuted():
-    assert (
-        verify(Suite("s", [bound(mutant=1 / (x - x))]), jobs=1)["bound"].verdict
-        == "mutant survived"
-    )
+def test_a_mutant_that_errs_is_neither_refuted_nor_said_to_survive():
+    run = verify(Suite("s", [bound(mutant=1 / (x - x))]), jobs=1)
+    assert (run["bound"].verdict, run.ok) == ("mutant error", False)
+
+
+def never_returns(*_):
+    """One call, which no signal handler and no other thread can interrupt."""
+    return sum(itertools.repeat(0))
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_check_that_hangs_is_stopped_and_the_rest_go_on(jobs):
+    claims = [
+        Claim("hangs", **acting(never_returns)),
+        Claim("mutant-hangs", **acting(lambda context: "#" in context.key and never_returns())),
+        Claim("fine", **acting(lambda _: 0)),
+    ]
+    run = verify(Suite("s", claims), jobs=jobs, check_timeout=1)
+    assert [c.verdict for c in run.claims] == ["inconclusive", "mutant inconclusive", "tested"]
+    assert "out of time at 1 s" in run["hangs"].evidence.summary
+    assert "out of time at 1 s" in run["mutant-hangs"].mutants.results[0].summary
+    assert run["hangs"].scope == "x"
+
+
+def test_a_claim_that_cannot_be_pickled_is_checked():
+    lock = threading.Lock()
+    suite = Suite("s", [Claim("locked", **acting(lambda _: lock.locked())), bound()])
+    assert verify(suite, jobs=2).ok
+
+
+def test_the_end_of_a_runs_time_keeps_what_was_done(monkeypatch):
+    def use_up_the_time(_):
+        monkeypatch.setattr(workers, "monotonic", lambda: time.monotonic() + 1000)
+
+    actions = {"first": lambda _: 0, "hangs": never_returns, "last": lambda _: 0}
+    suite = Suite("s", [Claim(id, **acting(action)) for id, action in actions.items()])
+    first, *rest = verify(suite, jobs=1, timeout=900, progress=use_up_the_time).claims
+    assert first.as_expected
+    assert all("run's time limit" in claim.evidence.summary for claim in rest)
+
+
+@pytest.mark.parametrize("option", ["timeout", "check_timeout"])
+@pytest.mark.parametrize("seconds", [0, -1, float("nan")])
+def test_a_limit_that_leaves_no_time_is_refused(option, seconds):
+    with pytest.raises(InputError, match="no time"):
+        verify(Suite("s", [bound()]), **{option: seconds})
+
+
+def test_no_check_inherits_the_precision_of_another():
+    def change(_):
+        found = ctx.prec, mp.prec
+        ctx.prec = mp.prec = 7
+        return found
+
+    run = verify(Suite("s", [Claim(id, **acting(change)) for id in "ab"]), jobs=1)
+    assert {claim.evidence.summary for claim in run.claims} == {str((ctx.prec, mp.prec))}
+
+
+def keeps_precision(context):
+    bits = 100 + len(context.key)
+    with ctx.workprec(bits), mp.workprec(bits):
+        time.sleep(0.2)
+        assert ctx.prec == mp.prec == bits
+    return bits
+
+
+def fussy_suite():
+    return Suite("s", [Claim("a" * 3 * n, **acting(keeps_precision)) for n in (1, 2, 3)])
+
+
+def test_threads_may_verify_at_once():
+    with ThreadPoolExecutor(2) as pool:
+        runs = pool.map(lambda id: verify(fussy_suite(), id, jobs=1), ["aaa", "aaaaaa"])
+        assert [run.ok for run in runs] == [True, True]
 
 
 @pytest.mark.parametrize(
-    ("crash", "jobs"), [(lambda _: 1 / 0, 1), (lambda _: exit(3), 1), (lambda _: os._exit(1), 2)]
+    ("crash", "jobs"),
+    [
+        (lambda _: 1 / 0, 1),
+        (lambda _: exit(3), 1),
+        (lambda _: os._exit(1), 1),
+        (lambda _: os._exit(0), 2),
+    ],
 )
 def test_a_crash_is_one_claims_error(crash, jobs):
     run = verify(Suite("s", [Claim("crash", **acting(crash)), bound(), bound("other")]), jobs=jobs)
@@ -173,6 +254,21 @@ def test_a_record_of_format_1_still_opens():
     assert Run.load(path).to_json() == path.read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ('{"claims": 7, "format": "prtheory-run/2"}', "prtheory-run/2. Upgrade"),
+        ('{"format": "prtheory-certificate/1"}', "Give a run record"),
+        ('{"format": "prtheory-run/1"}', "not a readable"),
+        ("[]", "not a readable"),
+    ],
+)
+def test_a_records_format_is_read_before_the_rest(tmp_path, text, says):
+    (tmp_path / "run.json").write_text(text)
+    with pytest.raises(InputError, match=says):
+        Run.load(tmp_path / "run.json")
+
+
 def test_the_paper_leaves_at_most_five_results_unchecked():
     assert sum(claim.expected == "unchecked" for claim in load_suite().claims) <= 5
 
@@ -191,3 +287,19 @@ def test_the_paper_leaves_at_most_five_results_unchecked():
 def test_the_standard_suite_of_a_model(model):
     run = verify(model_suite(model), effort="quick", jobs=1)
     assert run.ok, [(c.id, c.verdict, c.evidence.summary) for c in run.claims if not c.as_expected]
+
+
+def test_on_dask_threads_share_no_precision_and_a_claim_harms_only_itself():
+    distributed = pytest.importorskip("distributed")
+    fussy = fussy_suite()
+    bad = [
+        Claim("dies", **acting(lambda _: os._exit(1))),
+        Claim("hangs", **acting(never_returns)),
+    ]
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        suite = Suite("s", [*fussy.claims, *bad])
+        run = verify(suite, scheduler=cluster.scheduler_address, check_timeout=2)
+    assert run.claims[:3] == verify(fussy, jobs=1).claims
+    assert [claim.verdict for claim in run.claims[2:]] == ["tested", "error", "inconclusive"]

@@ -6,13 +6,15 @@ import typer
 
 from ...errors import InputError
 from .. import options
-from ..output import Exit, print_rich
+from ..limits import require_time
+from ..output import Exit, print_json, print_rich
 
 
 def command(
     id: Annotated[str, typer.Argument(metavar="ID", help="A claim's id, as `verify` lists it.")],
     effort: options.EffortOption = "standard",
     seed: options.Seed = 0,
+    check_timeout: options.CheckTimeout = None,
     suite: options.SuiteOption = None,
     model: options.ModelOption = None,
     gradient: options.Gradient = None,
@@ -29,11 +31,19 @@ def command(
     claim, *others = matches = chosen.select(id)
     if others:
         raise InputError(f"`{id}` matches {', '.join(each.id for each in matches)}. Choose one.")
-    run = verify(chosen, claim.id, effort=effort, seed=seed)
+    run = verify(
+        chosen,
+        claim.id,
+        effort=effort,
+        seed=seed,
+        check_timeout=check_timeout,
+        timeout=require_time(),
+    )
     if json:
-        print(run.to_json())
+        print_json(run.to_data())
     else:
         print_rich(
             details(run[claim.id], {parent: chosen[parent].title for parent in claim.parents})
         )
+    require_time()
     raise typer.Exit(Exit.YES if run.ok else Exit.NO)

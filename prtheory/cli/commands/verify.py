@@ -1,5 +1,6 @@
 """`prtheory verify`."""
 
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Annotated
 import typer
 
 from .. import options
-from ..output import Exit, print_rich, progress_bar
+from ..limits import require_time
+from ..output import Exit, print_json, print_rich, progress_bar
 
 
 def command(
@@ -19,6 +21,7 @@ def command(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    check_timeout: options.CheckTimeout = None,
     suite: options.SuiteOption = None,
     model: options.ModelOption = None,
     gradient: options.Gradient = None,
@@ -36,13 +39,12 @@ def command(
     from ...report.terminal import overview
 
     chosen, arguments = options.chosen_suite(suite, model, gradient, loss, design, at)
+    claims = chosen.select(*patterns or (), quick=effort == "quick")
     if report:
         from ...report.site import require_free, write_report
 
-        require_free(report)
-    with progress_bar(
-        "Checking", len(chosen.select(*patterns or (), quick=effort == "quick"))
-    ) as advance:
+        require_free(report, [claim.id for claim in claims])
+    with progress_bar("Checking", len(claims)) as advance:
         run = verify(
             chosen,
             *patterns or (),
@@ -50,13 +52,16 @@ def command(
             seed=seed,
             jobs=jobs,
             scheduler=scheduler,
+            check_timeout=check_timeout,
+            timeout=require_time(),
             progress=advance,
         )
-    run = replace(run, arguments=arguments)
+    run = replace(run, arguments=[os.fsencode(a).decode(errors="replace") for a in arguments])
     if json:
-        print(run.to_json())
+        print_json(run.to_data())
     else:
         print_rich(overview(run))
+    require_time()
     if report:
         print(f"The report is {write_report(run, report)}", file=sys.stderr if json else sys.stdout)
     raise typer.Exit(Exit.YES if run.ok else Exit.NO)

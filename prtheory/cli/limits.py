@@ -1,0 +1,116 @@
+"""The rule for time: every command takes --timeout, which covers all its work."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from math import inf
+from time import monotonic
+from typing import Annotated, Any
+
+import typer
+
+from ..errors import InputError
+from .output import Exit
+from .supervisor import tell
+
+_MOMENT = 2  # The seconds past its limit in which a command may still say how far it got.
+_deadline = ContextVar("deadline", default=inf)
+
+
+class Late(Exception):
+    """The command has used up its time."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    default: Callable[[Mapping[str, Any]], float]  #: in seconds, from the command's arguments
+    in_words: str
+    unknown: Mapping[str, Any] = field(default_factory=dict)  #: JSON fields for "out of time"
+    searches: bool = False  #: its proof search gives up at the limit, with an answer of its own
+    checks: bool = False  #: so does its run of a suite
+
+
+def _fixed(seconds: float, unknown: Mapping[str, Any], *, searches: bool = False) -> Limit:
+    return Limit(lambda _: seconds, f"{seconds:g}", unknown, searches)
+
+
+_BY_EFFORT = Limit(
+    lambda given: {"quick": 900, "standard": 7200, "deep": 86400}[given["effort"]],
+    "900, 7200 or 86400, by effort",
+    checks=True,
+)
+_NO_VERDICT = {"verdict": "unknown", "witness": None}
+LIMITS = {
+    "verify": _BY_EFFORT,
+    "show": _BY_EFFORT,
+    "prove": _fixed(30, {**_NO_VERDICT, "claim": None, "open_boxes": []}, searches=True),
+    "bound": _fixed(30, {**_NO_VERDICT, "min": None, "max": None, "sharp": False}, searches=True),
+    "recheck": _fixed(600, {"valid": None, "claim": None}),
+    "derive": Limit(
+        lambda given: 600 if given.get("analyse") or given.get("threshold") else 45,
+        "45, or 600 with --analyse or --threshold",
+        {"alpha": None, "beta": None, "moments": None},
+    ),
+    "simulate": _fixed(3600, {"steps": None}),
+    "guarantee": _fixed(60, {"steps": None, "expected_steps_to_basin": None}),
+    "solve": _fixed(3600, {"converged": False, "residual": None, "steps": None}),
+}
+
+
+def require_time() -> float:
+    """The seconds that the running command has left. If there are none, it ends."""
+    left = _deadline.get() - monotonic()
+    if left <= 0:
+        raise Late
+    return left
+
+
+def limited(command: Callable[..., None], limit: Limit) -> Callable[..., None]:
+    """The command with the option --timeout. If it has that parameter, it is told the value."""
+    own = inspect.signature(command)
+
+    @wraps(command)
+    def run(*, timeout: float | None, **given: Any) -> None:
+        seconds = limit.default(given) if timeout is None else timeout
+        if not seconds > 0:
+            raise InputError(f"--timeout {seconds:g} leaves no time. Give a positive number.")
+        if "timeout" in own.parameters:
+            given["timeout"] = seconds
+        why = (
+            f"The time ran out: the limit is {seconds:g} s. "
+            f"Give more, as in --timeout {10 * seconds:g}, or ask for less."
+        )
+        moment = _MOMENT if limit.searches or limit.checks else 0
+        tell(seconds=seconds + moment, when_late={**limit.unknown, "reason": why, "error": why})
+        with ExitStack() as stack:
+            stack.callback(_deadline.reset, _deadline.set(monotonic() + seconds))
+            if limit.searches:
+                from ..certify.budget import ending_by
+
+                stack.enter_context(ending_by(_deadline.get()))
+            try:
+                command(**given)
+            except InputError:
+                if limit.searches:
+                    require_time()  # Past the limit, the cause may be a search that gave up.
+                raise
+            except typer.Exit as end:
+                if end.exit_code == Exit.UNDECIDED and monotonic() > _deadline.get():
+                    print(why, file=sys.stderr)
+                raise
+
+    words = f"Give up after this many seconds.  [default: {limit.in_words}]"
+    option = Annotated[float | None, typer.Option(metavar="S", help=words)]
+    parameters = [each for each in own.parameters.values() if each.name != "timeout"]
+    parameters.append(
+        inspect.Parameter(
+            "timeout", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=option
+        )
+    )
+    run.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

@@ -1,0 +1,95 @@
+"""A command works in a child process, and its parent keeps the time and prints its JSON.
+
+So the command ends on time, and with one JSON object, whatever its work does or prints.
+"""
+
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from math import inf
+from multiprocessing.connection import Connection
+from time import monotonic
+from typing import Any
+
+from ..processes import Child
+
+_UNWINDING = 1.5  # The seconds that a command gets to clean up, before it is killed.
+_ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_supervisor: Connection | None = None
+
+
+@dataclass
+class State:
+    """What the supervisor knows of a command."""
+
+    seconds: float = inf  #: it is stopped this long after it says so
+    when_late: dict[str, Any] = field(default_factory=dict)  #: its JSON if that happens
+    answer: dict[str, Any] = field(default_factory=dict)  #: its JSON so far
+    status: int | None = None  #: None unless it came to an end of its own
+    late: bool = False
+    signal: int | None = None  #: the signal that ended it from outside
+
+
+def tell(**news: Any) -> bool:
+    """Set fields of the supervisor's `State`. False if this command has no supervisor."""
+    if _supervisor is not None:
+        _supervisor.send(news)
+    return _supervisor is not None
+
+
+def supervise(command: Callable[[], int]) -> State:
+    """Run a command until it returns its status, runs out of time, dies, or a signal comes."""
+    state = State()
+
+    def note(number: int, _: object) -> None:
+        state.signal = number
+
+    child = Child(partial(_work, command))
+    _on_ending(note)
+    try:
+        _follow(child, state)
+        if state.status is None and (state.late or state.signal):
+            child.process.terminate()
+        child.process.join(_UNWINDING)
+    finally:
+        child.kill()
+    return state
+
+
+def _follow(child: Child, state: State) -> None:
+    deadline = inf
+    while state.status is None and state.signal is None and not state.late:
+        if child.connection.poll(0.05):
+            try:
+                news = child.connection.recv()
+            except (EOFError, OSError):
+                return
+            if "seconds" in news:
+                deadline = monotonic() + news["seconds"]
+            state.answer |= news.pop("answer", {})
+            vars(state).update(news)
+        elif monotonic() > deadline:
+            state.late = True
+        elif not child.process.is_alive() and not child.connection.poll():
+            return
+
+
+def _work(command: Callable[[], int], connection: Connection) -> None:
+    global _supervisor
+    _supervisor = connection
+
+    def unwind(*_: object) -> None:
+        _on_ending(lambda *_: None)  # A second signal must not break off the cleaning up.
+        raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt):
+        _on_ending(unwind)
+        tell(status=command())
+
+
+def _on_ending(handler: Callable[[int, Any], None]) -> None:
+    for number in _ENDINGS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, handler)
