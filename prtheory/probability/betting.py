@@ -1,26 +1,31 @@
 """A confidence interval for the mean of a bounded variable, however often one looks at the data."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import InputError
+from .confidence import checked_miss, checked_sample
 
 _STAKES = np.array([1, 0.85, 0.7, *0.5 ** np.arange(1, 8, 0.5)])[:, None]
 _CELLS = 2**14
 
 
 def betting_interval(
-    sample: NDArray[np.float64], low: float, high: float, miss: float
+    sample: ArrayLike, low: float, high: float, miss: float
 ) -> tuple[float, float]:
     """Bounds on EX from independent copies of X in [low, high].
 
     The intervals of a growing sample all hold together, but with probability `miss`. They adapt to
     the variance, so a generous range costs little.
     """
-    if not (low < high and np.all((low <= sample) & (sample <= high))):
-        raise ValueError(f"The sample does not lie in [{low}, {high}].")
-    width = high - low
+    draws, miss, width = checked_sample(sample, "The sample"), checked_miss(miss), high - low
+    if not 0 < width < np.inf:
+        raise InputError(f"The range is [{low}, {high}]. Give finite ends, the lower one first.")
+    if draws.min() < low or draws.max() > high:
+        raise InputError(f"The sample does not lie in [{low}, {high}]. Widen the range.")
     return (
-        low + width * _lower_bound((sample - low) / width, miss / 2),
-        high - width * _lower_bound((high - sample) / width, miss / 2),
+        low + width * _lower_bound((draws - low) / width, miss / 2),
+        high - width * _lower_bound((high - draws) / width, miss / 2),
     )
 
 

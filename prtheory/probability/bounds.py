@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ..errors import InputError
+from .printing import rounded
 
 _MAX_LOG = 50_000
 
@@ -34,7 +35,8 @@ class Bounds(NamedTuple):
         return float((self.low + self.high) / 2)
 
     def __repr__(self) -> str:
-        return f"Bounds({float(self):.12g} ± {float(self.high - self.low) / 2:.1g})"
+        middle, radius = Fraction(self.low + self.high) / 2, Fraction(self.high - self.low) / 2
+        return f"Bounds({rounded(middle, 12)} ± {rounded(radius, 1)})"
 
 
 def ball(x: Fraction | int) -> Any:

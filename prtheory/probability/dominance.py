@@ -10,6 +10,7 @@ from typing import Any
 
 from ..errors import InputError
 from .law import Law, Number, count, rational
+from .printing import literal, shown
 
 
 def dominance_gap(X: Law, Y: Law) -> Fraction:
@@ -58,13 +59,17 @@ class Coupling:
             onward.setdefault(y, []).append((z, q / weight[y]))
         return _joint(((x, z), p * q) for (x, y), p in self.mass.items() for z, q in onward[y])
 
+    def __repr__(self) -> str:
+        cells = (f"({literal(x)}, {literal(y)}): {literal(p)}" for (x, y), p in self.mass.items())
+        return f"Coupling({{{', '.join(cells)}}})"
+
     def _repr_markdown_(self) -> str:
-        columns = self.second.values
+        columns, cells = self.second.values, {pair: shown(p) for pair, p in self.mass.items()}
         rows = [
-            f"| **{x}** | {' | '.join(str(self.mass.get((x, y), '')) for y in columns)} |"
+            f"| **{shown(x)}** | {' | '.join(cells.get((x, y), '') for y in columns)} |"
             for x in self.first.values
         ]
-        head = f"| X ↓ Y → | {' | '.join(map(str, columns))} |"
+        head = f"| X ↓ Y → | {' | '.join(map(shown, columns))} |"
         return "\n".join([head, "|:-:" * (len(columns) + 1) + "|", *rows])
 
 
@@ -94,13 +99,15 @@ def least_failure(X: Law, Y: Law) -> float:
 
     It knows nothing of distribution functions, so it is a second opinion on `dominance_gap`.
     """
+    import numpy as np
     from scipy.optimize import LinearConstraint, milp
     from scipy.sparse import coo_array
 
     m, n = len(X), len(Y)
     cells = range(m * n)
     rows = [cell // n for cell in cells] + [m + cell % n for cell in cells]
-    marginals = coo_array(([1.0] * len(rows), (rows, [*cells, *cells])))
+    # SciPy 1.14's solver takes only indices of 32 bits.
+    marginals = coo_array(([1.0] * len(rows), np.array([rows, [*cells, *cells]], np.int32)))
     weights = [float(p) for p in X.weights + Y.weights]
     cost = [float(x < y) for x in X.values for y in Y.values]
     return float(milp(cost, constraints=LinearConstraint(marginals, weights, weights)).fun)
@@ -109,7 +116,7 @@ def least_failure(X: Law, Y: Law) -> float:
 def soft_threshold(epsilon: Number) -> Callable[[Fraction], Fraction]:
     """The map ρ_ε, which moves x towards 0 by ε and stops there. Use it with `Law.map`."""
     if (width := rational(epsilon)) < 0:
-        raise InputError(f"The threshold {epsilon} is negative. Give one from 0 up.")
+        raise InputError(f"The threshold {shown(width)} is negative. Give one from 0 up.")
     return lambda x: x - max(-width, min(width, x))
 
 
@@ -125,7 +132,7 @@ class Kernel:
 
     def __call__(self, state: Number) -> Law:
         if (x := rational(state)) not in self.rows:
-            raise InputError(f"The kernel has no row for the state {x}. Add one.")
+            raise InputError(f"The kernel has no row for the state {shown(x)}. Add one.")
         return self.rows[x]
 
     def run(self, start: Law | Number, steps: int) -> Law:
@@ -146,5 +153,5 @@ class Kernel:
         return max((dominance_gap(high, low) for low, high in pairs), default=Fraction(0))
 
     def __repr__(self) -> str:
-        rows = (f"{x if x.denominator == 1 else repr(str(x))}: {r}" for x, r in self.rows.items())
+        rows = (f"{literal(x)}: {row}" for x, row in self.rows.items())
         return f"Kernel({{{', '.join(rows)}}})"

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from ..errors import InputError
 from ..formula import formula, latex
+from .printing import is_long, literal, shown
 
 #: A rational number. A float means the decimal that was typed, and text may be `"1/3"`.
 Number: TypeAlias = int | float | Fraction | str
@@ -38,7 +39,8 @@ def count(value: Any, name: str) -> int:
     """A whole number from 0 up."""
     whole = isinstance(value, Integral) or (isinstance(value, Fraction) and value.denominator == 1)
     if not whole or value < 0:
-        raise InputError(f"{name} is {value!r}. Give a whole number from 0 up.")
+        given = shown(Fraction(value)) if isinstance(value, int | Fraction) else repr(value)
+        raise InputError(f"{name} is {given}. Give a whole number from 0 up.")
     return int(value)
 
 
@@ -54,9 +56,9 @@ class Law:
 
     def __init__(self, atoms: Mapping[Any, Number] | Iterable[tuple[Number, Number]]) -> None:
         merged = _merged(atoms)
-        if (total := sum(merged.values())) != 1:
+        if (total := sum(merged.values(), Fraction(0))) != 1:
             raise InputError(
-                f"The probabilities add up to {total}, not 1. "
+                f"The probabilities add up to {shown(total)}, not 1. "
                 "Correct them, or use Law.weighted to scale them."
             )
         self.values, self.weights = zip(*sorted(merged.items()), strict=True)
@@ -179,17 +181,14 @@ class Law:
     def quantile(self, u: Number) -> Fraction:
         """The least value x with P(X ≤ x) ≥ u."""
         if not 0 <= (level := rational(u)) <= 1:
-            raise InputError(f"There is no quantile at {u}. Give a level from 0 to 1.")
+            raise InputError(f"There is no quantile at {shown(level)}. Give a level from 0 to 1.")
         return self.values[bisect_left(self.levels, level)]
 
     def __repr__(self) -> str:
-        def literal(x: Fraction) -> str:
-            return str(x) if x.denominator == 1 else f'"{x}"'
-
         return f"Law({{{', '.join(f'{literal(x)}: {literal(p)}' for x, p in self)}}})"
 
     def _repr_latex_(self) -> str | None:
-        if len(self) > 12:
+        if len(self) > 12 or any(map(is_long, self.values + self.weights)):
             return None
         values, weights = (
             " & ".join(latex(formula(x)) for x in row) for row in (self.values, self.weights)
@@ -211,7 +210,9 @@ def _merged(
             )
         x, p = rational(atom[0]), rational(atom[1])
         if p < 0:
-            raise InputError(f"The value {x} has the weight {p}. Give weights from 0 up.")
+            raise InputError(
+                f"The value {shown(x)} has the weight {shown(p)}. Give weights from 0 up."
+            )
         if p:
             merged[x] = merged[x] + p if x in merged else p
     return merged

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from .law import Law, Number, count, rational
+from .printing import literal
 
 MAX_STEPS = 10_000
 MAX_STATES = 2_000_000  #: pairs of a time and a position, in one dynamic programme
@@ -19,6 +20,9 @@ class Situation(NamedTuple):
     steps_taken: int
     position: Fraction
 
+    def __repr__(self) -> str:
+        return f"Situation(steps_taken={self.steps_taken}, position={literal(self.position)})"
+
 
 @dataclass(frozen=True)
 class Play:
@@ -27,6 +31,9 @@ class Play:
     probability: Fraction
     #: The law to draw the next step from, in each situation in which the event is still open.
     strategy: dict[Situation, Law]
+
+    def __repr__(self) -> str:
+        return f"Play(probability={literal(self.probability)}, strategy={self.strategy})"
 
 
 class Process:

@@ -14,14 +14,16 @@ from ..errors import InputError
 from .dominance import Kernel
 from .law import Law, Number, rational
 from .martingale import Process
+from .printing import shown
 
 
 def rationals(low: Number, high: Number, *, denominator: int = 12) -> SearchStrategy[Fraction]:
     """The multiples of 1/`denominator` from `low` to `high`. They shrink towards 0."""
-    first, last = ceil(rational(low) * denominator), floor(rational(high) * denominator)
+    low, high = rational(low), rational(high)
+    first, last = ceil(low * denominator), floor(high * denominator)
     if denominator < 1 or first > last:
         raise InputError(
-            f"No multiple of 1/{denominator} lies in [{low}, {high}]. "
+            f"No multiple of 1/{denominator} lies in [{shown(low)}, {shown(high)}]. "
             "Widen the range, or raise the denominator."
         )
     return st.integers(first, last).map(lambda k: Fraction(k, denominator))
@@ -74,7 +76,7 @@ def dominated_pairs(
 ) -> tuple[Law, Law]:
     """Pairs with X ⪰_δ Y: the marginals of a coupling that puts at most δ on X < Y."""
     if not 0 <= (error := rational(delta)) <= 1:
-        raise InputError(f"delta is {delta}. Give a probability from 0 to 1.")
+        raise InputError(f"delta is {shown(error)}. Give a probability from 0 to 1.")
     value = st.integers(-size, size)
     atoms = draw(
         st.lists(st.tuples(value, value, st.integers(1, 12)), min_size=1, max_size=max_atoms)

@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..formula import Expr, Operand, exp, formula, minimum
 from .bounds import ball
 from .law import Law
+from .printing import shown
 
 
 def bernstein_bound(epsilon: Operand, steps: Operand, K: Operand) -> Expr:
@@ -48,7 +49,7 @@ def _scale(X: Law) -> Fraction:
     from flint import arb, ctx
 
     if X.mean:
-        raise InputError(f"The law has the mean {X.mean}. Centre it first: X - X.mean.")
+        raise InputError(f"The law has the mean {shown(X.mean)}. Centre it first: X - X.mean.")
     unit = max(map(abs, X.values)) / 1024
     if not unit:
         return unit

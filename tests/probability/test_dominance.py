@@ -4,14 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 from prtheory.errors import InputError
 from prtheory.probability import (
     Kernel,
     Law,
     best_coupling,
-    compare,
     dominance_gap,
     dominates,
     least_failure,
@@ -86,60 +84,9 @@ def test_nearby_kernels_dominate_each_other_within_their_delta(data, L):
     assert max(K.gap(L), L.gap(K)) <= F(1, 6)
 
 
-#: sup (Φ(x) − Φ(x − 1/2)), which is taken at x = 1/4.
-SHIFTED = 2 * stats.norm.cdf(0.25) - 1
-
-
-@pytest.mark.parametrize(
-    ("X", "Y", "gap"),
-    [
-        (stats.norm(), stats.norm(0.5), SHIFTED),
-        (stats.Normal(), stats.norm(0.5), SHIFTED),
-        (stats.norm(0.5), stats.norm(), 0),
-        (stats.norm(), stats.norm(200), 1),
-        (stats.binom(3, 0.5), Law.bernoulli(0.5).sum_of(3), 0),
-        (stats.poisson(2), stats.poisson(2), 0),
-        (Law.point(0), stats.norm(), 0.5),
-        (stats.norm(), Law.point(0), 0.5),
-    ],
-)
-def test_distributions_are_bracketed_tightly(X, Y, gap):
-    found = compare(X, Y)
-    assert found.low <= gap <= found.high <= found.low + 2e-4
-    assert found.miss == 0
-
-
-@pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="needs a newer SciPy")
-def test_a_discrete_distribution_of_the_newer_kind_is_a_step_function():
-    assert compare(stats.Binomial(n=3, p=0.5), stats.binom(3, 0.5)).high < 1e-9
-
-
-def test_the_three_verdicts():
-    x = np.random.default_rng(0).standard_normal(20_000)
-    verdicts = [compare(x, stats.norm(0.5), delta=d).verdict for d in (0.1, SHIFTED, "3/10")]
-    assert verdicts == ["refuted", "inconclusive", "holds"]
-    assert compare(x, x).verdict == "inconclusive"
-    assert compare(Law.point(1), Law.point(0)).verdict == "holds"
-    assert compare(list(x), x[:, None] + 1) == compare(x, x + 1)
-
-
-def test_the_bands_cover_at_their_level_even_with_ties():
-    rng = np.random.default_rng(1)
-    found = [compare(rng.integers(0, 5, 60), rng.integers(1, 6, 90), miss=0.2) for _ in range(500)]
-    assert np.mean([not c.low <= 0.2 <= c.high for c in found]) <= 0.2
-
-
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: compare([], [1]), "shape"),
-        (lambda: compare([1], np.ones((3, 3))), "Y has the shape"),
-        (lambda: compare([1, np.nan], [1]), "nan"),
-        (lambda: compare("heights", [1]), "not a sample"),
-        (lambda: compare(stats.t, [1]), "parameters"),
-        (lambda: compare(stats.norm(0, -1), [1]), "parameters"),
-        (lambda: compare([1], [1], delta=5), "delta"),
-        (lambda: compare([1], [1], miss=0), "miss"),
         (lambda: soft_threshold(-1), "negative"),
         (lambda: Kernel({0: {0: 1}}), "needs a law"),
         (lambda: Kernel({0: Law.point(1)}).run(0, 2), "no row for the state 1"),
