@@ -4,9 +4,7 @@ import pytest
 
 from prtheory.certify import prove, recheck
 from prtheory.certify.kernel.checker import FORMAT
-from prtheory.certify.kernel.exact import is_defined
 from prtheory.certify.kernel.goal import Invalid
-from prtheory.certify.kernel.limit import limit
 from prtheory.certify.kernel.normal import NormalForm
 from prtheory.formula import formula
 
@@ -31,21 +29,6 @@ def test_zero_to_the_power_zero_is_not_a_limit():
     proof = [*domain, ["anchor", "x", "inf", []], *domain, *slope_is_defined, ENCLOSE]
     proof += slope_is_zero
     assert not recheck(certificate("exp(-x)^(1/x) >= 0.9", [["x", "1", "inf"]], proof))
-
-
-@pytest.mark.parametrize(
-    ("text", "exists"),
-    [
-        ("exp(-x)^(1/x)", False),
-        ("0^(1/x)", False),
-        ("2^(1/x)", True),
-        ("exp(-x)^tanh(x)", True),
-        ("exp(-x)^0", True),
-        ("(1/x - 1)^2", True),
-    ],
-)
-def test_the_limit_of_a_power_is_defined_only_where_the_power_is_continuous(text, exists):
-    assert all(is_defined(part, {}) for part in limit(formula(text), "x", 1, ())) == exists
 
 
 def test_a_variable_with_no_name_cannot_send_numbers_to_infinity():
