@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
-from itertools import product
-from math import isfinite, prod
+from graphlib import CycleError, TopologicalSorter
+from itertools import combinations
+from math import isfinite
 from numbers import Rational
 from typing import Any
 
@@ -18,44 +18,22 @@ import numpy as np
 from ..certify.kernel.exact import holds
 from ..certify.kernel.goal import Fact, Range, conditions
 from ..certify.kernel.interval import enclosure
+from ..certify.values import truth
 from ..errors import InputError
-from ..formula import Expr, Relation, evaluate
-from ..formula.numeric import function_of
-from ..formula.tree import as_expr, walk
+from ..formula import Expr, Relation, var
+from ..formula.tree import as_expr
 from ..probability import Bounds, Law
+from .draws import Sample
 from .evidence import Strength
-from .quantities import Definition, Quantity, Sample
+from .exact import exact_function, has_value, order
+from .joint import Marginal, atoms_of
+from .quantities import Definition, Quantity
 
 #: A quantity that comes as a float is trusted to this relative error, plus a 10⁵th of it.
 FLOAT_ERROR = Fraction(1, 10**9)
 
 _BITS = 128
 _FAR = Fraction(10**6)
-
-
-class _Irrational(Exception):
-    """Rational arithmetic cannot go on."""
-
-
-def _power(x: Fraction, k: Fraction) -> Fraction:
-    if k.denominator != 1:
-        raise _Irrational
-    return x**k.numerator
-
-
-_RATIONAL: dict[str, Callable[..., Any]] = {
-    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")},
-    **dict.fromkeys(["num", "var"], lambda x: x),
-    **{"div": operator.truediv, "pow": _power, "min": min, "max": max},
-    "sign": lambda x: Fraction((x > 0) - (x < 0)),
-}
-
-
-@lru_cache(maxsize=1024)
-def _compiled(expr: Expr) -> tuple[list[str], Callable[[Mapping[str, Any]], Any] | None]:
-    """The variables, and the formula in rational arithmetic if it has no other functions."""
-    rational = all(node.op in _RATIONAL for node in walk(expr))
-    return sorted(expr.variables), function_of(expr, _RATIONAL) if rational else None
 
 
 @dataclass(frozen=True)
@@ -92,69 +70,55 @@ class Sides:
 
 
 class Case:
-    """Values by name. A definition is computed when it is first needed, and once."""
+    """Values by name. A definition is computed when it is first needed, and once.
+
+    A named formula that is random is never reduced to its own law. It is written out wherever it
+    is used, and so keeps its joint law with all that it depends on.
+    """
 
     def __init__(self, values: Mapping[str, Any], where: Mapping[str, Definition]) -> None:
         self.chosen, self.where = values, where
-        self.known: dict[str, Any] = {}
+        self.known: dict[str, Any] = {}  #: every name that was needed, but the random formulas
         self.strength = Strength.EXACT  #: of the weakest computation so far
+        self._formulas: dict[str, Expr] = {}  # what each name that was needed is written out as
+        self._origins: dict[str, frozenset[str]] = {}  # the laws and the like behind a value
 
     def __getitem__(self, name: str) -> Any:
-        if name not in self.known:
-            item = self.chosen[name] if name in self.chosen else self.where[name]
-            if isinstance(item, Quantity):
-                item = self._measure(item)
-            self.known[name] = self.value(item) if isinstance(item, Expr) else exact(item)
-        return self.known[name]
+        return self.value(var(name))
 
     def value(self, item: Expr | Relation) -> Any:
-        """A fraction or `Bounds`, or a `Law` or a `Sample` if the formula mentions one.
+        """A fraction or `Bounds`, or a `Law` or a `Sample` if the formula depends on one.
 
         Different laws are independent, and one that is named twice is the same draw. The value of
         an inequality is 1 where it holds and 0 elsewhere.
         """
-        if isinstance(item, Relation):
-            margin, test = self.value(item.margin), operator.gt if item.strict else operator.ge
-            if isinstance(margin, Sample):
-                return Sample(test(margin.draws, 0), margin.miss)
-            if isinstance(margin, Bounds):
-                raise InputError(f"The event `{item}` is not rational. Square it, or round it.")
-            return (Law.point(0) + margin).map(lambda x: int(test(x, 0)))
-        if item.op == "var":
-            return self[item.name]
-        names, rational = _compiled(item)
-        point = {name: self[name] for name in names}
-        for name, x in point.items():
-            if not isinstance(x, Fraction | Bounds | Law | Sample):
-                raise InputError(f"`{item}` needs a number or a Law for {name}, which is {x!r}.")
-        if samples := [x for x in point.values() if isinstance(x, Sample)]:
-            floats = {n: x.draws if isinstance(x, Sample) else float(x) for n, x in point.items()}
-            if not np.isfinite(draws := evaluate(item, **floats)).all():
-                raise InputError(f"`{item}` is undefined in some of the runs.")
-            return Sample(draws, samples[0].miss)
-        laws = {name: x for name, x in point.items() if isinstance(x, Law)}
-        try:
-            if rational is None or any(isinstance(x, Bounds) for x in point.values()):
-                raise _Irrational
-            if not laws:
-                return rational(point)
-            return Law(
-                (
-                    rational(point | {name: x for name, (x, _) in zip(laws, atoms, strict=True)}),
-                    prod(p for _, p in atoms),
-                )
-                for atoms in product(*laws.values())
-            )
-        except ZeroDivisionError:
-            raise InputError(f"`{item}` divides by 0. Exclude that with given=[...].") from None
-        except _Irrational:
-            if laws:
-                raise InputError(
-                    f"`{item}` is not rational, so it has no exact law. "
-                    "Compute it in a Quantity of your own."
-                ) from None
-        self._weaken(Strength.CERTIFIED)
-        return _enclose(item, point)
+        self._define(item.variables)
+        if isinstance(item, Expr) and item.variables <= self.known.keys():
+            if item.op == "var":
+                return self.known[item.name]
+            if not self._is_random(item):
+                return self._number(item)
+        full = self._written_out(item)
+        if isinstance(full, Expr) and full.op == "var":
+            return self.known[full.name]
+        point = self._point(item, full.variables)
+        samples = {name: x for name, x in point.items() if isinstance(x, Sample)}
+        if not samples:
+            return self._law(item, full, point)
+        if any(isinstance(x, Law) for x in point.values()):
+            raise InputError(f"`{item}` mixes a Law with draws. Let `draw` draw from the law too.")
+        draws = {name: x.draws for name, x in samples.items()}
+        return Sample(full, point | draws, min(x.miss for x in samples.values()))
+
+    def meets(self, hypothesis: Relation) -> bool:
+        """Whether a hypothesis certainly holds. A tie between exact sides is decided exactly."""
+        verdict = self.sides(hypothesis).holds
+        if verdict is None:
+            full = self._written_out(hypothesis)
+            point = {name: self.known[name] for name in full.variables}
+            if all(isinstance(x, Fraction) for x in point.values()):
+                verdict = truth(full.subs(point))
+        return bool(verdict)
 
     def sides(self, relation: Relation) -> Sides:
         small, large = relation.lhs, relation.rhs
@@ -184,8 +148,127 @@ class Case:
             )
         return value if isinstance(value, Bounds) else Bounds(value, value)
 
-    def _measure(self, quantity: Quantity) -> Any:
+    def _define(self, names: Iterable[str]) -> None:
+        """Compute these names, each after those that it needs."""
+        waiting = sorted(name for name in names if name not in self._formulas)
+        needs: dict[str, list[str]] = {}
+        while waiting:
+            if (name := waiting.pop()) not in needs:
+                item = self._definition(name)
+                used = item.variables if isinstance(item, Expr | Quantity) else frozenset()
+                needs[name] = sorted(other for other in used if other not in self._formulas)
+                waiting += needs[name]
+        try:
+            in_turn = list(TopologicalSorter(needs).static_order()) if needs else []
+        except CycleError as error:
+            circle = " → ".join(error.args[1])
+            raise InputError(f"Names are defined by each other: {circle}. Break that.") from None
+        for name in in_turn:
+            self._compute(name)
+
+    def _definition(self, name: str) -> Any:
+        if name not in self.chosen and name not in self.where:
+            raise InputError(f"`{name}` has no value. Give it one.")
+        return self.chosen[name] if name in self.chosen else self.where[name]
+
+    def _compute(self, name: str) -> None:
+        item, origins = self._definition(name), frozenset([name])
+        if isinstance(item, Quantity):
+            origins = origins.union(*map(self._behind, item.args))
+            item = self._measure(item)
+        written = var(name)
+        if not isinstance(item, Expr):
+            self.known[name] = exact(item)
+        else:
+            self._define(item.variables)
+            if not self._is_random(item):
+                self.known[name] = self.value(item)
+            if not isinstance(self.known.get(name), Fraction):
+                written = self._written_out(item)
+        self._formulas[name] = written
+        is_number = isinstance(self.known.get(name), Fraction | Bounds)
+        self._origins[name] = frozenset() if is_number else origins
+
+    def _written_out(self, item: Any) -> Any:
+        """A formula or an inequality without the named formulas that are random or irrational."""
+        named = {name: x for name in item.variables if (x := self._formulas[name]).name != name}
+        return item.subs(named) if named else item
+
+    def _leaves(self, item: Expr | Relation) -> frozenset[str]:
+        return frozenset().union(*(self._formulas[name].variables for name in item.variables))
+
+    def _is_random(self, expr: Expr) -> bool:
+        return any(isinstance(self.known[name], Law | Sample) for name in self._leaves(expr))
+
+    def _behind(self, item: Expr | Relation) -> frozenset[str]:
+        return frozenset().union(*(self._origins[name] for name in self._leaves(item)))
+
+    def _point(self, item: Expr | Relation, names: Iterable[str]) -> dict[str, Any]:
+        point = {name: self.known[name] for name in sorted(names)}
+        for name, x in point.items():
+            if not isinstance(x, Fraction | Bounds | Law | Sample):
+                raise InputError(f"`{item}` needs a number or a Law for {name}, which is {x!r}.")
+        return point
+
+    def _number(self, expr: Expr) -> Fraction | Bounds:
+        point = self._point(expr, expr.variables)
+        if all(isinstance(x, Fraction) for x in point.values()):
+            try:
+                found = exact_function(expr)(point)
+            except ZeroDivisionError:
+                raise _division(expr) from None
+            if isinstance(found, Fraction):
+                return found
+        self._weaken(Strength.CERTIFIED)
+        return _enclose(expr, point)
+
+    def _law(self, item: Expr | Relation, full: Expr | Relation, point: dict[str, Any]) -> Law:
+        """The law of `item`, which is `full` when it is written out."""
+        for a, b in combinations(point, 2):
+            if shared := self._origins[a] & self._origins[b]:
+                raise InputError(
+                    f"`{item}` needs the joint law of {a} and {b}, which both come from "
+                    f"{min(shared)}, and a Quantity gives only a law by itself. Write the "
+                    "dependence as a formula, or give an independent law a name in the case."
+                )
+        irrational = InputError(
+            f"`{item}` is not rational, so it has no exact law. "
+            "Compute it in a Quantity of your own."
+        )
+        if any(isinstance(x, Bounds) for x in point.values()):
+            raise irrational
+        try:
+            atoms = atoms_of(full.margin if isinstance(full, Relation) else full, point)
+        except ZeroDivisionError:
+            raise _division(item) from None
+        rational = {x: p for x, p in atoms.items() if isinstance(x, Fraction)}
+        if isinstance(full, Expr):
+            if len(rational) < len(atoms):
+                raise irrational
+            return Law(rational)
+        if len(rational) < len(atoms):
+            self._weaken(Strength.CERTIFIED)
+        least, probability = 1 if full.strict else 0, Fraction(0)
+        for margin, p in atoms.items():
+            sign = order(margin) if has_value(margin) else None
+            if sign is None:
+                raise InputError(f"`{item}` is undefined, or too close to call, at an atom.")
+            if sign >= least:
+                probability += p
+        return Law.bernoulli(probability)
+
+    def _arguments(self, quantity: Quantity) -> list[Any]:
         args = [self.value(arg) for arg in quantity.args]
+        origins = [self._behind(arg) for arg in quantity.args]
+        if not any(a & b for a, b in combinations(origins, 2)):
+            return args
+        return [
+            Marginal(arg, {place: names}) if isinstance(arg, Law) else arg
+            for place, (arg, names) in enumerate(zip(args, origins, strict=True), 1)
+        ]
+
+    def _measure(self, quantity: Quantity) -> Any:
+        args = self._arguments(quantity)
         found = quantity.function(*args)
         if any(isinstance(arg, Sample) for arg in args):
             self._weaken(Strength.STATISTICAL)
@@ -201,10 +284,14 @@ class Case:
             if found.low > found.high:
                 raise InputError(f"`{quantity}` gave its bounds in reverse. Put the lower first.")
             return Bounds(*map(exact, found))
-        return found
+        return Law(found) if isinstance(found, Marginal) else found
 
     def _weaken(self, strength: Strength) -> None:
         self.strength = weakest(self.strength, strength)
+
+
+def _division(item: Expr | Relation) -> InputError:
+    return InputError(f"`{item}` divides by 0. Exclude that with given=[...].")
 
 
 def weakest(*strengths: Strength) -> Strength:

@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import InputError
 from .case import Case
 from .evidence import Context, Evidence, Outcome, Strength, Table
-from .listed import Bound, parameters, stored
+from .listed import Bound, name_of, parameters, stored
 
 
 @dataclass
@@ -51,7 +51,8 @@ class Property(Bound):
         for key, source in self.over.items():
             if not (hasattr(source, "flatmap") or callable(source)):
                 raise InputError(f"{source!r} is not a strategy. Give {key} one, such as laws().")
-            for later in set(parameters(source) if callable(source) else ()) - set(names):
+            needed = map(name_of, parameters(source) if callable(source) else ())
+            if later := min(set(needed) - set(names), default=None):
                 raise InputError(f"The strategy of {key} needs `{later}`. Put that first in over.")
             names += _names(key)
         for witness in self.witnesses:
@@ -142,7 +143,7 @@ class Property(Bound):
         values: dict[str, Any] = {}
         for key, source in self.over.items():
             if callable(source):
-                source = source(**{name: values[name] for name in parameters(source)})
+                source = source(**{name: values[name_of(name)] for name in parameters(source)})
             drawn = draw(source)
             values.update(zip(_names(key), drawn if type(key) is tuple else [drawn], strict=True))
         return values
@@ -174,7 +175,7 @@ class Property(Bound):
 
 
 def _names(key: Any) -> list[str]:
-    return [str(name) for name in (key if type(key) is tuple else [key])]
+    return [name_of(name) for name in (key if type(key) is tuple else [key])]
 
 
 def _closest(search: Search, i: int) -> tuple[str, str]:

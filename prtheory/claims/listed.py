@@ -12,10 +12,12 @@ import numpy as np
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, relations, var
+from ..formula.tokens import plain_name
 from .case import Case, Sides, brief, weakest
+from .draws import Sample
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table
 from .notation import Printer
-from .quantities import Quantity, Sample
+from .quantities import Quantity
 from .regional import Written
 
 
@@ -33,7 +35,7 @@ class Bound(Written):
         for name in (name for name, item in self.where.items() if callable(item)):
             raise InputError(f'Write {name} as Quantity(function, [X, ...], "words about #1").')
         where = {
-            str(name): item if isinstance(item, Quantity) else formula(item)
+            name_of(name): item if isinstance(item, Quantity) else formula(item)
             for name, item in self.where.items()
         }
         vars(self).update(relation=_links(self.relation), given=_links(self.given), where=where)
@@ -58,7 +60,7 @@ class Bound(Written):
 
     def admits(self, case: Case) -> bool:
         """Whether the case certainly meets the hypotheses."""
-        return all(case.sides(condition).holds for condition in self.given)
+        return all(case.meets(condition) for condition in self.given)
 
     def refutation(self, case: Case, relation: Relation, found: str) -> Evidence:
         sides = case.sides(relation)
@@ -88,12 +90,17 @@ def _links(items: Any) -> list[Relation]:
     return [link for item in many for link in relations(item)]
 
 
+def name_of(key: Any) -> str:
+    """The name that a variable, or text for one, stands for."""
+    return plain_name(str(key).strip())
+
+
 def stored(cases: Sequence[Mapping[Any, Any]]) -> list[dict[str, Any]]:
     """Cases as people write them: text is a formula, and a float is the decimal that was typed."""
     if isinstance(cases, Mapping) or not all(isinstance(case, Mapping) for case in cases):
         raise InputError("Give the cases as a list of dictionaries, such as [{x: 1, y: 2}].")
     return [
-        {str(name): formula(x) if isinstance(x, str | float) else x for name, x in case.items()}
+        {name_of(key): formula(x) if isinstance(x, str | float) else x for key, x in case.items()}
         for case in cases
     ]
 
@@ -111,11 +118,12 @@ class AtCases(Bound):
 
     cases: Sequence[Mapping[Any, Any]]
     _: KW_ONLY
-    against: Expr | None = None  #: plot both sides against this, on logarithmic axes
+    against: Expr | str | None = None  #: plot both sides against this, on logarithmic axes
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        vars(self).update(cases=stored(self.cases))
+        against = None if self.against is None else formula(self.against)
+        vars(self).update(cases=stored(self.cases), against=against)
         if not self.cases:
             raise InputError("The statement has no cases. List at least one.")
 
@@ -169,7 +177,7 @@ class AtCases(Bound):
     def _plot(self, found: Sequence[tuple[Case, list[Sides]]]) -> Plot | None:
         if self.against is None:
             return None
-        x = [float(case.value(self.against)) for case, _ in found]
+        x = [float(case.value(formula(self.against))) for case, _ in found]
         series = {}
         for side in (side for r in self.relation for side in (r.lhs, r.rhs)):
             y = [float(case.value(side)) for case, _ in found]
@@ -191,31 +199,45 @@ class Simulated(AtCases):
     _: KW_ONLY
     draw: Callable[..., Any]
     variables: Sequence[Expr | str]
-    runs: Operand  #: at quick effort; standard takes 4 times as many, and deep 32 times
+    runs: Operand | str  #: at quick effort; standard takes 4 times as many, and deep 32 times
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if isinstance(self.runs, str):
+            vars(self).update(runs=formula(self.runs))
 
     def drawn(self) -> Sequence[str]:
-        return [str(name) for name in self.variables]
+        return [name_of(name) for name in self.variables]
 
     def prepare(self, index: int, context: Context) -> Case:
         fixed = Case(self.cases[index], self.where)
         n = int(float(fixed.value(formula(self.runs)))) * context.pick(1, 4, 32)
         if n < 1:
             raise InputError(f"`runs` comes to {n}. Give at least 1.")
-        for name in set(parameters(self.draw)[2:]) - {*fixed.chosen, *self.where}:
-            raise InputError(f"`draw` needs `{name}`. Give it a value in every case.")
-        numbers = {name: float(fixed[name]) for name in parameters(self.draw)[2:]}
-        draws = np.atleast_2d(self.draw(context.rng(index), n, **numbers))
-        if draws.shape != (len(self.variables), n) or not np.isfinite(draws).all():
-            raise InputError(
-                f"`draw` gave the shape {draws.shape} for n = {n}. Return n finite numbers for "
-                f"each of {', '.join(self.drawn())}."
-            )
-        intervals = sum(isinstance(item, Quantity) for item in self.where.values())
+        columns = self._draw(fixed, n, context.rng(index))
+        definitions = [*self.where.values(), *self.cases[index].values()]
+        intervals = sum(isinstance(item, Quantity) for item in definitions)
         miss = context.false_alarm / (len(self.cases) * max(intervals, 1))
-        samples = {name: Sample(row, miss) for name, row in zip(self.drawn(), draws, strict=True)}
+        samples = {name: Sample(var(name), {name: x}, miss) for name, x in columns.items()}
         case = Case({**self.cases[index], **samples}, self.where)
         case.strength = weakest(fixed.strength, Strength.STATISTICAL)
         return case
+
+    def _draw(self, fixed: Case, n: int, rng: np.random.Generator) -> dict[str, Any]:
+        """An array for each variable, of the type in which `draw` gave it."""
+        wanted = parameters(self.draw)[2:]
+        if missing := set(map(name_of, wanted)) - {*fixed.chosen, *self.where}:
+            raise InputError(f"`draw` needs `{min(missing)}`. Give it a value in every case.")
+        draws = self.draw(rng, n, **{name: float(fixed[name_of(name)]) for name in wanted})
+        table = np.atleast_2d(np.asarray(draws, dtype=float))
+        if table.shape != (len(self.variables), n) or not np.isfinite(table).all():
+            raise InputError(
+                f"`draw` gave the shape {table.shape} for n = {n}. Return n finite numbers for "
+                f"each of {', '.join(self.drawn())}."
+            )
+        rows = map(np.asarray, draws if np.ndim(draws[0]) else [draws])
+        columns = (row.astype(int) if row.dtype == bool else row for row in rows)
+        return dict(zip(self.drawn(), columns, strict=True))
 
     def method(self, context: Context, strength: Strength) -> str:
         return (

@@ -8,25 +8,16 @@ from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, formula, relations
+from ..formula import Expr, Operand, Relation, formula
+from ..formula.parse import compares, relation
 from ..probability import Bounds, Law, Process, compare, dominance_gap, kolmogorov
 from ..probability.confidence import clopper_pearson
 from ..probability.law import count
+from .draws import Sample, in_order
 from .notation import Printer
 
 Term: TypeAlias = "Operand | str"
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Independent draws, and how often a confidence bound from them may miss."""
-
-    draws: NDArray[Any]
-    miss: float
 
 
 @dataclass(frozen=True)
@@ -36,6 +27,9 @@ class Quantity:
     A formula's value is a fraction, or a `Law` if it mentions one. A bare variable passes on
     whatever it names. The type that the function returns sets the strength of the evidence: a
     fraction is exact, `Bounds` are certified, and a float is only tested.
+
+    Each law comes by itself, and so does a law that the function returns. Whatever would need
+    their joint law with something that they depend on is refused.
     """
 
     function: Callable[..., Any]
@@ -48,7 +42,7 @@ class Quantity:
     def __post_init__(self) -> None:
         if not callable(self.function) or not isinstance(self.args, list | tuple):
             raise InputError('Write a quantity as Quantity(function, [X, ...], "words about #1").')
-        args = [arg if isinstance(arg, Relation) else formula(arg) for arg in self.args]
+        args = [_argument(arg) for arg in self.args]
         for place in re.findall(r"#(\d)", self.words + self.tex):
             if not 1 <= int(place) <= len(args):
                 raise InputError(f"`{self.words}` has no argument #{place}. Count them from #1.")
@@ -70,6 +64,11 @@ class Quantity:
         return self.written(Printer((), typeset=False))
 
 
+def _argument(arg: Any) -> Expr | Relation:
+    is_event = isinstance(arg, Relation) or (isinstance(arg, str) and compares(arg))
+    return relation(arg) if is_event else formula(arg)
+
+
 def mean(X: Term) -> Quantity:
     return Quantity(lambda x: _law(x).mean, [X], "E[#1]", r"\mathbb{E}\left[#1\right]")
 
@@ -87,10 +86,8 @@ def central_moment(X: Term, k: int) -> Quantity:
 
 def chance(event: Relation | str) -> Quantity:
     """The probability of an inequality: exact for laws, a Clopper-Pearson interval for draws."""
-    links = relations(event)
-    if len(links) > 1:
-        raise InputError(f"`{event}` is a chain. Write one inequality, with abs, min or max.")
-    return Quantity(_chance, links, "P(#1)", r"\mathbb{P}\left(#1\right)", probability=True)
+    tex = r"\mathbb{P}\left(#1\right)"
+    return Quantity(_chance, [relation(event)], "P(#1)", tex, probability=True)
 
 
 def gap(X: Term, Y: Term) -> Quantity:
@@ -137,17 +134,19 @@ def _law(value: Any) -> Law:
 def _chance(event: Any) -> Fraction | Bounds:
     if not isinstance(event, Sample):
         return _law(event).mean
-    hits = int(np.count_nonzero(event.draws))
-    return Bounds(*map(Fraction, clopper_pearson(hits, event.draws.size, event.miss)))
+    surely, possibly = event.happens()
+    low, _ = clopper_pearson(int(surely.sum()), surely.size, event.miss)
+    _, high = clopper_pearson(int(possibly.sum()), possibly.size, event.miss)
+    return Bounds(Fraction(low), Fraction(high))
 
 
 def _gap(X: Any, Y: Any) -> Fraction | Bounds:
     samples = [side for side in (X, Y) if isinstance(side, Sample)]
     if not samples:
         return dominance_gap(_law(X), _law(Y))
-    sides = [side.draws if isinstance(side, Sample) else _law(side) for side in (X, Y)]
-    found = compare(*sides, miss=samples[0].miss)
-    return Bounds(Fraction(found.low), Fraction(found.high))
+    sides = [side if isinstance(side, Sample) else _law(side) for side in (X, Y)]
+    found = [compare(x, y, miss=samples[0].miss) for x, y in in_order(*sides)]
+    return Bounds(Fraction(found[0].low), Fraction(found[-1].high))
 
 
 Definition: TypeAlias = Quantity | Expr

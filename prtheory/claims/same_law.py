@@ -1,6 +1,7 @@
 """Equality in law, checked on samples."""
 
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -8,9 +9,15 @@ from typing import Any
 import numpy as np
 
 from ..certify.values import describe
+from ..errors import InputError
 from ..probability.confidence import dkw_radius
+from ..simulate.sgd import Array
 from .evidence import Context, Evidence, Outcome, Strength, Table, combined
+from .resolution import Distance, distance, resolution, spread_and_size
 from .statement import Statement
+
+_NOISE = 1e-13  # of the widest coordinate's spread
+_PILOT = 1000  # draws that choose the units of the coordinates
 
 
 @dataclass(frozen=True)
@@ -26,12 +33,17 @@ class Sampler:
 class SameLaw(Statement):
     """The samplers have one law at each point, up to a tolerance in Kolmogorov distance.
 
-    For vectors the coordinates are compared, and the sum and difference of each two.
+    For vectors the coordinates are compared, and the sum and difference of each two, each in a
+    unit near its own spread.
     """
 
     samplers: Sequence[Sampler]
     at: Sequence[Mapping[str, float]]
     draws: tuple[int, int, int] = (20_000, 200_000, 2_000_000)  #: at each effort
+
+    def __post_init__(self) -> None:
+        if len(self.samplers) < 2:
+            raise InputError("There is nothing to compare. Give at least two samplers.")
 
     def text(self) -> str:
         return "These have the same law:\n" + "\n".join(each.text for each in self.samplers)
@@ -43,50 +55,76 @@ class SameLaw(Statement):
         return "; ".join(map(describe, self.at))
 
     def check(self, context: Context) -> Evidence:
-        n, rows = context.pick(*self.draws), []
+        n, rows, outcomes = context.pick(*self.draws), [], []
         for i, point in enumerate(self.at):
             samples = [
-                _views(each.draw(context.rng(i, j), n, **point))
-                for j, each in enumerate(self.samplers)
+                _rows(each, context.rng(i, j), n, point) for j, each in enumerate(self.samplers)
             ]
-            bands = len(self.at) * len(samples) * len(samples[0])
+            if len(set(map(len, samples))) > 1:
+                raise InputError("The samplers differ in their number of rows. Give each as many.")
+            # Draws of their own choose the units, so that the bands hold for the others.
+            pilot = _rows(self.samplers[0], context.rng(i, len(samples)), min(n, _PILOT), point)
+            bands = len(self.at) * len(samples) * len(pilot) ** 2
             radius = 2 * dkw_radius(n, context.false_alarm / bands)
-            distance = max(
-                _distance(x, y)
-                for a, b in combinations(samples, 2)
-                for x, y in zip(a, b, strict=True)
-            )
-            if distance > radius:
+            found = list(_distances(samples, pilot, radius / 8))
+            least, most = max(each.least for each in found), max(each.most for each in found)
+            if least > radius:
                 return Evidence(
                     Outcome.REFUTED,
                     Strength.STATISTICAL,
-                    f"Two of the laws have the Kolmogorov distance {distance:.3f} ± {radius:.3f}.",
+                    f"Two of the laws have the Kolmogorov distance {least:.3f} ± {radius:.3f}.",
                     {name: str(x) for name, x in point.items()},
                 )
-            rows.append([describe(point), f"{distance:.4f}", f"{2 * radius:.4f}"])
+            outcomes.append(Outcome.HOLDS if most <= radius else Outcome.INCONCLUSIVE)
+            rows.append([describe(point), f"{most:.4f}", f"{2 * radius:.4f}"])
+        table = Table(["at", "largest distance seen", "tolerance"], rows)
+        if Outcome.INCONCLUSIVE in outcomes:
+            summary = (
+                "The laws differ, but only between values so close that rounding could explain it. "
+                "Round the draws, or compare their logarithms."
+            )
+            return Evidence(Outcome.INCONCLUSIVE, None, summary, table=table)
         return Evidence(
-            combined([Outcome.HOLDS] * len(rows)),
+            combined(outcomes),
             Strength.STATISTICAL,
             f"With {n:,} draws of each, DKW bands put all Kolmogorov distances within tolerance.",
-            table=Table(["at", "largest distance seen", "tolerance"], rows),
+            table=table,
         )
 
 
-def _views(sample: Any) -> list[Any]:
-    rows = list(np.atleast_2d(sample))
-    if not np.isfinite(rows).all():
-        raise ValueError("a sampler gave nan or inf")
-    mixed = [a + sign * b for a, b in combinations(rows, 2) for sign in (1, -1)]
-    # Rounding keeps an atom together that floating point has smeared.
-    return [np.sort(row.round(8)) for row in rows + mixed]
-
-
-def _distance(x: Any, y: Any) -> float:
-    """The Kolmogorov distance of two sorted samples."""
-
-    def excess(a: Any, b: Any) -> float:
-        return float(
-            np.max(a.searchsorted(a, "right") / len(a) - b.searchsorted(a, "right") / len(b))
+def _rows(
+    sampler: Sampler, rng: np.random.Generator, n: int, point: Mapping[str, float]
+) -> list[Any]:
+    table = np.atleast_2d(sampler.draw(rng, n, **point))
+    if table.shape[1:] != (n,) or not np.isfinite(table).all():
+        raise InputError(
+            f"The sampler `{sampler.text}` gave the shape {table.shape} for n = {n}, or nan or "
+            "inf. Return n finite numbers for each coordinate."
         )
+    return list(table)
 
-    return max(excess(x, y), excess(y, x))
+
+def _distances(samples: list[list[Any]], pilot: list[Any], step: float) -> Iterator[Distance]:
+    """Between each two samplers, in each coordinate and in each sum and difference."""
+    widest = max(spread_and_size(trial.astype(float), step)[0] for trial in pilot)
+    coordinates, blurs, doubts = [], [], []
+    for rows, trial in zip(zip(*samples, strict=True), pilot, strict=True):
+        centre = np.quantile(trial.astype(float), 0.5, method="nearest")
+        spread, _ = spread_and_size(trial.astype(float), step)
+        unit = math.ldexp(1, math.frexp(spread)[1])  # A power of 2 divides without rounding.
+        coordinates.append([(row.astype(float) - centre) / unit for row in rows])
+        blurs.append(resolution(list(rows), step) / unit)
+        # A coordinate that is tiny beside another may be nothing but rounding error.
+        doubts.append(widest * _NOISE / unit)
+
+    def between(views: list[Array], *used: int) -> Iterator[Distance]:
+        blur, doubt = sum(blurs[i] for i in used), sum(doubts[i] for i in used)
+        for x, y in combinations(map(np.sort, views), 2):
+            yield distance(x, y, blur, doubt, step)
+
+    for i, views in enumerate(coordinates):
+        yield from between(views, i)
+    for i, j in combinations(range(len(coordinates)), 2):
+        for sign in (1, -1):
+            pairs = zip(coordinates[i], coordinates[j], strict=True)
+            yield from between([a + sign * b for a, b in pairs], i, j)
