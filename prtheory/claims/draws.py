@@ -85,19 +85,21 @@ class Sample:
         found: list[Exact | None] = [None] * first.size
         if any(isinstance(x, Bounds) for x in self.values.values()):
             return found, which.ravel()
-        function, irrational = exact_function(self._expr), 0
+        function = exact_function(self._expr)
+        irrational: set[Expr] = set()
         undefined = InputError(f"`{self.item}` is undefined in some of the runs.")
         for i in np.argsort(-counts, kind="stable"):
             try:
                 x = function({**self.values, **{n: meant(c[first[i]]) for n, c in drawn.items()}})
             except ZeroDivisionError:
                 raise undefined from None
-            if not has_value(x):
-                raise undefined
+            if isinstance(x, Expr) and x not in irrational:
+                if len(irrational) == _MOST_IRRATIONAL:
+                    break
+                if not has_value(x):
+                    raise undefined
+                irrational.add(x)
             found[i] = x
-            irrational += isinstance(x, Expr)
-            if irrational == _MOST_IRRATIONAL:
-                break
         return found, which.ravel()
 
     def happens(self) -> tuple[Flags, Flags]:
@@ -107,7 +109,8 @@ class Sample:
         surely, possibly = (np.sign(end) >= least for end in self.ends)
         close = surely != possibly
         exact, which = self.exactly(close)
-        signs = [None if x is None else order(x) for x in exact]
+        sign_at = {x: None if x is None else order(x) for x in set(exact)}
+        signs = [sign_at[x] for x in exact]
         surely[close] = np.array([s is not None and s >= least for s in signs], bool)[which]
         possibly[close] = np.array([s is None or s >= least for s in signs], bool)[which]
         return surely, possibly

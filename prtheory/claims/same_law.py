@@ -106,7 +106,7 @@ def _rows(
 
 def _distances(samples: list[list[Any]], pilot: list[Any], step: float) -> Iterator[Distance]:
     """Between each two samplers, in each coordinate and in each sum and difference."""
-    widest = max(spread_and_size(trial.astype(float), step)[0] for trial in pilot)
+    widest = max(float(np.ptp(trial.astype(float))) for trial in pilot)
     coordinates, blurs, doubts = [], [], []
     for rows, trial in zip(zip(*samples, strict=True), pilot, strict=True):
         centre = np.quantile(trial.astype(float), 0.5, method="nearest")

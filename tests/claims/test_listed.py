@@ -208,6 +208,11 @@ def test_all_intervals_together_keep_to_the_false_alarm_budget():
     assert 0 < sum(evidence.outcome == "refuted" for evidence in found) <= 0.2 * 150
 
 
+def test_an_irrational_atom_of_a_continuous_variable_is_one_atom():
+    same = gap("sign(X)*sqrt(2)", "sign(Y - b)*sqrt(2)")
+    assert simulated(p <= 0.1, p=same).check(QUICK).outcome == "holds"
+
+
 def test_the_seed_alone_decides_the_draws():
     statement = simulated(p <= 0.5, p=chance(Y <= 0))
     assert statement.check(QUICK) == statement.check(QUICK)
