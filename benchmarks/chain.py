@@ -22,9 +22,9 @@ D, REPEATS = 1000, 5
 rng = np.random.default_rng(0)
 
 
-def compiled(model=AMPLITUDE, runs=2048, d=D, jobs=1):
+def compiled(model=AMPLITUDE, runs=2048, d=D, jobs=1, until=0.2):
     """Whole runs from the equator, with the stopping rule and its idle lanes. Returns the steps."""
-    return simulate(model, d=d, runs=runs, max_steps=40 * d, jobs=jobs).steps.sum()
+    return simulate(model, d=d, runs=runs, until=until, max_steps=40 * d, jobs=jobs).steps.sum()
 
 
 def numpy_chain(batch):
@@ -81,11 +81,13 @@ def main():
     tasks |= {("chain", n): partial(numpy_chain, n) for n in (1024, 4096, 16384, 65536)}
     tasks |= {("sgd", n): partial(numpy_sgd, n) for n in (16, 64, 256)}
     tasks |= {(name, 0): partial(compiled, model, 256) for name, model in others.items()}
+    spelled = "Ψ spelled out in the rule"
+    tasks[spelled, 0] = partial(compiled, until="r2 - 2*abs(s) + 1 <= 0.2")
     with threadpool_limits(1):
         times = nanoseconds(tasks, time.process_time)
     cost = {kind: min(t for (k, _), t in times.items() if k == kind) for kind, _ in times}
     report("Compiled chain, a step", f"{cost['compiled']:.2f} ns")
-    for name in others:
+    for name in (spelled, *others):
         report(f"  {name}", f"{cost[name]:.1f} ns")
     report("NumPy chain at its best batch size, a step", f"{cost['chain']:.1f} ns")
     report(f"NumPy SGD at d = {D} and its best batch size", f"{cost['sgd']:,.0f} ns")

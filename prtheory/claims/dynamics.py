@@ -12,13 +12,16 @@ from typing import Any, Literal
 import numpy as np
 
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, evaluate, var
+from ..formula import Expr, Operand, Relation, formula, var
+from ..formula.parse import relation
 from ..model import AMPLITUDE, Model
 from ..probability.betting import betting_interval
 from ..simulate.limits import euler
+from ..simulate.models import as_model
 from ..simulate.results import Runs
 from ..simulate.sgd import Array
 from .sampled import Frequency, Point, Sample, Sampled, shown, words
+from .statement import parsed
 
 r, s, t, Psi, k, d, r0, s0 = map(var, ["r", "s", "t", "Psi", "k", "d", "r0", "s0"])
 #: The Euler path of a `Chance`'s drift, from the same start.
@@ -28,27 +31,24 @@ _OPPOSITE: dict[str, Literal["<=", "<", ">=", ">"]] = {"<=": ">", "<": ">=", ">=
 
 
 @dataclass(frozen=True)
-class Reaches:
+class _Event:
+    relation: Relation
+    steps: Operand
+
+    def __post_init__(self) -> None:
+        vars(self).update(relation=relation(self.relation), steps=parsed(self.steps))
+
+
+class Reaches(_Event):
     """The relation holds at some step k ≤ `steps`."""
 
-    relation: Relation
-    steps: Operand
 
-
-@dataclass(frozen=True)
-class Stays:
+class Stays(_Event):
     """The relation holds at every step k ≤ `steps`."""
 
-    relation: Relation
-    steps: Operand
 
-
-@dataclass(frozen=True)
-class Ends:
+class Ends(_Event):
     """The relation holds at the step k = ⌊`steps`⌋."""
-
-    relation: Relation
-    steps: Operand
 
 
 Event = Reaches | Stays | Ends
@@ -87,6 +87,10 @@ class Chance(Frequency):
     model: Model = AMPLITUDE
     drift: Sequence[Expr] = ()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(model=as_model(self.model), drift=parsed(self.drift))
+
     @property
     def _events(self) -> Sequence[Event]:
         return [self.events] if isinstance(self.events, Event) else self.events
@@ -117,13 +121,13 @@ class Chance(Frequency):
         for i, (event, own) in enumerate(
             zip(self._events, seed.spawn(len(self._events)), strict=True)
         ):
-            steps, relation = point.steps(event.steps), event.relation
+            steps, rule = point.steps(event.steps), event.relation
             if steps < 0:
                 raise InputError(f"`{event.steps}` is a negative number of steps at d = {point.d}.")
             until = {
-                Reaches: [relation],
-                Stays: [Relation(relation.lhs, _OPPOSITE[relation.op], relation.rhs)],
-                Ends: [relation, k >= steps],
+                Reaches: [rule],
+                Stays: [Relation(rule.lhs, _OPPOSITE[rule.op], rule.rhs)],
+                Ends: [rule, k >= steps],
             }[type(event)]
             guides = _guides(tuple(self.drift), point, steps) if self.drift and not i else None
             done = _run(
@@ -137,7 +141,9 @@ class Chance(Frequency):
                 seed=own,
             )
             passed = done.censored if isinstance(event, Stays) else done.finished
-            start, alive = done.final[passed], int(passed.sum())
+            alive = int(passed.sum())
+            if done.steps.any() or start.exact is None:  # Otherwise the exact start still holds.
+                start = done.final[passed]
             work, diverged = work + done.steps.sum(), diverged + int(done.diverged.sum())
             if not alive:
                 break
@@ -152,6 +158,10 @@ class _Stopped(Sampled):
     model: Model = AMPLITUDE
 
     method = "finite-sample (betting)"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(cap=parsed(self.cap), model=as_model(self.model))
 
     def interval(self, point: Point, values: Array, miss: float) -> tuple[float, float]:
         return betting_interval(values, *self.limits(point), miss)
@@ -183,6 +193,10 @@ class MeanTime(_Stopped):
 
     label = "E min(τ, N)/d"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update(until=relation(self.until))
+
     def subject(self, typeset: bool) -> tuple[str, list[str]]:
         symbol = r"\mathbb{E}\min(\tau, N)" if typeset else "E min(τ, N)"
         return symbol, self._definitions(self.until, typeset)
@@ -209,6 +223,11 @@ class MeanValue(_Stopped):
 
     label = "E X"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        until = None if self.until is None else relation(self.until)
+        vars(self).update(of=formula(self.of), clip=parsed(self.clip), until=until)
+
     def subject(self, typeset: bool) -> tuple[str, list[str]]:
         low, high = (shown(end, typeset) for end in self.clip)
         step = "N" if self.until is None else r"\min(\tau, N)" if typeset else "min(τ, N)"
@@ -224,7 +243,7 @@ class MeanValue(_Stopped):
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
         done = self._stopped(self.until, point, runs, seed)
-        found = evaluate(self.of.subs(point.values), k=done.steps, **done.final.values)
+        found = done.final.evaluate(self.of.subs(point.values), k=done.steps)
         if np.isnan(found).any():
             raise InputError(f"`{self.of}` is undefined at the end of some runs at d = {point.d}.")
         values = np.clip(np.broadcast_to(found, runs), *self.limits(point))

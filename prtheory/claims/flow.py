@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 
-from ..formula import Expr, Operand, Relation, evaluate, formula
-from ..simulate.limits import euler, ode
+from ..formula import Expr, Operand, Relation, formula, maximum, minimum, sqrt, variables
+from ..formula.parse import relation
+from ..simulate.limits import euler, ode, start_of
 from ..simulate.state import State
 from .evidence import Context, Evidence, Outcome, Strength, Table
 from .sampled import Start, shown, starts_text, words
-from .statement import Statement
+from .statement import Statement, parsed
 
 _SLACK = 1e-6  # The integrator's relative error in a time is well below this.
+_ODE_ERROR, _EULER_ERROR = Fraction(1, 10**10), Fraction(1, 10**13)  # relative, in r² and in s
+r, r2, s, t, Psi = variables("r r2 s t Psi")
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,9 @@ class Phase:
 
     until: Relation
     time: Operand
+
+    def __post_init__(self) -> None:
+        vars(self).update(until=relation(self.until), time=parsed(self.time))
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,9 @@ class Flow(Statement):
     phases: Sequence[Phase]
     starts: Sequence[Start]
     d: int | None = None
+
+    def __post_init__(self) -> None:
+        vars(self).update(drift=parsed(self.drift), starts=parsed(self.starts))
 
     def _lines(self, typeset: bool) -> list[str]:
         path = "The flow" if self.d is None else f"The Euler path with step 1/{self.d}"
@@ -60,13 +71,22 @@ class Flow(Statement):
         columns, rows = ["start (r², s)", "phase", "time", "bound"], []
         how = f"Integrated in floating point, with a relative slack of {_SLACK:g} on each time."
         for start in self.starts:
-            state = State.at(*start)
+            state = start_of(self.drift, start, self.d or np.inf)
             for i, phase in enumerate(self.phases, 1):
-                bound = float(evaluate(formula(phase.time), **state.values))
+                bound = float(state.evaluate(formula(phase.time)))
                 if not np.isfinite(bound):
                     where = starts_text([start])
                     return Evidence(Outcome.ERROR, None, f"`{phase.time}` is {bound} from {where}.")
-                time, state = self._passage(state, phase.until, bound * (1 + _SLACK))
+                surely, possibly = self._allowing_for_error(state, phase.until)
+                limit = bound * (1 + _SLACK)
+                time, end = self._passage(state, surely, limit)
+                if time is None and self._passage(state, possibly, limit)[0] is not None:
+                    reason = (
+                        f"From {starts_text([start])} the path comes within its rounding error of "
+                        f"`{phase.until}`, and no nearer in time. Leave the phase some room."
+                    )
+                    return Evidence(Outcome.INCONCLUSIVE, None, reason)
+                state = end
                 taken = "longer" if time is None else f"{time:.6g}"
                 rows.append([starts_text([start]), str(i), taken, f"{bound:.6g}"])
                 if time is None:
@@ -76,16 +96,30 @@ class Flow(Statement):
             return Evidence(Outcome.INCONCLUSIVE, None, "There is no start, or no phase.")
         return Evidence(Outcome.HOLDS, Strength.TESTED, how, table=Table(columns, rows))
 
+    def _allowing_for_error(self, state: State, until: Relation) -> tuple[Relation, Relation]:
+        """The relation at all states within the path's error, and at some of them."""
+        if state.meets(until):
+            return until, until
+        size, margins = _ODE_ERROR if self.d is None else _EULER_ERROR, []
+        for error in (size, -size):
+            more = error * r2
+            across = {r2: r2 + more, r: sqrt(r2 + more), t: sqrt(maximum(t**2 + more, 0))}
+            margins.append(until.margin.subs({**across, Psi: maximum(Psi + more, 0)}))
+            margins.append(until.margin.subs({s: s + error * s}))
+        least, most = reduce(minimum, margins), reduce(maximum, margins)
+        return (least > 0, most > 0) if until.strict else (least >= 0, most >= 0)
+
     def _passage(self, state: State, until: Relation, limit: float) -> tuple[float | None, State]:
         """When and where the path first meets `until`, if it does within the limit."""
+        if state.meets(until):
+            return 0.0 if limit >= 0 else None, state
         if self.d is None:
             path = ode(self.drift, state, limit + _SLACK, until=until)
-            # The path ends on the boundary, on either side by rounding, or else at the limit.
-            met = evaluate(until.margin, **path.states.values) >= -1e-12
-            met[:-1] = False
+            first, met = -1, path.reached
         else:
             path = euler(self.drift, state, self.d, int(limit * self.d))
-            met = evaluate(until.margin, **path.states.values) >= 0
-        first = int(np.argmax(met))
+            margins = np.broadcast_to(path.states.evaluate(until.margin), path.at.shape)
+            holds = margins > 0 if until.strict else margins >= 0
+            first, met = int(np.argmax(holds)), bool(holds.any())
         time = float(path.at[first])
-        return time if met[first] and time <= limit else None, path.states[first]
+        return time if met and time <= limit else None, path.states[first]

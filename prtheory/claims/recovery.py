@@ -9,6 +9,7 @@ from ..formula import Operand
 from ..model import AMPLITUDE
 from ..simulate import sgd
 from .sampled import Frequency, Point, Sample, shown, words
+from .statement import parsed
 
 
 def _subject(error: Operand, typeset: bool, *pieces: str | Operand) -> tuple[str, list[str]]:
@@ -34,6 +35,10 @@ class Vote(Frequency):
     votes: Operand
     steps: Operand
     error: Operand
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self).update({name: parsed(vars(self)[name]) for name in ("votes", "steps", "error")})
 
     def subject(self, typeset: bool) -> tuple[str, list[str]]:
         lead = "where x is the majority vote of "
@@ -76,6 +81,11 @@ class Reuse(Frequency):
     measurements: Operand
     steps: Operand
     error: Operand
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        formulas = ("measurements", "steps", "error")
+        vars(self).update({name: parsed(vars(self)[name]) for name in formulas})
 
     def subject(self, typeset: bool) -> tuple[str, list[str]]:
         return _subject(

@@ -14,13 +14,17 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..certify.region import as_relations
+from ..certify.values import truth
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, evaluate, formula, latex, sqrt
+from ..formula import Expr, Operand, Relation, formula, latex, sqrt
+from ..formula.doubled import evaluate_doubled
 from ..probability.confidence import clopper_pearson
+from ..simulate.rule import whole_part
 from ..simulate.sgd import Array
-from ..simulate.state import State
+from ..simulate.state import State, as_in_a_run
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table, combined
-from .statement import Statement
+from .statement import Statement, parsed
 
 Start = tuple[Operand, Operand]
 #: The number of runs at each look.
@@ -48,14 +52,23 @@ class Point:
         return State.at(*(formula(part).subs(d=self.d) for part in self.start))
 
     def number(self, expr: Operand) -> float:
-        found = float(evaluate(formula(expr).subs(self.values)))
+        found = float(evaluate_doubled(formula(expr).subs(self.values)).head)
         if math.isnan(found):
             raise InputError(f"`{expr}` is undefined at d = {self.d}, {starts_text([self.start])}.")
         return found
 
     def steps(self, expr: Operand) -> int:
-        """Rounded down, unless it is a whole number but for rounding error."""
-        return math.floor(self.number(expr) * (1 + 1e-14))
+        """The whole part of the exact value."""
+        if math.isinf(self.number(expr)):
+            raise InputError(f"`{expr}` is no number of steps at d = {self.d}. Give a finite one.")
+        return whole_part(as_in_a_run(formula(expr).subs(self.values)))
+
+    def meets(self, hypothesis: Relation) -> bool:
+        """Whether it certainly holds. Ties are decided exactly."""
+        if math.isinf(size := self.number(hypothesis.margin)):
+            return size > 0
+        margin = as_in_a_run(hypothesis.margin.subs(self.values))
+        return bool(truth(margin > 0 if hypothesis.strict else margin >= 0))
 
 
 @dataclass(frozen=True)
@@ -66,6 +79,9 @@ class Grid:
     starts: Sequence[Start] = ((1, 0),)
     standard: Sequence[int] = ()
     deep: Sequence[int] = ()
+
+    def __post_init__(self) -> None:
+        vars(self).update(starts=parsed(self.starts))
 
     def points(self, context: Context) -> list[Point]:
         more = context.pick([], [*self.standard], [*self.standard, *self.deep])
@@ -115,6 +131,13 @@ class Sampled(Statement):
 
     label: ClassVar[str]  #: the name of the mean in tables and plots
     method: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        vars(self).update(
+            at_least=parsed(self.at_least),
+            at_most=parsed(self.at_most),
+            given=as_relations(self.given),
+        )
 
     @abstractmethod
     def subject(self, typeset: bool) -> tuple[str, list[str]]:
@@ -177,8 +200,7 @@ class Sampled(Statement):
 
     def _bounds(self, point: Point) -> tuple[float, float]:
         for part in self.given:
-            margin = point.number(part.margin)
-            if margin < 0 or (part.strict and margin == 0):
+            if not point.meets(part):
                 raise InputError(f"`{part}` fails at d = {point.d}, {starts_text([point.start])}.")
         least = -math.inf if self.at_least is None else point.number(self.at_least)
         most = math.inf if self.at_most is None else point.number(self.at_most)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from ..formula import Expr, Operand, Relation, latex_text
+from ..formula import Expr, Operand, Relation, formula, latex_text
 from ..model import Model
 from .evidence import Context, Evidence, Outcome, Strength, Table, combined
 
@@ -32,6 +32,13 @@ class Statement(ABC):
 
     def _repr_latex_(self) -> str:
         return rf"$$\begin{{gathered}}{self.latex()}\end{{gathered}}$$"
+
+
+def parsed(item: Any) -> Any:
+    """A field with trees for the text in it, so that constants and mutants can reach into it."""
+    if type(item) in (list, tuple):
+        return type(item)(map(parsed, item))
+    return formula(item) if isinstance(item, str) else item
 
 
 def substitute(item: T, values: Mapping[Expr, Operand]) -> T:

@@ -1,38 +1,40 @@
 """Many runs of the two-number chain, which has the law of SGD at O(1) a step."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from numbers import Real
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, evaluate, formula, relations, var
+from ..formula import Expr, evaluate, formula
+from ..formula.tokens import plain_name
 from ..model import AMPLITUDE, Model
 from ..workers import workers
-from .kernel import STATUS, STEPS, Chain, new_batch, state_of
+from .kernel import STATUS, STEPS, Chain, new_batch
 from .lanes import WIDTH
+from .models import as_model
 from .results import Path, Runs
+from .rule import Until, read_rule, whole_part
 from .sgd import Array
-from .state import MAX_START, State, Status
+from .state import MAX_START, Start, State, Status, as_state
+from .symmetry import is_symmetric
 
 MAX_DIMENSION, MAX_RUNS, MAX_STEPS = 10**12, 10**6, 10**15
 PATH_POINTS = 400
-# Ψ written out would cancel near the signal.
-_SPELLINGS = {"psi": var("Psi"), formula("r^2 - 2*abs(s) + 1"): var("Psi"), "r2": var("r") ** 2}
 _ROUND = 10**8  # The steps, over all its runs, that a worker takes before it reports back.
 
 
 def simulate(
-    model: Model = AMPLITUDE,
+    model: Model | str = AMPLITUDE,
     *,
     d: int,
     runs: int,
-    start: State | tuple[Operand, Operand] = (1, 0),
-    until: float | str | Relation | Sequence[Relation] = 0.2,
-    max_steps: int | None = None,
+    start: Start = (1, 0),
+    until: Until = 0.2,
+    max_steps: int | str | Expr | None = None,
     guides: Mapping[str, Array] | None = None,
     paths: int = 0,
     seed: int | np.random.SeedSequence = 0,
@@ -42,6 +44,9 @@ def simulate(
 ) -> Runs:
     """Run the chain from `start` until it meets a stopping rule, diverges, or takes `max_steps`.
 
+    The model may be text: a name, or a gradient. Ψ is ‖x − x*‖², or the squared distance to the
+    nearer of ±x* if the model cannot tell them apart.
+
     `start` is (r², s), or a `State` with an entry for each run, such as another result's `final`.
     `until` is a level of Ψ, or relations that must all hold, in r, r2, s, t, Psi, d, the step k and
     the names of `guides`, which are arrays with a value for each step. With `until=[]` every run
@@ -50,19 +55,29 @@ def simulate(
     """
     d, runs = _whole("dimension", d, 2, MAX_DIMENSION), _whole("number of runs", runs, 1, MAX_RUNS)
     paths = min(_whole("number of paths", paths, 0, 1000), runs)
-    start = start if isinstance(start, State) else State.at(*start)
-    rule, guides = _rule(until, guides or {}), guides or {}
+    model, start = as_model(model), as_state(start)
+    guides = {plain_name(name): guide for name, guide in (guides or {}).items()}
+    rule = read_rule(until, d, guides)
     _check(model, start, runs)
+    start = replace(start, symmetric=is_symmetric(model.gradient))
     if max_steps is None:
         max_steps = _patience(model, d, start)
+    elif isinstance(max_steps, str | Expr):
+        max_steps = whole_part(formula(max_steps).subs(d=d))
     max_steps = _whole("step limit", max_steps, 0, MAX_STEPS)
     if any(len(guide) <= max_steps for guide in guides.values()):
         raise InputError(f"A guide is too short. Give a value for each step from 0 to {max_steps}.")
     if not isinstance(seed, np.random.SeedSequence):
         seed = np.random.SeedSequence(_whole("seed", seed, 0, math.inf))
 
-    chain = Chain(model, d, rule, {name: guide[: max_steps + 1] for name, guide in guides.items()})
+    # A start may lie exactly on the rule's boundary, where rounding must not decide.
+    at_start = [start.meets(part.subs(d=d)) for part in rule]
+    guides = {name: guide[: max_steps + 1] for name, guide in guides.items()}
+    tested_from = 0 if None in at_start else 1
+    chain = Chain(model, d, rule, guides, symmetric=start.symmetric, tested_from=tested_from)
     batch = new_batch(start, runs, seed)
+    if rule and all(at_start):
+        batch[STATUS] = Status.FINISHED
     watched = batch[:, :paths].copy()
     with _pool(jobs, scheduler) as (share, size):
         step, live = 0, np.arange(runs)
@@ -78,7 +93,7 @@ def simulate(
             step, live = last, going
     steps, status = batch[STEPS].astype(np.int64), batch[STATUS].astype(np.int8)
     kept = _replayed(chain, watched, int(steps[:paths].max())) if paths else ()
-    return Runs(model, d, rule, max_steps, steps, status, state_of(batch), kept)
+    return Runs(model, d, rule, max_steps, steps, status, chain.state_of(batch), kept)
 
 
 @contextmanager
@@ -106,7 +121,7 @@ def _replayed(chain: Chain, batch: Array, length: int) -> tuple[Path, ...]:
     found = []
     for run in np.transpose(frames, (2, 1, 0)):
         steps, new = np.unique(run[STEPS], return_index=True)
-        found.append(Path(steps, state_of(run[:, new])))
+        found.append(Path(steps, chain.state_of(run[:, new])))
     return tuple(found)
 
 
@@ -115,21 +130,6 @@ def _whole(what: str, value: Any, least: int, most: float) -> int:
         top = "up" if most == math.inf else f"to {most:,}"
         raise InputError(f"The {what} cannot be {value}. Give a whole number from {least} {top}.")
     return int(value)
-
-
-def _rule(until: Any, guides: Mapping[str, Array]) -> tuple[Relation, ...]:
-    if isinstance(until, Real | Expr):
-        level = float(evaluate(until) if isinstance(until, Expr) else until)
-        if not 0 < level < math.inf:
-            raise InputError(f"Ψ ≤ {level:g} is no place to stop. Give a level above 0, as in 0.2.")
-        return (var("Psi") <= (until if isinstance(until, Expr) else float(f"{level:.12g}")),)
-    parts = relations(until) if isinstance(until, str) else until
-    rule = (parts,) if isinstance(parts, Relation) else tuple(parts)
-    rule = tuple(part.subs(_SPELLINGS) for part in rule)
-    known = [*State.at().values, "k", "d", *guides]
-    for name in sorted({name for part in rule for name in part.variables} - set(known)):
-        raise InputError(f"A stopping rule cannot use `{name}`. Write it in {', '.join(known)}.")
-    return rule
 
 
 def _check(model: Model, start: State, runs: int) -> None:

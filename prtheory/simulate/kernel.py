@@ -9,18 +9,20 @@ import numpy as np
 
 from ..errors import InputError
 from ..formula import Expr, Relation, evaluate, var
-from ..formula.numeric import function_of
+from ..formula.doubled import Doubled, Pair, evaluate_doubled, prepared
+from ..formula.numeric import function_of, functions_of
 from ..formula.tree import fold
 from ..model import Model
 from .draws import Stream, measurement, seeded
-from .lanes import ARITHMETIC, WIDTH, Block, Kernel, Value, Variable, fma, loop, sqrt
+from .lanes import ARITHMETIC, WIDTH, Block, Kernel, Value, Variable, excess, fma, loop, sqrt
+from .rule import on_whole_steps
 from .sgd import Array
-from .state import DIVERGED, State, Status
+from .state import DIVERGED, T_SQUARED, State, Status, without_radius
 
 # The rows of a batch, which has a column for each run. The generator's four words come last.
 S, T2, STEPS, STATUS, WORDS = range(5)
-# The shared numbers. The formulas' constants follow, and then the guides, step by step.
-_FIRST, _LAST, _D, _RATE, _CONSTANTS = range(5)
+# The shared numbers. The constants follow, as pairs, and then the guides, step by step.
+_FIRST, _LAST, _D, _RATE, _TESTED_FROM, _CONSTANTS = range(6)
 _COMPILING = Lock()
 
 
@@ -30,6 +32,7 @@ class _Shape:
 
     gradient: Expr
     design: str
+    symmetric: bool
     until: tuple[Relation, ...]
     constants: int
     guides: tuple[str, ...]
@@ -42,26 +45,38 @@ def new_batch(start: State, runs: int, seed: np.random.SeedSequence) -> Array:
     return batch
 
 
-def state_of(batch: Array) -> State:
-    return State(batch[S].copy(), np.sqrt(batch[T2]))
-
-
 class Chain:
-    """A model in dimension d, whose runs finish when all the relations `until` hold."""
+    """A model in dimension d, whose runs finish when all the relations `until` hold.
+
+    The rule is tested from the step `tested_from` on.
+    """
 
     def __init__(
-        self, model: Model, d: int, until: Sequence[Relation], guides: Mapping[str, Array]
+        self,
+        model: Model,
+        d: int,
+        until: Sequence[Relation],
+        guides: Mapping[str, Array],
+        *,
+        symmetric: bool,
+        tested_from: int,
     ) -> None:
-        constants: list[float] = []
+        constants: list[Pair] = []
         gradient = _hoisted(model.gradient, constants)
-        rule = tuple(
-            Relation(_hoisted(part.lhs, constants), part.op, _hoisted(part.rhs, constants))
-            for part in (part.subs({var("r") ** 2: var("r2")}, d=d) for part in until)
-        )
-        self._shape = _Shape(gradient, model.design, rule, len(constants), tuple(guides))
+
+        def side(expr: Expr) -> Expr:
+            return _hoisted(prepared(without_radius(expr)), constants)
+
+        parts = (on_whole_steps(part.subs(d=d)) for part in until)
+        rule = tuple(Relation(side(part.lhs), part.op, side(part.rhs)) for part in parts)
+        self._shape = _Shape(gradient, model.design, symmetric, rule, len(constants), tuple(guides))
+        shared = [0, 0, d, evaluate(model.eta) / d, tested_from]
         table = np.transpose(list(guides.values())).ravel()
-        self._numbers = np.concatenate([[0, 0, d, evaluate(model.eta) / d], constants, table])
+        self._numbers = np.concatenate([shared, np.ravel(constants), table])
         self._slice = max(256, d // 4)
+
+    def state_of(self, batch: Array) -> State:
+        return State(batch[S].copy(), np.sqrt(batch[T2]), self._shape.symmetric)
 
     def advance(self, batch: Array, first: int, last: int) -> Array:
         """The batch after step `last`, if those of its runs that go on stand at step `first`."""
@@ -80,12 +95,12 @@ class Chain:
         return batch
 
 
-def _hoisted(expr: Expr, constants: list[float]) -> Expr:
+def _hoisted(expr: Expr, constants: list[Pair]) -> Expr:
     """`expr` with a name for each constant part, whose value is added to `constants`."""
 
     def named(node: Expr) -> Expr:
-        constants.append(float(evaluate(node)))
-        if not np.isfinite(constants[-1]):
+        constants.append(evaluate_doubled(node))
+        if not np.isfinite(constants[-1].head):
             raise InputError(f"`{node}` is not a finite number. Check the formula and its values.")
         return var(f"#{len(constants) - 1}")
 
@@ -107,8 +122,11 @@ def _hoisted(expr: Expr, constants: list[float]) -> Expr:
 @lru_cache(maxsize=128)
 def _compiled(shape: _Shape) -> Kernel:
     def emit(block: Block) -> None:
-        last, d, rate = map(block.number, (_LAST, _D, _RATE))
-        constants = {f"#{i}": block.number(_CONSTANTS + i) for i in range(shape.constants)}
+        last, d, rate, tested_from = map(block.number, (_LAST, _D, _RATE, _TESTED_FROM))
+        places = range(_CONSTANTS, _CONSTANTS + 2 * shape.constants, 2)
+        pairs = {f"#{n}": Pair(block.number(i), block.number(i + 1)) for n, i in enumerate(places)}
+        constants = {name: pair.head for name, pair in pairs.items()}
+        doubled = Doubled(ARITHMETIC, Value.choose, excess, d.like(0.0))
         stream = Stream([block[WORDS + i] for i in range(4)])
         along, across, steps = Variable(block[S]), Variable(block[T2]), Variable(block[STEPS])
         clock, live = Variable(block.number(_FIRST)), Variable(block[STATUS] <= 0.0)
@@ -116,11 +134,15 @@ def _compiled(shape: _Shape) -> Kernel:
 
         with loop(block.builder) as go_on_if:
             s, t2, k = along.get(), across.get(), clock.get()
-            t, r2, gap = sqrt(t2), fma(s, s, t2), abs(s) - 1.0
-            known = {"s": s, "t": t, "r2": r2, "r": sqrt(r2), "Psi": fma(gap, gap, t2), "k": k}
-            for i, name in enumerate(shape.guides, _CONSTANTS + shape.constants):
+            t, gap = sqrt(t2), (abs(s) if shape.symmetric else s) - 1.0
+            known = {"s": s, "t": t, T_SQUARED.name: t2, "Psi": fma(gap, gap, t2), "k": k}
+            for i, name in enumerate(shape.guides, places.stop):
                 known[name] = block.number(k * len(shape.guides) + i)
-            met, unmet = _tested(shape.until, known | constants, live.get() & (r2 <= DIVERGED))
+            values = {name: Pair(x, doubled.zero) for name, x in known.items()} | pairs
+            bounded = live.get() & (fma(s, s, t2) <= DIVERGED)
+            met, unmet = _tested(shape.until, doubled, values, bounded)
+            early = k < tested_from
+            met, unmet = met & ~early, unmet | (bounded & early)
             finished.set(finished.get() | met)
             live.set(unmet)
             go_on_if(unmet.anywhere() & (k < last))
@@ -146,14 +168,15 @@ def _compiled(shape: _Shape) -> Kernel:
 
 
 def _tested(
-    until: Sequence[Relation], known: Mapping[str, Value], lanes: Value
+    until: Sequence[Relation], doubled: Doubled, known: Mapping[str, Pair], lanes: Value
 ) -> tuple[Value, Value]:
     """Those of `lanes` where the rule is met, and where it is not. With a nan it is neither."""
     met, unmet = lanes, lanes & 0
     for relation in until:
-        low, high = (function_of(side, ARITHMETIC)(known) for side in (relation.lhs, relation.rhs))
+        low, high = functions_of([relation.lhs, relation.rhs], doubled.arithmetic)(known)
         if relation.op in (">", ">="):
             low, high = high, low
-        met = met & (low < high if relation.strict else low <= high)
-        unmet = unmet | (lanes & (low >= high if relation.strict else low > high))
+        margin = doubled.difference(high, low)
+        met = met & (margin > 0.0 if relation.strict else margin >= 0.0)
+        unmet = unmet | (lanes & (margin <= 0.0 if relation.strict else margin < 0.0))
     return (met, unmet) if until else (unmet, met)

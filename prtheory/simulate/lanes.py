@@ -126,6 +126,11 @@ def fma(x: Value, y: Value | float, z: Value | float) -> Value:
     return x.instruction("fmuladd", y, z)
 
 
+def excess(x: Value, y: Value, product: Value) -> Value:
+    """x·y − product, with a single rounding on every processor."""
+    return x.instruction("fma", y, -product)
+
+
 def sqrt(x: Value) -> Value:
     return x.instruction("sqrt")
 

@@ -27,6 +27,7 @@ class Path:
 
     at: Array
     states: State
+    reached: bool = False  #: whether a flow ended because its rule came true
 
 
 @dataclass(frozen=True, eq=False, repr=False)

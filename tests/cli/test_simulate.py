@@ -25,6 +25,12 @@ def test_json_holds_the_librarys_runs(cli):
     assert found["quantiles"]["0.5"] == runs.quantile(0.5)._asdict()
 
 
+def test_the_summary_says_what_the_error_is():
+    done = run("linear", "--dim", 50, "--start", "r2=1,s=-1", "--max-steps", 0)
+    assert "median Psi of 4." in done.stdout and "squared distance to x*" in done.stdout
+    assert "nearer of x* and -x*" in run("--dim", 50).stdout
+
+
 def test_any_model_and_rule():
     model = Model("p - y + sigma*z", design="gaussian", eta="1/2").at(sigma=0.3)
     done = run(

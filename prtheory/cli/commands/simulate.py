@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ...errors import InputError
-from ...formula import Expr, evaluate, formula, relations
+from ...formula import Expr, evaluate, formula
+from ...formula.parse import compares
 from .. import options
 from ..output import Exit, print_json, progress_bar
 
@@ -53,8 +54,8 @@ def command(
         raise InputError(f"--at does not set `{name}`. Use --dim, --start or --design.")
     chosen = options.chosen_model(model, gradient, loss, design).at(design=None, **values)
     d, count = _whole("--dim", dim), _whole("--runs", runs)
-    limit = None if max_steps is None else math.floor(_number("--max-steps", max_steps, d=d))
-    rule = relations(until) if set(until) & set("<>≤≥") else _number("--until", until, d=d)
+    limit = None if max_steps is None else _number("--max-steps", max_steps, d=d)
+    rule = until if compares(until) else _number("--until", until, d=d)
     if plot:
         from ...report.portrait import check_plot_path
 
@@ -87,20 +88,22 @@ def command(
     raise typer.Exit(Exit.YES if found.finished.all() else status)
 
 
-def _number(option: str, text: str, **known: int) -> float:
+def _number(option: str, text: str, **known: int) -> Expr:
     try:
         tree = formula(text)
     except InputError as error:
         raise InputError(f"{option}: {error}") from None
-    if tree.variables - known.keys() or not math.isfinite(value := float(evaluate(tree, **known))):
+    if tree.variables - known.keys() or not math.isfinite(evaluate(tree, **known)):
         raise InputError(f"{option} cannot be `{text}`. Give a finite number.")
-    return value
+    return tree
 
 
 def _whole(option: str, text: str) -> int:
-    if (value := _number(option, text)) % 1:
+    from ...certify.values import value
+
+    if (number := value(_number(option, text))) % 1:
         raise InputError(f"{option} cannot be {text}. Give a whole number.")
-    return int(value)
+    return int(number)
 
 
 def _start(texts: list[str] | None) -> tuple[Expr | int, Expr | int]:
@@ -124,6 +127,7 @@ def _record(runs: "Runs") -> dict[str, Any]:
         "diverged": int(runs.diverged.sum()),
         "mean": known(mean) if mean else None,
         "quantiles": {str(level): known(runs.quantile(level)) for level in _LEVELS},
+        "symmetric": runs.final.symmetric,
         "dim": runs.d,
         "max_steps": runs.max_steps,
     }
@@ -137,6 +141,9 @@ def _summary(runs: "Runs") -> str:
 
     rule = " and ".join(map(str, runs.until))
     lines = [f"{runs.finished.sum()} of {runs.steps.size} runs reached {rule} at d = {runs.d:,}."]
+    if runs.censored.any() or any("Psi" in part.variables for part in runs.until):
+        signal = "the nearer of x* and -x*" if runs.final.symmetric else "x*"
+        lines.append(f"For this model the error Psi is the squared distance to {signal}.")
     if censored := runs.censored.sum():
         lines.append(
             f"{censored} were censored at the limit of {runs.max_steps:,} steps (--max-steps), "
