@@ -84,7 +84,7 @@ class _Cluster:
             for future in [future for future in running if future.done()]:
                 batch, results = running.pop(future), []
                 try:
-                    results = future.result()
+                    results = future.result(timeout=_PATIENCE)  # Its worker may have just died.
                 except KilledWorker:
                     failed |= dict.fromkeys(batch, KILLED_ITS_WORKER)
                 except Exception as error:  # Such as a module that the cluster lacks.

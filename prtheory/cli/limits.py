@@ -70,7 +70,7 @@ def require_time() -> float:
 
 
 def limited(command: Callable[..., None], limit: Limit) -> Callable[..., None]:
-    """The command with the option --timeout. If it has that parameter, it is told the value."""
+    """The command with the option --timeout. If it has that parameter, it is told the time left."""
     own = inspect.signature(command)
 
     @wraps(command)
@@ -78,8 +78,6 @@ def limited(command: Callable[..., None], limit: Limit) -> Callable[..., None]:
         seconds = limit.default(given) if timeout is None else timeout
         if not seconds > 0:
             raise InputError(f"--timeout {seconds:g} leaves no time. Give a positive number.")
-        if "timeout" in own.parameters:
-            given["timeout"] = seconds
         why = (
             f"The time ran out: the limit is {seconds:g} s. "
             f"Give more, as in --timeout {10 * seconds:g}, or ask for less."
@@ -91,7 +89,10 @@ def limited(command: Callable[..., None], limit: Limit) -> Callable[..., None]:
             if limit.searches:
                 from ..certify.budget import ending_by
 
-                stack.enter_context(ending_by(_deadline.get()))
+                # A search that starts late, after a derivation, must still end within the moment.
+                stack.enter_context(ending_by(_deadline.get() + _MOMENT / 4))
+            if "timeout" in own.parameters:
+                given["timeout"] = max(_deadline.get() - monotonic(), 1e-3)
             try:
                 command(**given)
             except InputError:

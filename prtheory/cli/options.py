@@ -102,5 +102,5 @@ On = Annotated[
     list[str] | None, Option(metavar="X=LOW:HIGH", help="A variable's range; ends may be inf.")
 ]
 Given = Annotated[list[str] | None, Option(metavar="INEQUALITY", help="A side condition.")]
-#: Every command has --timeout, from `limits`. One with this parameter is told the seconds.
+#: Every command has --timeout, from `limits`. One with this parameter is told the seconds left.
 Timeout = float

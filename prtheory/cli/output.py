@@ -47,7 +47,7 @@ def guard_streams() -> None:
 
 def _guarded(stream: TextIO | None) -> TextIO:
     if stream is None:  # It was closed before we began.
-        return open(os.devnull, "w", encoding="utf-8")
+        return _Stream(open(os.devnull, "wb"), "utf-8", "backslashreplace")
     if not isinstance(stream, io.TextIOWrapper) or isinstance(stream, _Stream):
         return stream
     stream.reconfigure(errors="backslashreplace")

@@ -78,10 +78,10 @@ def test_bad_arguments_give_one_json_object(run, arguments, says):
     assert (done.returncode, says in json.loads(done.stdout)["error"]) == (2, True)
 
 
-@pytest.mark.parametrize("arguments", [["recheck", "\x1b[2J.json"], ["recheck", "a", "\x1b[2J"]])
+@pytest.mark.parametrize("arguments", [["recheck", "\x1bc.json"], ["recheck", "a", "\x1bc"]])
 def test_control_codes_in_an_error_are_spelled_out(run, arguments):
     message = run(*arguments).stderr
-    assert "\x1b" not in message and r"\x1b[2J" in message
+    assert "\x1b" not in message and r"\x1bc" in message
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])
