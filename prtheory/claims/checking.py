@@ -17,7 +17,7 @@ from .record import Constant, MutantResult, Mutants, Result, as_stored
 T = TypeVar("T")
 
 #: The seconds that one check may take, by effort. A claim marked `slow` has ten times as long.
-CHECK_SECONDS = {"quick": 50, "standard": 600, "deep": 6 * 3600}
+CHECK_SECONDS = {"quick": 45, "standard": 600, "deep": 6 * 3600}
 RUN_OUT_OF_TIME = Evidence(
     Outcome.INCONCLUSIVE, None, "The run's time limit passed first. Give it more with --timeout."
 )

@@ -21,7 +21,7 @@ Jobs = Annotated[int | None, Option(min=1, help="Worker processes.  [default: al
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
 CheckTimeout = Annotated[
     float | None,
-    Option(metavar="S", help="The seconds for one check.  [default: 50, 600 or 21600, by effort]"),
+    Option(metavar="S", help="The seconds for one check.  [default: 45, 600 or 21600, by effort]"),
 ]
 EffortOption = Annotated[
     Literal["quick", "standard", "deep"], Option("--effort", help="How many samples and cases.")

@@ -60,7 +60,7 @@ def print_rich(page: Any) -> None:
     """Print for a terminal, or for a file at a width that seldom wraps. Colours get through."""
     from rich.console import Console
 
-    console = Console(width=None if sys.stdout.isatty() or "COLUMNS" in os.environ else 200)
+    console = Console(width=None if sys.stdout.isatty() else 200)
     with console.capture() as captured:
         console.print(page)
     write = sys.stdout.write_styled if isinstance(sys.stdout, _Stream) else sys.stdout.write
