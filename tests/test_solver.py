@@ -3,13 +3,12 @@ from itertools import cycle, islice
 
 import numpy as np
 import pytest
-import scipy.io
 import scipy.sparse
 from latex2mathml.converter import convert
 from scipy.linalg import block_diag
 
 from prtheory import InputError
-from prtheory.solver import distance, load_array, majority, save_vector, solve, solve_stream
+from prtheory.solver import distance, majority, solve, solve_stream
 
 
 def instance(m=180, d=30, seed=0):
@@ -81,7 +80,7 @@ def test_any_real_type(kind):
 
 
 def test_restarts_rescue_a_stalled_attempt():
-    problems = [instance(50, 20, seed) for seed in range(12)]
+    problems = [instance(42, 20, seed) for seed in range(12)]
     once = sum(solve(A, b, restarts=0).converged for A, b, _ in problems)
     again = [(solve(A, b, restarts=60), x) for A, b, x in problems]
     assert once < sum(solution.converged for solution, _ in again)
@@ -218,31 +217,3 @@ def test_bad_streams(pairs, cause):
 def test_the_majority_ignores_signs_and_a_tight_minority():
     estimates = np.array([x + 1, x + 1, x + 1, x + 0.01, -x, x - 0.01, -x + 0.02])
     assert distance(majority(estimates), x) < 0.2
-
-
-@pytest.mark.parametrize("name", ["x.npy", "x.npz", "x.mat", "X.NPY"])
-def test_files_round_trip(tmp_path, name):
-    save_vector(tmp_path / name, x)
-    assert np.array_equal(load_array(tmp_path / name).ravel(), x)
-
-
-def test_arrays_are_found_by_name_and_may_be_sparse(tmp_path):
-    scipy.io.savemat(tmp_path / "data.mat", {"a": scipy.sparse.csc_array(A), "y": b})
-    scipy.sparse.save_npz(tmp_path / "A.npz", scipy.sparse.csr_array(A))
-    for source in ("data.mat", "A.npz"):
-        assert np.array_equal(load_array(tmp_path / source, "A").toarray(), A)
-    assert np.array_equal(load_array(f"{tmp_path}/data.mat:y", "b"), [b])
-    with pytest.raises(InputError, match="holds a, y, and no `b`"):
-        load_array(tmp_path / "data.mat", "b")
-
-
-def test_files_that_cannot_be_read(tmp_path):
-    np.save(tmp_path / "objects.npy", np.array([{}]))
-    (tmp_path / "new.mat").write_bytes(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM" + bytes(400))
-    causes = {"objects.npy": "Python objects", "new.mat": "-v7", "gone.npy": "No such file"}
-    for name in ("text.npy", "text.npz", "text.mat", "text.csv"):
-        (tmp_path / name).write_text("1,2\n3,4\n")
-        causes[name] = "is not a"
-    for name, cause in causes.items():
-        with pytest.raises(InputError, match=cause):
-            load_array(tmp_path / name)

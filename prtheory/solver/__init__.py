@@ -1,7 +1,8 @@
 """The algorithm on a user's measurements: x, up to sign, from A and b = |Ax|."""
 
 from .batch import solve
-from .files import load_array, save_vector
+from .loading import load_array
+from .saving import save_vector
 from .solution import Solution, distance, majority
 from .stream import solve_stream
 

@@ -1,10 +1,10 @@
-"""Users' arrays, checked and put in double precision."""
+"""Users' arrays and options, checked."""
 
 import math
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
 from ..errors import InputError
 from .solution import Array
@@ -13,40 +13,61 @@ MAX_ENTRIES = 2 * 10**8
 TOLERANCE = 1e-10
 
 
-def real_array(name: str, given: Any) -> tuple[Array, float]:
-    """The array in doubles, and the relative rounding error of the type that it came in."""
-    if math.prod(getattr(given, "shape", ())) > MAX_ENTRIES:
+def check_size(name: str, entries: int) -> None:
+    if entries > MAX_ENTRIES:
         raise InputError(
-            f"{name} has more than {MAX_ENTRIES:,} entries. "
+            f"{name} would take more than {MAX_ENTRIES:,} entries in memory. "
             "Use fewer rows, or pass them one at a time to solve_stream in Python."
         )
+
+
+def real_array(name: str, given: Any) -> tuple[Any, float]:
+    """The array, dense or in sparse rows, and the relative rounding error of its type.
+
+    It is not copied, and its entries are not read.
+    """
     if np.ma.is_masked(given):
         raise InputError(f"{name} has masked entries. Leave out those measurements.")
-    try:
-        array = given.toarray() if issparse(given) else np.asarray(given)
-    except ValueError:
-        raise InputError(f"The rows of {name} differ in length. Give a full array.") from None
+    if issparse(given) and given.ndim == 2:
+        m, d = given.shape
+        check_size(name, max(given.nnz, m, min(m, 10 * d) * d))  # The descent holds 10d dense rows.
+        array = csr_array(given)
+    else:
+        check_size(name, math.prod(getattr(given, "shape", ())))
+        try:
+            array = given.toarray() if issparse(given) else np.asarray(given)
+        except ValueError:
+            raise InputError(f"The rows of {name} differ in length. Give a full array.") from None
     if array.dtype.kind == "c":
         mend = "Pass the magnitudes abs(b)." if name == "b" else "Give real data."
         raise InputError(f"{name} is complex, and this algorithm is for the real problem. {mend}")
     if array.dtype.kind not in "biuf":
         raise InputError(f"{name} holds {array.dtype.name}, not numbers. Give a real array.")
     rounding = np.finfo(array.dtype if array.dtype.kind == "f" else float).eps
+    return array, float(max(rounding, np.finfo(float).eps))
+
+
+def doubles(array: Any) -> Array:
     with np.errstate(over="ignore"):
-        array = np.asarray(array, dtype=float, order="C")
+        return np.asarray(array.toarray() if issparse(array) else array, dtype=float)
+
+
+def check_finite(name: str, array: Array, first_row: int = 0) -> None:
     if not np.isfinite(array).all():
-        where = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
-        found = "NaN" if np.isnan(np.atleast_1d(array)[tuple(where)]) else "an infinite value"
+        where = np.argwhere(~np.isfinite(array))[0].tolist()
+        found = "NaN" if np.isnan(array[tuple(where)]) else "an infinite value"
+        where[0] += first_row
         raise InputError(f"{name} has {found} at index {where}. Remove or replace it.")
-    return array, float(rounding)
 
 
 def real_vector(name: str, given: Any) -> tuple[Array, float]:
-    """As `real_array`, for a flat array, a row or a column."""
+    """A flat array, a row or a column in doubles, and the rounding error of its type."""
     array, rounding = real_array(name, given)
     if sum(length != 1 for length in array.shape) > 1:
         raise InputError(f"{name} has shape {array.shape}. Give one row or one column.")
-    return array.ravel(), rounding
+    vector = doubles(array).ravel()
+    check_finite(name, vector)
+    return vector, rounding
 
 
 def checked_start(start: Any, d: int) -> Array:
@@ -63,19 +84,17 @@ def checked_tolerance(tolerance: float | None, rounding: float) -> float:
     return tolerance or max(TOLERANCE, 8 * rounding)
 
 
+def checked_max_error(max_error: float | None, tolerance: float) -> float:
+    """By default the conditioning may cost half of the digits that the tolerance asks for."""
+    if max_error is not None and not 0 < max_error < 1:
+        raise InputError(f"The largest error {max_error:g} is not between 0 and 1. Try 1e-3.")
+    return max_error or math.sqrt(max(tolerance, TOLERANCE))
+
+
 def at_least(what: str, value: int, least: int) -> int:
     if not value >= least or value % 1:
         raise InputError(f"The {what} cannot be {value}. Give a whole number from {least} up.")
     return int(value)
-
-
-def unit_rows(rows: Array) -> tuple[Array, Array]:
-    """The rows scaled to norm 1, and their norms, at any scale. None of them may be zero."""
-    largest = np.abs(rows).max(axis=-1, keepdims=True)
-    scaled = rows / largest
-    lengths = np.sqrt(np.vecdot(scaled, scaled))[..., None]
-    scaled /= lengths
-    return scaled, (largest * lengths)[..., 0]
 
 
 def root(b: Any) -> Any:

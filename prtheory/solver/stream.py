@@ -1,15 +1,38 @@
 """Online SGD: each measurement is used once and forgotten."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 from scipy.linalg import norm
+from threadpoolctl import threadpool_limits
 
 from ..errors import InputError
-from .inputs import at_least, checked_start, checked_tolerance, real_vector, root
-from .solution import SQUARED, Array, Solution, majority, misfit
+from .inputs import (
+    at_least,
+    checked_max_error,
+    checked_start,
+    checked_tolerance,
+    real_vector,
+    root,
+)
+from .solution import (
+    NOISIEST,
+    SQUARED,
+    USEFUL_ERROR,
+    Array,
+    Solution,
+    distance,
+    majority,
+    misfit,
+    rounded_up,
+    two_solutions,
+)
+from .witnesses import QUORUM, Witnesses
+
+_MORE = "Give more pairs, and raise max_steps if that ended the run."
 
 
 def solve_stream(
@@ -18,58 +41,118 @@ def solve_stream(
     start: Any = None,
     votes: int = 1,
     tolerance: float | None = None,
+    max_error: float | None = None,
     max_steps: int | None = None,
     seed: int = 0,
 ) -> Solution:
     """Recover x up to sign from pairs (a, |⟨a, x⟩|), in O(votes·d) memory.
 
     The pairs are dealt in turn to `votes` independent runs. Their majority vote is tested on the
-    next max(2d, 128) pairs, which it has not seen, and is returned once it fits them. Otherwise the
-    last vote tested is returned when the stream ends, or after `max_steps` pairs (500d a run).
+    next max(2d, 128) pairs, which it has not seen. It is returned once it fits them, runs from
+    other starts have reached it too, and its error is at most `max_error`. Otherwise the last vote
+    tested is returned when the stream ends, or after `max_steps` pairs (500d a run).
     """
     votes, pairs = at_least("number of votes", votes, 1), _checked(measurements)
     if (first := next(pairs, None)) is None:
         raise InputError("The stream is empty. Give pairs (a, b).")
-    d, tolerance = first[0].size, checked_tolerance(tolerance, first[2])
+    d, noise = first[0].size, tolerance or first[2]
+    tolerance = checked_tolerance(tolerance, first[2])
+    max_error = checked_max_error(max_error, tolerance)
     limit = at_least("step limit", 500 * max(d, 8) * votes if max_steps is None else max_steps, 1)
     runs = np.tile(checked_start(start, d), (votes, 1))
-    # Two more runs watch the data. One fits √b. One fits 0, which it reaches only if the rows span.
-    rooted = runs[0].copy()
-    probe, screen = np.random.default_rng(at_least("seed", seed, 0)).normal(size=(2, d))
-    shadows: set[float] = set()  # Of the first 2d − 1 different rows, on the screen.
-    vote, rival, record = runs[0].copy(), rooted.copy(), np.empty((4, max(2 * d, 128)))
-    tested, residual, other, determined, steps, stray = None, np.inf, np.inf, False, 0, 0
+    witnesses = Witnesses(d, tolerance, np.random.default_rng(at_least("seed", seed, 0)))
+    rooted = runs[0].copy()  # One more run fits √b.
+    vote, rooted_vote, record = runs[0].copy(), rooted.copy(), np.empty((4, max(2 * d, 128)))
+    solution, steps, stray = None, 0, 0
 
-    for a, b, _ in islice(chain([first], pairs), limit):
-        if not (length := norm(a, check_finite=False)):
-            stray += b != 0
-            continue
-        a, targets = a / length, (b / length, root(b) / length)
-        record[:, steps % record.shape[1]] = a @ vote, targets[0], a @ rival, targets[1]
-        for x, target in ((runs[steps % votes], targets[0]), (rooted, targets[1]), (probe, 0.0)):
-            p = a @ x
-            x += ((target if p >= 0 else -target) - p) * a
-        steps += 1
-        if len(shadows) < 2 * d - 1:
-            shadows.add(round(abs(a @ screen), 10))
-        if steps % record.shape[1] == 0:
-            tested, residual, other = vote, misfit(*record[:2]), misfit(*record[2:])
-            determined = bool(norm(probe) < 1e-6) and len(shadows) == 2 * d - 1
-            if residual <= tolerance and determined:
-                break
-            vote, rival = majority(runs), rooted.copy()
+    with threadpool_limits(1, "blas"):  # A step is too small to share among threads.
+        for a, b, _ in islice(chain([first], pairs), limit):
+            if not (length := norm(a, check_finite=False)):
+                stray += b != 0
+                continue
+            a, targets = a / length, (b / length, root(b) / length)
+            record[:, steps % record.shape[1]] = a @ vote, targets[0], a @ rooted_vote, targets[1]
+            for x, target in ((runs[steps % votes], targets[0]), (rooted, targets[1])):
+                p = a @ x
+                x += ((target if p >= 0 else -target) - p) * a
+            witnesses.step(a, targets[0])
+            steps += 1
+            if steps % record.shape[1] == 0:
+                tested = Solution(
+                    vote, misfit(*record[:2]), tolerance, False, steps, max_error=max_error
+                )
+                solution = _judged(tested, witnesses, noise, misfit(*record[2:]))
+                if solution.converged:
+                    break
+                vote, rooted_vote = majority(runs), rooted.copy()
+                witnesses.start_test()
 
-    notes = []
-    if not determined:
-        notes.append(f"Too few independent measurements to determine x: {steps} for {d} unknowns.")
-    if other < min(residual / 2, 0.1) and residual > tolerance:
-        notes.append(f"{SQUARED} Pass the square roots.")
-    elif determined and residual > tolerance:
-        notes.append("No estimate fitted fresh measurements: b is noisy, or more are needed.")
-    if stray:
-        notes.append(f"{stray} zero rows had a b that is not zero. They were left out.")
-    x = majority(runs) if tested is None else tested
-    return Solution(x, residual, tolerance, determined, steps, notes=tuple(notes))
+    if solution is None:
+        note = f"Too few measurements to test an estimate: {steps} for {d} unknowns. {_MORE}"
+        solution = Solution(majority(runs), np.inf, tolerance, False, steps, notes=(note,))
+    strays = [f"{stray} zero rows had a b that is not zero. They were left out."] if stray else []
+    return replace(solution, steps=steps, notes=(*solution.notes, *strays))
+
+
+def _judged(tested: Solution, witnesses: Witnesses, noise: float, if_squared: float) -> Solution:
+    """A vote with its residual, and now with what the witnesses say of it."""
+
+    def noted(note: str) -> Solution:
+        return replace(tested, notes=(note,))
+
+    if not witnesses.spanned():
+        return noted(
+            f"Too few independent measurements to determine x: {tested.steps} for "
+            f"{tested.x.size} unknowns. {_MORE} If the rows repeat, or their columns are alike or "
+            "differ in size, collect them and use solve."
+        )
+    distances, residuals = witnesses.distances(tested.x), witnesses.residuals()
+    condition = witnesses.condition(tested.x)
+    if tested.residual > tested.tolerance:
+        if if_squared < min(tested.residual / 2, 0.1):
+            return noted(f"{SQUARED} Pass the square roots.")
+        return noted(_no_fit(tested, witnesses))
+
+    bound = condition * (noise + tested.residual)
+    # A witness that fits far better than its distance allows is on its way to another solution.
+    astray = distances > 4 * condition * np.maximum(residuals, tested.tolerance)
+    rivals = astray & (residuals <= 3 * tested.tolerance)
+    if rivals.any():
+        return _with_rival(tested, witnesses.estimate(int(np.argmax(distances * rivals))))
+    settled = witnesses.settled(max(tested.max_error / 10, 3 * tested.tolerance))
+    arrived = distances[settled & (distances <= max(tested.max_error, bound))]
+    if arrived.size < QUORUM or astray.any():
+        return noted(f"This x fits, but runs from other starts have not all reached it. {_MORE}")
+    if (rival := witnesses.rival_on_latest(tested.x, tested.tolerance)) is not None:
+        return _with_rival(tested, rival)
+    error = max(bound, float(arrived.max()))
+    tested = replace(tested, determined=True, error_bound=error, searched=True)
+    if tested.converged:
+        return tested
+    note = f"Noise or rounding can move x by {error:.2g} of its norm, as the rows are conditioned."
+    if error <= USEFUL_ERROR:
+        note += f" To accept that error, pass max_error={rounded_up(1.5 * error)}."
+    return noted(note)
+
+
+def _with_rival(tested: Solution, rival: Array) -> Solution:
+    size = norm(tested.x) or 1
+    note = two_solutions(distance(rival / size, tested.x / size))
+    return replace(tested, rival=rival, notes=(note,))
+
+
+def _no_fit(tested: Solution, witnesses: Witnesses) -> str:
+    """Where all the runs stall at one small residual, the data hold them back."""
+    typical = float(np.median(witnesses.residuals()))
+    if tested.residual > 100 * typical:
+        return f"Runs from other starts fit better than the estimate. {_MORE} Or try another start."
+    if witnesses.stalled() and max(tested.residual, typical) < NOISIEST:
+        return (
+            f"b looks noisy or rounded: the estimate leaves {tested.residual:.2g} of it "
+            "unexplained. If you expect that much, pass "
+            f"tolerance={rounded_up(1.5 * tested.residual)}."
+        )
+    return f"No estimate fitted fresh measurements. {_MORE} If that fails, b is not |⟨a, x⟩|."
 
 
 def _checked(measurements: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Array, float, float]]:

@@ -30,7 +30,20 @@ def test_it_recovers_and_writes_x(cli, tmp_path, sources):
     done = cli("solve", *sources, "--out", "x.npy", "--json")
     found = json.loads(done.stdout)
     assert done.returncode == 0 and found["converged"] and found["residual"] < 1e-10
-    assert distance(np.load(tmp_path / "x.npy"), x) < 1e-10
+    assert distance(np.load(tmp_path / "x.npy"), x) / np.linalg.norm(x) <= found["error_bound"]
+    assert found["error_bound"] < 1e-10 and "error" not in found
+
+
+def test_a_spreadsheet_with_an_outlier_twice(cli, tmp_path):
+    table = np.column_stack([np.arange(120), A, b * np.where(np.arange(120) == 7, 100, 1)])
+    lines = [";".join(f"{cell:.17g}".replace(".", ",") for cell in row) for row in table]
+    header = ";".join(["", *(f"a{j}" for j in range(20)), "b"])
+    (tmp_path / "data.csv").write_text("\n".join([header, *lines]), encoding="utf-8-sig")
+    for _ in range(2):
+        done = cli("solve", "data.csv", "--out", "x.mat")
+        assert done.returncode == 0 and "Skipped row 7 " in done.stdout
+    assert "the first column labels the rows" in done.stderr
+    assert distance(scipy.io.loadmat(tmp_path / "x.mat")["x"].ravel(), x) < 1e-10
 
 
 def test_no_fit_is_a_no_with_its_cause(cli):
@@ -43,6 +56,8 @@ def test_no_fit_is_a_no_with_its_cause(cli):
     [
         (["A.npy"], "only one of A and b"),
         (["A.npy", "b.npy", "--out", "b.npy"], "destroy"),
+        (["A.npy", "b.npy", "--start", "data.mat:x0", "--out", "data.mat"], "is an input"),
+        (["A.npy", "b.npy", "--out", "data.mat"], "not a solution as prtheory wrote it"),
         (["A.npy", "b.npy", "--out", "x.csv"], ".npy, .npz or .mat"),
     ],
 )
@@ -50,3 +65,4 @@ def test_bad_input_loses_nothing(cli, tmp_path, arguments, cause):
     done = cli("solve", *arguments)
     assert done.returncode == 2 and cause in done.stderr
     assert np.array_equal(np.load(tmp_path / "b.npy"), b)
+    assert len(scipy.io.whosmat(tmp_path / "data.mat")) == 3

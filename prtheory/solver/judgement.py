@@ -1,0 +1,94 @@
+"""What a fit says about the signal: whether it is determined, and to within what error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import norm
+
+from .fit import Fit, scaled
+from .rows import Rows, joined
+from .solution import MIX, Array, distance, two_solutions
+from .uniqueness import certified_radius, survey
+
+_APART = 4  # Two fits are different solutions if the noise explains less than this part of the gap.
+_EXACT = 1e-5  # Up to this noise, trying every choice of signs finds every solution.
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    error_bound: float = np.inf  #: the bound on the relative error, if x is determined
+    searched: bool = False
+    rival: Array | None = None
+    doubt: str = ""  #: why x is not known to be determined
+
+
+def judged(fit: Fit, b: Array, stated: float | None, rounding_of_b: float, seed: int) -> Judgement:
+    """Judge a fit to a b whose relative error is at most `stated`, or else is its rounding."""
+    rows, rng = fit.rows, np.random.default_rng([seed, 1])
+    judgement = _on(rows, fit.x, b, stated, rounding_of_b, rng)
+    if not fit.skipped.size:
+        return judgement
+    if not judgement.doubt:
+        # The skipped rows might be the right ones. So x must not hang on the kept rows that they
+        # contradict most: it has to be determined without as many of those.
+        second = _on(rows.without(_contested(fit)), fit.x, b, stated, rounding_of_b, rng)
+        if not second.doubt:
+            return Judgement(judgement.error_bound, judgement.searched or second.searched)
+    return Judgement(
+        doubt="This x fits only with some rows skipped, and the others do not show that those are "
+        f"at fault, or that it is the only fit. {MIX}"
+    )
+
+
+def _contested(fit: Fit) -> NDArray[np.intp]:
+    """The kept rows that overlap most with the skipped ones, and as many."""
+    matrix, span = fit.rows.matrix, np.empty((0, fit.rows.rank))
+    skipped = matrix.seen & ~fit.rows.kept
+    for place, block in matrix.dense_blocks():
+        if (here := skipped[place]).any():
+            span = joined(span, block[here] * matrix.weights[place][here, None] @ fit.rows.to_x)
+    overlaps = np.where(fit.rows.kept, fit.rows.squares(span.T), -1)
+    return np.argsort(overlaps)[-fit.skipped.size :]
+
+
+def _on(
+    rows: Rows,
+    x: Array,
+    b: Array,
+    stated: float | None,
+    rounding_of_b: float,
+    rng: np.random.Generator,
+) -> Judgement:
+    if rows.shortage:
+        return Judgement(doubt=rows.shortage)
+    target, scale = scaled(rows, b)
+    if not x.any():  # Then b is 0, and the rows have full rank.
+        return Judgement(0.0)
+    x = x / scale
+    y = rows.to_y @ x
+    products = rows.times(y)
+    gaps = np.copysign(target, products) - products
+    residual = norm(gaps)
+    rounding = rows.matrix.rounding * norm(rows.matrix.absolute_times(x) * rows.weights)
+    rounding += rounding_of_b
+    # Least squares hides the part of the noise that lies in the range of A. With 2d rows or more,
+    # that is seldom more than what it leaves.
+    noise = rounding + (4 * residual if stated is None else max(stated, residual))
+    slack, size = noise + residual, norm(y)
+    to_error = rows.stretch / norm(x)
+
+    radius = size * certified_radius(rows, y / size, slack / size)
+    if radius <= _APART * slack:
+        return Judgement(float(radius * to_error))
+    fits = max(noise, 1.1 * residual, 1e-12)
+    found = survey(rows, target, y, fits, _APART * (fits + residual), rng)
+    if found.rival is not None:
+        rival = rows.to_x @ found.rival
+        apart = distance(rival / norm(x), x / norm(x))
+        return Judgement(rival=rival * scale, doubt=two_solutions(apart))
+    if not found.conclusive:
+        doubt = "This x fits, but the rows are too few or too special to show that no other does."
+        return Judgement(doubt=f"{doubt} {MIX}")
+    radius = noise + norm(rows.coordinates(gaps)) + found.spread
+    return Judgement(float(radius * to_error), searched=not found.exhaustive or noise > _EXACT)

@@ -1,0 +1,84 @@
+"""One run of the solver on checked data: fit x, judge the fit, and put both in a `Solution`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .fit import Fit, Search
+from .inputs import checked_max_error, checked_tolerance, root
+from .judgement import Judgement, judged
+from .rows import Rows
+from .solution import Array, Solution
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Problem:
+    """The data and the options of a call of `solve`."""
+
+    rows: Rows
+    b: Array
+    rounding_of_b: float
+    start: Array
+    attempts: int
+    seed: int
+    squared: bool
+    tolerance: float | None
+    max_error: float | None
+
+    @property
+    def magnitudes(self) -> Array:
+        return root(self.b) if self.squared else self.b
+
+    @property
+    def rounding(self) -> float:
+        return max(self.rows.matrix.rounding, self.rounding_of_b)
+
+    def solved(self) -> Solution:
+        tolerance = checked_tolerance(self.tolerance, self.rounding)
+        max_error = checked_max_error(self.max_error, tolerance)
+        search = Search(self.rows, self.magnitudes, tolerance, self.start, self.attempts, self.seed)
+        fit, judgement = self._best(search)
+        skipped = fit.skipped.tolist()
+        return Solution(
+            fit.x,
+            fit.residual,
+            tolerance,
+            determined=judgement.error_bound < np.inf,
+            steps=search.descent.steps,
+            restarts=search.restarts,
+            notes=tuple(filter(None, [judgement.doubt, _skipping(skipped)])),
+            error_bound=judgement.error_bound,
+            max_error=max_error,
+            skipped=tuple(skipped),
+            searched=judgement.searched,
+            rival=judgement.rival,
+        )
+
+    def _best(self, search: Search) -> tuple[Fit, Judgement]:
+        """Rows are skipped only if no x fits them all, and then only for a much better fit."""
+        best, judgement = search.with_every_row(), Judgement(doubt=self.rows.shortage)
+        if best.residual <= search.tolerance:
+            return best, self._judged(best)
+        if self.rows.shortage:
+            return best, judgement
+        for fit in search.without_outliers():
+            if fit.residual <= search.tolerance:
+                best, judgement = fit, self._judged(fit)
+                if not (judgement.doubt and fit.skipped.size):
+                    break
+            elif best.residual > search.tolerance and fit.residual < best.residual / 2:
+                best = fit
+        return best, judgement
+
+    def _judged(self, fit: Fit) -> Judgement:
+        return judged(fit, self.magnitudes, self.tolerance, self.rounding_of_b, self.seed)
+
+
+def _skipping(skipped: list[int]) -> str:
+    if not skipped:
+        return ""
+    listed = ", ".join(map(str, skipped[:20]))
+    if len(skipped) > 20:
+        listed += f" and {len(skipped) - 20} more"
+    rows = "row" if len(skipped) == 1 else "rows"
+    return f"Skipped {rows} {listed} (counting from 0), where b is far from what the others say."
