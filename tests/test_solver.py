@@ -113,6 +113,7 @@ def test_rows_that_do_not_determine_x(rows, cause):
         (b.round(5), "looks noisy"),
         (b + rng.normal(size=180), "looks noisy"),
         (A @ x, "negative"),
+        (-b, "negative"),
         (rng.permutation(b), "No attempt"),
     ],
 )
@@ -129,6 +130,17 @@ def test_the_mends_that_the_notes_name():
     assert error(solve(A, b**2, squared=True), x) < 1e-10
     noisy = solve(A, b + 0.01 * rng.normal(size=180), tolerance=0.01)
     assert noisy.converged and error(noisy, x) < 0.01
+
+
+def test_negative_squares_are_not_the_zero_signal():
+    assert not solve(A, -(b**2), squared=True, restarts=0).converged
+
+
+def test_an_outlier_among_a_handful_of_rows():
+    solution = solve([[1], [2], [-1], [3], [1]], [2, 4, 2, 6, 90])
+    assert (
+        solution.converged and solution.skipped == (4,) and error(solution, np.array([2])) < 1e-10
+    )
 
 
 def test_a_zero_row_with_a_magnitude_is_not_a_fit():
@@ -192,6 +204,7 @@ def test_a_stream_takes_memory_in_proportion_to_d():
         (cycle(zip(A[:30], b[:30], strict=True)), "Too few"),
         (((a * (np.arange(30) > 0), abs(a[1:] @ x[1:])) for a, _ in stream(x)), "Too few"),
         (((a, (a @ x) ** 2) for a in np.random.default_rng(3).normal(size=(3000, 30))), "squared"),
+        (stream(x, lambda p: p), "negative"),
         (stream(x, lambda p: abs(p) * rng.uniform(0.9, 1.1)), "noisy"),
     ],
 )

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -68,7 +69,7 @@ def _split(path: Path, text: Iterable[str], separator: str) -> Iterator[Line]:
 
 
 def _separator(path: Path, text: list[str], one_column: bool | None) -> str:
-    """The separator that leaves the fewest cells that are not numbers."""
+    """The separator that gives most lines of one length with numbers, and fewest other cells."""
     if any("\0" in line for line in text):
         raise InputError(f"{path} is not text. Save the sheet as CSV, or the array as .npy.")
     with_digits = [line for line in text if re.search(r"\d", line)]
@@ -76,7 +77,8 @@ def _separator(path: Path, text: list[str], one_column: bool | None) -> str:
 
     def faults(separator: str) -> tuple[int, int]:
         lines = [line.cells for line in _split(path, sample, separator)]
-        with_numbers = sum(any(map(NUMBER.fullmatch, cells)) for cells in lines)
+        width = mode(map(len, reversed(lines))) if lines else 0
+        with_numbers = sum(any(map(NUMBER.fullmatch, each)) for each in lines if len(each) == width)
         others = sum(not NUMBER.fullmatch(cell) for cells in lines for cell in cells if cell)
         return -with_numbers, others
 

@@ -10,7 +10,11 @@ from .solution import Array, misfit
 _PATIENCE = 10  # Sweeps without a tenth off the residual, after which an attempt has stalled.
 _FLOOR = 1e-12  # The residual at which the signs are right, and least squares can take over.
 _POOL = 2**21  # The entries of Q that are held at once, unless that is fewer than 10d rows.
-BULK = 0.8  #: the quantile of the residuals that tells their size, whatever a few outliers do
+
+
+def bulk(sizes: Array) -> float:
+    """The size that four fifths of them stay within. A few outliers do not move it."""
+    return float(np.quantile(sizes, 0.8, method="lower"))
 
 
 class Descent:
@@ -29,7 +33,7 @@ class Descent:
     def random_start(self) -> Array:
         """A point that is about as long as the solution."""
         positive = self.target[self.target > 0]
-        size = float(np.quantile(positive, BULK)) if positive.size else 0.0
+        size = bulk(positive) if positive.size else 0.0
         return self.rng.normal(scale=size, size=self.unit.shape[1:])
 
     def plain(self, y: Array) -> Array:
@@ -72,7 +76,7 @@ class Descent:
         return misfit(self.unit @ y, self.target)
 
     def _bulk(self, y: Array) -> float:
-        return float(np.quantile(np.abs(np.abs(self.unit @ y) - self.target), BULK))
+        return bulk(np.abs(np.abs(self.unit @ y) - self.target))
 
 
 def polished(rows: Rows, target: Array, y: Array, rounds: int = 30) -> Array:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.linalg import norm
 
 from ..errors import InputError
-from .descent import BULK, Descent, polished
+from .descent import Descent, bulk, polished
 from .matrix import nonzero
 from .rows import Rows
 from .solution import Array, misfit
@@ -72,8 +72,8 @@ class Search:
             y = self.descent.clipped(start)
             gaps = np.abs(np.abs(self.rows.times(y)) - self.target)
             negligible = self.tolerance * norm(y) / np.sqrt(self.rows.count)
-            bulk = max(np.quantile(gaps[self.rows.kept], BULK), negligible)
-            gross = np.flatnonzero((gaps > _GROSS * bulk) | self._negative(bulk))
+            limit = _GROSS * max(bulk(gaps[self.rows.kept]), negligible)
+            gross = np.flatnonzero((gaps > limit) | self._negative(limit))
             if gross.size <= most and gross.tobytes() not in seen:
                 fit = self._finished(
                     self.rows.without(gross) if gross.size else self.rows, self._x(y)
@@ -87,9 +87,9 @@ class Search:
         for _ in range(self.attempts - 1):
             yield self.descent.random_start()
 
-    def _negative(self, bulk: float) -> NDArray[np.bool_]:
+    def _negative(self, limit: float) -> NDArray[np.bool_]:
         """The entries of b that are too far below zero for noise."""
-        return self.b * self.rows.weights < -_GROSS * bulk * self.scale
+        return self.b * self.rows.weights < -limit * self.scale
 
     def _finished(self, rows: Rows, x: Array) -> Fit:
         target, scale = scaled(rows, self.b)

@@ -27,7 +27,12 @@ class Problem:
 
     @property
     def magnitudes(self) -> Array:
-        return root(self.b) if self.squared else self.b
+        if not self.squared:
+            return self.b
+        # A negative square has no root. It stays negative, so that it counts in the residual.
+        negative = np.minimum(self.b, 0) / np.sqrt(np.abs(self.b).max() or 1)
+        magnitudes: Array = root(self.b) + negative
+        return magnitudes
 
     @property
     def rounding(self) -> float:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import norm
-from threadpoolctl import threadpool_limits
 
 from ..errors import InputError
 from .inputs import (
@@ -65,27 +64,26 @@ def solve_stream(
     vote, rooted_vote, record = runs[0].copy(), rooted.copy(), np.empty((4, max(2 * d, 128)))
     solution, steps, stray = None, 0, 0
 
-    with threadpool_limits(1, "blas"):  # A step is too small to share among threads.
-        for a, b, _ in islice(chain([first], pairs), limit):
-            if not (length := norm(a, check_finite=False)):
-                stray += b != 0
-                continue
-            a, targets = a / length, (b / length, root(b) / length)
-            record[:, steps % record.shape[1]] = a @ vote, targets[0], a @ rooted_vote, targets[1]
-            for x, target in ((runs[steps % votes], targets[0]), (rooted, targets[1])):
-                p = a @ x
-                x += ((target if p >= 0 else -target) - p) * a
-            witnesses.step(a, targets[0])
-            steps += 1
-            if steps % record.shape[1] == 0:
-                tested = Solution(
-                    vote, misfit(*record[:2]), tolerance, False, steps, max_error=max_error
-                )
-                solution = _judged(tested, witnesses, noise, misfit(*record[2:]))
-                if solution.converged:
-                    break
-                vote, rooted_vote = majority(runs), rooted.copy()
-                witnesses.start_test()
+    for a, b, _ in islice(chain([first], pairs), limit):
+        if not (length := norm(a, check_finite=False)):
+            stray += b != 0
+            continue
+        a, targets = a / length, (b / length, root(b) / length)
+        record[:, steps % record.shape[1]] = a @ vote, targets[0], a @ rooted_vote, targets[1]
+        for x, target in ((runs[steps % votes], targets[0]), (rooted, targets[1])):
+            p = a @ x
+            x += ((target if p >= 0 else -target) - p) * a
+        witnesses.step(a, targets[0])
+        steps += 1
+        if steps % record.shape[1] == 0:
+            tested = Solution(
+                vote, misfit(*record[:2]), tolerance, False, steps, max_error=max_error
+            )
+            solution = _judged(tested, witnesses, noise, _misread(record))
+            if solution.converged:
+                break
+            vote, rooted_vote = majority(runs), rooted.copy()
+            witnesses.start_test()
 
     if solution is None:
         note = f"Too few measurements to test an estimate: {steps} for {d} unknowns. {_MORE}"
@@ -94,7 +92,7 @@ def solve_stream(
     return replace(solution, steps=steps, notes=(*solution.notes, *strays))
 
 
-def _judged(tested: Solution, witnesses: Witnesses, noise: float, if_squared: float) -> Solution:
+def _judged(tested: Solution, witnesses: Witnesses, noise: float, misread: str) -> Solution:
     """A vote with its residual, and now with what the witnesses say of it."""
 
     def noted(note: str) -> Solution:
@@ -109,9 +107,7 @@ def _judged(tested: Solution, witnesses: Witnesses, noise: float, if_squared: fl
     distances, residuals = witnesses.distances(tested.x), witnesses.residuals()
     condition = witnesses.condition(tested.x)
     if tested.residual > tested.tolerance:
-        if if_squared < min(tested.residual / 2, 0.1):
-            return noted(f"{SQUARED} Pass the square roots.")
-        return noted(_no_fit(tested, witnesses))
+        return noted(misread or _no_fit(tested, witnesses))
 
     bound = condition * (noise + tested.residual)
     # A witness that fits far better than its distance allows is on its way to another solution.
@@ -133,6 +129,16 @@ def _judged(tested: Solution, witnesses: Witnesses, noise: float, if_squared: fl
     if error <= USEFUL_ERROR:
         note += f" To accept that error, pass max_error={rounded_up(1.5 * error)}."
     return noted(note)
+
+
+def _misread(record: Array) -> str:
+    """What b holds, if not magnitudes. The record has products and targets, for b and for √b."""
+    products, b, rooted_products, roots = record
+    if norm(np.minimum(b, 0)) > NOISIEST * norm(b):
+        return "Much of b is negative, so it does not hold magnitudes. Pass abs(b)."
+    if misfit(rooted_products, roots) < min(misfit(products, b) / 2, 0.1):
+        return f"{SQUARED} Pass the square roots."
+    return ""
 
 
 def _with_rival(tested: Solution, rival: Array) -> Solution:

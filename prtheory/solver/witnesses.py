@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import norm
-from scipy.linalg.blas import dger
+from scipy.linalg.blas import daxpy
 
 from .batch import solve
 from .solution import Array, distance
@@ -45,9 +45,10 @@ class Witnesses:
             self._latest[self._steps % len(self._latest)] = np.append(a, b)
         self._unit = self._unit or abs(b)
         if self._unit:
-            b, products = b / self._unit, self.runs @ a
+            b, products = b / self._unit, np.vecdot(self.runs, a)
             moves = np.copysign(b, products) - products
-            dger(1.0, a, moves, a=self.runs.T, overwrite_a=True)
+            for run, move in zip(self.runs, moves.tolist(), strict=True):
+                daxpy(a, run, a.size, move)
             self._gaps, self._size = np.hypot(self._gaps, moves), math.hypot(self._size, b)
         self._count += 1
         self._steps += 1
