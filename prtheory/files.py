@@ -69,14 +69,18 @@ def replace_together(changes: Mapping[Path, bytes | None]) -> None:
         for path, content in changes.items():
             with _explained(path):
                 target = _target(path)
-                old = target.read_bytes() if target.exists() else None
-                new_draft = drafts.enter_context(_draft(target, content))
-                old_draft = drafts.enter_context(_draft(target, old))
-            plan.append((target, new_draft, old_draft))
+                new, old = (drafts.enter_context(_name_beside(target)) for _ in range(2))
+                # A rename would part a file from its hard links.
+                in_place = target.exists() and target.stat().st_nlink > 1 and content is not None
+                if content is not None:
+                    _fill(new, content, like=target)
+                if target.exists():
+                    _keep(target, old, in_place)
+            plan.append((target, new, old, in_place))
         with ExitStack() as undo:
-            for target, new_draft, old_draft in plan:
-                undo.callback(_install, old_draft, target)
-                _install(new_draft, target)
+            for target, new, old, in_place in plan:
+                undo.callback(_install, old, target, in_place)
+                _install(new, target, in_place)
             undo.pop_all()
 
 
@@ -131,22 +135,31 @@ def _is_read_only(path: Path) -> bool:
 
 
 @contextmanager
-def _draft(target: Path, content: bytes | None) -> Iterator[Path | None]:
-    """A file beside the target with its mode and owner, which lasts until the block ends."""
-    if content is None:
-        yield None
-        return
+def _name_beside(target: Path) -> Iterator[Path]:
+    """A free name in the target's folder. What has that name when the block ends is removed."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".prtheory-{secrets.token_hex(8)}.part")
     try:
-        with draft.open("xb") as file:
-            if target.exists():
-                _copy_owner(target, draft)
-                shutil.copystat(target, draft)
-            file.write(content)
         yield draft
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _fill(draft: Path, content: bytes, like: Path) -> None:
+    with draft.open("xb") as file:
+        if like.exists():
+            _copy_owner(like, draft)
+            shutil.copystat(like, draft)
+        file.write(content)
+
+
+def _keep(target: Path, backup: Path, in_place: bool) -> None:
+    """By a link if possible. Then the swap frees no space on the disk, which is its slow part."""
+    if not in_place:
+        with suppress(OSError):
+            os.link(target, backup)
+    if not backup.exists():
+        _fill(backup, target.read_bytes(), like=target)
 
 
 def _copy_owner(source: Path, draft: Path) -> None:
@@ -157,11 +170,12 @@ def _copy_owner(source: Path, draft: Path) -> None:
             os.chown(draft, source.stat().st_uid, -1)
 
 
-def _install(draft: Path | None, target: Path) -> None:
+def _install(draft: Path, target: Path, in_place: bool) -> None:
+    """Put the draft in the target's place. If there is no draft, there is to be no target."""
     with _explained(target):
-        if draft is None:
+        if not draft.exists():
             target.unlink(missing_ok=True)
-        elif target.exists() and target.stat().st_nlink > 1:  # A rename would part its hard links.
+        elif in_place:
             shutil.copyfile(draft, target)
         else:
             draft.replace(target)

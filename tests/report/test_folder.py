@@ -101,11 +101,11 @@ def at_step(step, action):
     """`files._install`, with an action before its call of that number."""
     install, calls = files._install, []
 
-    def interrupted(draft, target):
-        calls.append(target)
+    def interrupted(*arguments):
+        calls.append(arguments)
         if len(calls) == step:
             action()
-        install(draft, target)
+        install(*arguments)
 
     return interrupted
 
