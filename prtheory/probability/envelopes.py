@@ -116,8 +116,8 @@ def _has_atoms(source: Any, name: str) -> bool:
     """For SciPy's newer classes. Some continuous ones cannot be asked for their `pmf`."""
     if not hasattr(source, "pmf"):
         return False
-    quartiles = _quantiles(source, np.array([0.25, 0.75]), name)
-    return bool(np.isinf(source.pdf(quartiles)).all() and source.pmf(quartiles).all())
+    (median,) = _quantiles(source, np.array([0.5]), name)
+    return bool(np.isinf(source.pdf(median)) and source.pmf(median))
 
 
 def _without_shift(frozen: Any, name: str) -> tuple[Any, float]:

@@ -74,12 +74,24 @@ def test_distributions_of_the_newer_kind():
         (stats.binom(1, 0.5, loc=0.14), stats.binom(1, 0.5, loc=1.14), 0.5),
         (Law.point(0), stats.norm(), 0.5),
         (stats.norm(), Law.point(0), 0.5),
+        (Law.point(4.2), stats.norm(), stats.norm.sf(4.2)),
+        (stats.norm(), Law.point(-4.2), stats.norm.sf(4.2)),
     ],
 )
 def test_distributions_are_bracketed_tightly(X, Y, gap):
     found = compare(X, Y)
     assert 0 <= found.low <= gap <= found.high <= min(1, found.low + 2e-4)
     assert found.miss == 0
+
+
+def test_a_pole_of_a_density_is_no_atom():
+    law = stats.beta(1e-4, 1)
+    with_pmf = SimpleNamespace(icdf=law.ppf, cdf=law.cdf, pdf=lambda x: np.inf, pmf=lambda x: 0)
+    assert compare(with_pmf, Law.point(0.5)).low == pytest.approx(0.5**1e-4)
+
+
+def test_rounding_is_allowed_for_in_both_distribution_functions():
+    assert compare(Law.point(0), stats.randint(0, 1)).high == 2e-12
 
 
 def test_the_rounding_of_an_atom_is_allowed_for_beside_a_narrow_density():
@@ -163,7 +175,17 @@ BROKEN = SimpleNamespace(ppf=lambda u: u, cdf=lambda x: np.where(x < 0.5, x, np.
         (lambda: compare("heights", [1]), "not a sample"),
         (lambda: compare(stats.t, [1]), "parameters"),
         (lambda: compare(stats.binom, [1]), "parameters"),
-        (lambda: compare(stats.norm(0, -1), [1]), "parameters"),
+        (lambda: compare(stats.norm(0, -1), [1]), "no quantiles"),
+        (
+            lambda: compare(
+                SimpleNamespace(cdf=None, ppf=lambda u: np.where(u < 0.9, u, np.inf)), [1]
+            ),
+            "no quantiles",
+        ),
+        (
+            lambda: compare(SimpleNamespace(cdf=None, ppf=lambda u: u if u < 1 else 1), [1]),
+            "no quantiles",
+        ),
         (lambda: compare(stats.norm([0, 1]), [1]), "parameters"),
         (lambda: compare(stats.poisson([1, 2]), [1]), "parameters"),
         (lambda: compare(stats.ecdf([1, 2]), [1]), "no quantiles"),

@@ -44,16 +44,16 @@ def test_it_is_nearly_as_narrow_as_a_normal_interval_that_knows_the_variance():
 
 def test_draws_at_one_end_of_the_range():
     assert betting_interval([2] * 50, 2, 7, 0.01)[0] == 2
-    assert betting_interval([7] * 50, 2, 7, 0.01)[1] == 7
+    assert betting_interval([7] * 50, 6.5, 7, 0.01)[1] == 7
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (([1, 3], 2, 7, 0.1), "does not lie"),
+        (([1, 3], 2, 7, 0.1), r"does not lie in \[2, 7\]"),
         (([3, 8], 2, 7, 0.1), "does not lie"),
         (([2], 2, 2, 0.1), "range"),
-        (([3], 7, 2, 0.1), "lower one first"),
+        (([3], 7, 2, 0.1), r"is \[7, 2\]. .* lower one first"),
         (([3], 2, np.inf, 0.1), "finite ends"),
         (([], 2, 7, 0.1), "shape"),
         (([3], 2, 7, 2), "miss"),

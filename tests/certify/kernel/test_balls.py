@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import mpmath as mp
 import pytest
 from flint import arb, arb_series, ctx
@@ -102,6 +104,11 @@ def test_the_mean_value_form_of_a_weighted_sum_and_its_costs():
     bound, costs = mean_value_bound(exprs, weights, box("x=-1:1 y=0:5 z=0:1"), 64)
     assert float(bound) == pytest.approx(-11)
     assert {x: float(costs[x]) for x in costs} == pytest.approx({"x": 6, "y": 0}, abs=1e-6)
+
+
+@pytest.mark.parametrize("slope", [2, -2, Fraction(1, 2**99)])
+def test_a_constant_slope_costs_nothing(slope):
+    assert mean_value_bound((slope * formula("x"),), [arb(1)], box("x=0:1"), 64)[1] == {"x": 0}
 
 
 @pytest.mark.parametrize("on", ["x=-1:2", "x=-2:1"])

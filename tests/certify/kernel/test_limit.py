@@ -14,7 +14,7 @@ BOTH_SIDES = [
     "log(abs(x))", "sqrt(abs(x))", "x + 1", "1 + x", "1 - x", "x - 1", "x + x", "x - (-x)", "y/x",
     "x/y", "x/(-y)", "x*y", "-y*x", "x*x", "x*(-x)", "x^2", "x^3", "x^4", "x^-1", "x^-2",
     "abs(x)^(2/3)", "abs(x)^y", "abs(x)^(-y)", "y + pi", "2^(1/x)", "min(1/x, -y)",
-    "-y*sinh(x)",
+    "-y*sinh(x)", "x^2 + 1",
 ]
 # fmt: on
 

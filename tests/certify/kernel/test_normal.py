@@ -5,12 +5,13 @@ import pytest
 
 from prtheory.certify.kernel.normal import NormalForm
 from prtheory.formula import formula
-from tests.certify.kernel.spelling import box, goal, grid, value
+from tests.certify.kernel.spelling import box, fact, goal, grid, value
 
 FORMS = {
     "x=-2:2 y=-2:2": {
         "(x + y)^3 - x*y": "x^3 + ((-1 + 3*x)*x + (3*x + y)*y)*y",
         "x/y - y/(2*x)": "(x^2 + (-1/2*y^2))/(x*y)",
+        "y*x + y": "(1 + x)*y",
         "-x*(y + 1)": "-x + (-x*y)",
         "1/(x + 1) + 1/(x^2 - 1)": "x/(-1 + x^2)",
         "(x/y)^-2 + x^0": "(x^2 + y^2)/x^2",
@@ -59,10 +60,12 @@ FORMS = {
         "log(sqrt(y + 3))": "1/2*log(3 + y)",
         "log(2^64 - 1)": "log(3) + log(5) + log(17) + log(257) + log(641) + log(65537) "
         "+ log(6700417)",
+        "log(sqrt((x + 2)*y/(x + 3))^2)": "log(2 + x) - log(3 + x) + log(abs(y))",
         "log(2^64)": "log(18446744073709551616)",
         "sin(2*x)": "2*cos(x)*sin(x)",
         "cos(x - y)": "cos(y)*cos(x) + sin(y)*sin(x)",
         "sin(-3*x/2)": "(1 + (-4*cos(1/2*x)^2))*sin(1/2*x)",
+        "sin(-x/2)": "-sin(1/2*x)",
         "tan(x)": "sin(x)/cos(x)",
         "sin(x/24)": "sin(1/24*x)",
         "sin(2*x/11)": "2*cos(1/11*x)*sin(1/11*x)",
@@ -132,7 +135,8 @@ FORMS = {
         "log(-x*y)": "log(x) + log(-y)",
         "(-y)^(1/3)": "(-y)^(1/3)",
     },
-    "x=4:5": {
+    "x=pi:5": {
+        "abs(x - pi)": "x - pi",
         "acos(cos(x))": "acos(cos(x))",
     },
     "x=-2:2 y=-2:2 | x - y > 0": {
@@ -146,6 +150,10 @@ FORMS = {
     "x=-2:2 y=-2:2 | x - y >= 0": {
         "sign(x - y)": "sign(x - y)",
         "max(x, y)": "x",
+    },
+    "x=-2:2 y=-2:2 | 3*x - 3*y > 0, 0 >= 0": {
+        "abs(x - y)": "x - y",
+        "sign(x - x)": "0",
     },
     "x=-2:2 y=-2:2 | abs(x) > 0": {
         "sign(x)": "x/abs(x)",
@@ -191,7 +199,9 @@ def test_each_recorded_form_has_the_value_of_its_formula_wherever_that_is_define
         ("0", {0}),
         ("1 - cos(1e-30)", {1}),
         ("sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2)", {0}),
-        ("(sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2))/pi", {0}),
+        ("(1 + sqrt(2) - sqrt(3 + 2*sqrt(2)))/pi", {0}),
+        # Conjugates are tried on numbers only.
+        ("(sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2))*(x + 1)", {-1, 0, 1}),
         # Its conjugate is 0, so their product is, and says nothing.
         ("(sqrt(3 + 2*sqrt(2)) + 1 + sqrt(2))*log(1 + exp(-999))", {-1, 0, 1}),
         ("sqrt(3 + 2*sqrt(2)) - 1 - sqrt(2) + exp(-999)", {-1, 0, 1}),
@@ -201,3 +211,9 @@ def test_each_recorded_form_has_the_value_of_its_formula_wherever_that_is_define
 def test_the_signs_that_a_form_may_have(text, signs):
     normal = NormalForm(box("x=0:1"))
     assert normal.signs(normal(formula(text))) == signs
+
+
+def test_a_conjugate_settles_a_number_of_which_one_sign_is_excluded():
+    small = "sqrt(log(1 + exp(-999)))"
+    normal = NormalForm((), (fact(f"-{small} >= 0"),))
+    assert normal.signs(normal(formula(f"sqrt(1 + {small}) - 1"))) == {0}
