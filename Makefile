@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint report notebooks refresh certificates benchmarks
+.PHONY: verify test lint mutation report notebooks refresh certificates benchmarks
 
 verify: .venv/base
 	$(BIN)/prtheory verify
@@ -14,6 +14,9 @@ lint: .venv/dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+mutation: .venv/mutation
+	$(BIN)/python -m tests.mutation
 
 report: .venv/base
 	$(BIN)/prtheory verify --report report
@@ -40,6 +43,6 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/dev .venv/notebooks: .venv/%: pyproject.toml | $(BIN)/python
+.venv/dev .venv/mutation .venv/notebooks: .venv/%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@ .venv/base

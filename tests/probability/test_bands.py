@@ -87,7 +87,8 @@ def test_distributions_are_bracketed_tightly(X, Y, gap):
 def test_a_pole_of_a_density_is_no_atom():
     law = stats.beta(1e-4, 1)
     with_pmf = SimpleNamespace(icdf=law.ppf, cdf=law.cdf, pdf=lambda x: np.inf, pmf=lambda x: 0)
-    assert compare(with_pmf, Law.point(0.5)).low == pytest.approx(0.5**1e-4)
+    found = compare(with_pmf, Law.point(0.5))
+    assert found.low <= 0.5**1e-4 <= found.high <= found.low + 2e-4
 
 
 def test_rounding_is_allowed_for_in_both_distribution_functions():

@@ -117,6 +117,7 @@ def test_the_cost_covers_both_sides_however_the_centre_is_rounded(on):
     balls, [[slope]] = slopes(exprs, box(on), 200)
     cost = mean_value_bound(exprs, [arb(1)], box(on), 200)[1]["x"]
     with ctx.workprec(200):
+        slope = arb(0) + arb(1) * slope  # Weighting it widens it a little.
         least = -slope.lower() * slope.upper() / slope.rad() * balls["x"].rad()
         assert not cost < least
 

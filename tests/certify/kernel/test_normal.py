@@ -217,3 +217,7 @@ def test_a_conjugate_settles_a_number_of_which_one_sign_is_excluded():
     small = "sqrt(log(1 + exp(-999)))"
     normal = NormalForm((), (fact(f"-{small} >= 0"),))
     assert normal.signs(normal(formula(f"sqrt(1 + {small}) - 1"))) == {0}
+
+
+def test_variables_take_the_order_of_the_box():
+    assert str(NormalForm(box("x=-inf:inf y=0:1"))(formula("y + x")).tree) == "x + y"
