@@ -6,12 +6,16 @@ standard normal noise z, and named parameters. The signal x* has norm 1.
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Literal, cast, get_args
+from functools import cached_property
+from typing import Literal, get_args
 
 from .errors import InputError
 from .formula import Expr, Operand, cosh, derivative, exp, formula, latex, log, tanh, var
+from .formula.slopes import right_derivative
 from .formula.tree import walk
 
 #: a is uniform on the sphere of radius √d, or standard Gaussian, or either one as d → ∞.
@@ -21,7 +25,7 @@ _INPUTS = frozenset({"p", "y", "z"})
 _RESERVED = frozenset({"r", "r2", "s", "t", "u", "v", "x", "d", "eta", "theta", "alpha", "beta"})
 
 
-def _rule(source: str | Expr) -> Expr:
+def _in_p_y_z(source: str | Expr) -> Expr:
     """A gradient or a loss."""
     expr = formula(source)
     if "e" in expr.variables:
@@ -29,9 +33,16 @@ def _rule(source: str | Expr) -> Expr:
     if taken := sorted(expr.variables & _RESERVED):
         raise InputError(
             f"`{taken[0]}` names part of the state or the step, and a model sees x only through "
-            "p = ⟨a, x⟩. Write it in p, y and z; p^2 has the mean of a weight decay ‖x‖²."
+            "p = ⟨a, x⟩. Write it in p, y and z."
         )
     return expr
+
+
+def _step_size(source: str | Operand) -> Expr:
+    eta = formula(source)
+    if taken := sorted(eta.variables & (_INPUTS | _RESERVED) - {"eta"}):
+        raise InputError(f"The step size cannot depend on `{taken[0]}`. Give a number, or eta.")
+    return eta
 
 
 def _slope(loss: Expr) -> Expr:
@@ -52,6 +63,7 @@ class Model:
     design: Design
     eta: Expr
     name: str
+    loss: Expr | None  #: if there is one, `gradient` is its derivative wherever it has no kink
 
     def __init__(
         self,
@@ -61,20 +73,22 @@ class Model:
         eta: str | Operand = 1,
         name: str = "",
     ) -> None:
-        g = _rule(gradient)
+        g = _in_p_y_z(gradient)
         if design not in get_args(Design):
             raise InputError(f"There is no design `{design}`. Choose sphere, gaussian or limit.")
-        fields = {"gradient": g, "design": cast(Design, design), "eta": formula(eta), "name": name}
-        vars(self).update(fields)
+        vars(self).update(gradient=g, design=design, eta=_step_size(eta), name=name, loss=None)
 
     @classmethod
     def from_loss(
         cls, loss: str | Expr, *, design: str = "sphere", eta: str | Operand = 1, name: str = ""
     ) -> Model:
-        """The model whose gradient is the derivative of `loss` in p."""
-        if "p" not in formula(loss).variables:
+        """The model whose gradient is the derivative of `loss` in p; at a kink, from the right."""
+        loss = _in_p_y_z(loss)
+        if "p" not in loss.variables:
             raise InputError("The loss does not depend on p = ⟨a, x⟩. Write it in p, y and z.")
-        return cls(_slope(_rule(loss)), design=design, eta=eta, name=name)
+        model = cls(_slope(loss), design=design, eta=eta, name=name)
+        vars(model).update(loss=loss)
+        return model
 
     @classmethod
     def named(cls, name: str, *, design: str = "sphere", eta: str | Operand = 1) -> Model:
@@ -99,13 +113,38 @@ class Model:
         if unknown := sorted(new.keys() - {"eta", *self.parameters}):
             known = ", ".join(sorted({"eta", *self.parameters}))
             raise InputError(f"The model has no parameter `{unknown[0]}`. It has {known}.")
-        eta = new.get("eta", self.eta.subs(new))
-        return Model(self.gradient.subs(new), design=design or self.design, eta=eta, name=self.name)
+        return self._rebuilt(new, design or self.design, new.get("eta", self.eta.subs(new)))
+
+    def subs(self, values: Mapping[str, Expr]) -> Model:
+        """The model with formulas in the place of parameters. Other names are passed over."""
+        new = {name: values[name] for name in self.parameters if name in values}
+        return self._rebuilt(new, self.design, self.eta.subs(new))
+
+    def _rebuilt(self, values: Mapping[str, Expr], design: str, eta: Expr) -> Model:
+        if self.loss is None:
+            return Model(self.gradient.subs(values), design=design, eta=eta, name=self.name)
+        return Model.from_loss(self.loss.subs(values), design=design, eta=eta, name=self.name)
+
+    @cached_property
+    def rule(self) -> Expr:
+        """g as SGD computes it: the gradient, and on a kink of a loss its limit from the right.
+
+        The two differ with positive probability only at states such as the origin and ±x*.
+        """
+        return (
+            self.gradient if self.loss is None else right_derivative(self.loss, self.gradient, "p")
+        )
 
     def require_values(self) -> None:
         """Refuse to go on while a parameter has no value."""
-        for name in self.parameters:
+        if self.parameters:
+            name = self.parameters[0]
             raise InputError(f"The parameter `{name}` has no value. Give one, as in {name}=1/2.")
+
+    def __str__(self) -> str:
+        rule = f"g = {self.gradient}" if self.loss is None else f"the loss {self.loss}"
+        step = "the step eta" if self.eta is var("eta") else f"eta = {self.eta}"
+        return f"{rule}, {step} and the design {self.design}"
 
     def _repr_latex_(self) -> str:
         step = latex(self.eta / var("d"))
@@ -126,3 +165,13 @@ CATALOGUE = {
 
 #: The paper's model.
 AMPLITUDE = Model.named("amplitude")
+
+
+def as_model(model: Model | str) -> Model:
+    """A model, or text for one: the name of one in the catalogue, or a gradient in p."""
+    if isinstance(model, Model):
+        return model
+    if not isinstance(model, str):
+        raise InputError(f"{model!r} is not a model. Give Model(gradient) or a model's name.")
+    is_name = re.fullmatch(r"\s*[A-Za-z]{2}[\w -]*", model) and not re.search(r"\bp\b", model)
+    return Model.named(model) if is_name else Model(model)

@@ -14,10 +14,9 @@ import numpy as np
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, var
 from ..formula.parse import relation
-from ..model import AMPLITUDE, Model
+from ..model import AMPLITUDE, Model, as_model
 from ..probability.betting import betting_interval
 from ..simulate.limits import euler
-from ..simulate.models import as_model
 from ..simulate.results import Runs
 from ..simulate.sgd import Array
 from .sampled import Frequency, Point, Sample, Sampled, shown, words

@@ -1,9 +1,9 @@
 """Formulas as small exact trees: parsed from text or built with Python's operators."""
 
-from .calculus import derivative
 from .numeric import evaluate
 from .parse import formula, relations
 from .printing import latex, latex_text
+from .slopes import derivative
 from .tree import (
     Expr,
     Operand,

@@ -1,4 +1,6 @@
-"""Derivatives of trees."""
+"""Derivatives of trees, as proofs read them: with sign(0) = 0."""
+
+from collections.abc import Callable
 
 from .tree import Expr, as_expr, cos, cosh, exp, fold, log, pi, sign, sin, sinh, sqrt
 
@@ -10,7 +12,11 @@ def derivative(expr: Expr, variable: Expr | str) -> Expr:
 
     The kinks are the zeros of the argument of `abs` or `sign`, and the ties of `min` and `max`.
     """
-    name = variable if isinstance(variable, str) else variable.name
+    return chain_rule(expr, variable if isinstance(variable, str) else variable.name, partial)
+
+
+def chain_rule(expr: Expr, name: str, partial: Callable[[Expr, int], Expr]) -> Expr:
+    """The derivative of a tree, from that of each node in each of its arguments."""
 
     def differentiate(f: Expr, slopes: list[Expr]) -> Expr:
         if f.op == "var" and f.name == name:
@@ -18,7 +24,7 @@ def derivative(expr: Expr, variable: Expr | str) -> Expr:
         total = ZERO
         for i, slope in enumerate(slopes):
             if slope is not ZERO:
-                term = _times(_partial(f, i), slope)
+                term = _times(partial(f, i), slope)
                 total = term if total is ZERO else total if term is ZERO else total + term
         return total
 
@@ -34,7 +40,7 @@ def _times(a: Expr, b: Expr) -> Expr:
     return a * b
 
 
-def _partial(f: Expr, i: int) -> Expr:
+def partial(f: Expr, i: int) -> Expr:
     """The derivative of the node `f` in its i-th argument."""
     x, y = f.args[0], f.args[-1]
     match f.op, i:

@@ -36,7 +36,9 @@ def portrait(runs: Runs, drift: Field, figure: Figure | None = None) -> Figure:
         time = max(path.at[-1] for path in paths) / runs.d
         flow = ode(drift, paths[0].states[0], time, d=runs.d, accuracy=1e-8)
         highest = max(path.states.r2.max() for path in paths)
-        _background(plane, drift, runs.d, float(np.clip(1.1 * highest, 2, _TOP)))
+        _background(
+            plane, drift, runs.d, float(np.clip(1.1 * highest, 2, _TOP)), runs.final.symmetric
+        )
         for i, path in enumerate(paths):
             label = f"{len(paths)} of {runs.steps.size} runs" if i == 0 else None
             style = {"color": "C0", "lw": 0.9, "alpha": 0.7}
@@ -64,11 +66,11 @@ def _finite(path: Path) -> Path:
     return Path(path.at[kept], path.states[kept])
 
 
-def _background(axes: Axes, drift: Field, d: int, top: float) -> None:
+def _background(axes: Axes, drift: Field, d: int, top: float, symmetric: bool) -> None:
     """The phases and the stream lines, on the states |s| ≤ r."""
     edge = np.sqrt(top)
     s, r2 = np.meshgrid(np.linspace(-edge, edge, 500), np.linspace(0, top, 500))
-    psi = r2 - 2 * np.abs(s) + 1
+    psi = r2 - 2 * (np.abs(s) if symmetric else s) + 1
     phase = np.where(psi <= BASIN, 3, np.where(np.abs(r2 - 1) <= BAND, 2, 1))
     colours: Sequence[str] = list(_PHASES.values())
     axes.contourf(s, r2, np.ma.masked_where(s * s > r2, phase), [0, 1.5, 2.5, 4], colors=colours)
@@ -79,7 +81,8 @@ def _background(axes: Axes, drift: Field, d: int, top: float) -> None:
     field = np.full((2, *s.shape), np.nan)
     field[:, inside] = field_of(drift, d)(r2[inside], s[inside])
     axes.streamplot(s, r2, field[1], field[0], color="0.7", linewidth=0.6, arrowsize=0.7)
-    axes.plot([-1, 1], [1, 1], "k*", ms=9, zorder=5)
+    signals = [-1, 1] if symmetric else [1]
+    axes.plot(signals, np.ones_like(signals), "k*", ms=9, zorder=5)
     axes.set(xlim=(-edge, edge), ylim=(0, top), xlabel="overlap $s$", ylabel="squared norm $r^2$")
     axes.grid(False)
 

@@ -11,11 +11,10 @@ import numpy as np
 from ..errors import InputError
 from ..formula import Expr, evaluate, formula
 from ..formula.tokens import plain_name
-from ..model import AMPLITUDE, Model
+from ..model import AMPLITUDE, Model, as_model
 from ..workers import workers
 from .kernel import STATUS, STEPS, Chain, new_batch
 from .lanes import WIDTH
-from .models import as_model
 from .results import Path, Runs
 from .rule import Until, read_rule, whole_part
 from .sgd import Array

@@ -62,7 +62,7 @@ class Chain:
         tested_from: int,
     ) -> None:
         constants: list[Pair] = []
-        gradient = _hoisted(model.gradient, constants)
+        gradient = _hoisted(model.rule, constants)
 
         def side(expr: Expr) -> Expr:
             return _hoisted(prepared(without_radius(expr)), constants)

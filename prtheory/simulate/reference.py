@@ -31,5 +31,5 @@ def step(model: Model, s: Array, t: Array, d: int, rng: np.random.Generator) -> 
     """One step of each run."""
     u, v, rest = draw(model, d, s.size, rng)
     z = rng.standard_normal(s.size) if "z" in model.gradient.variables else 0.0
-    length = evaluate(model.eta) / d * evaluate(model.gradient, p=s * u + t * v, y=u, z=z)
+    length = evaluate(model.eta) / d * evaluate(model.rule, p=s * u + t * v, y=u, z=z)
     return s - length * u, np.sqrt((t - length * v) ** 2 + length**2 * rest)

@@ -22,7 +22,7 @@ def measurements(model: Model, d: int, n: int, rng: np.random.Generator) -> Arra
 
 def step(model: Model, x: Array, a: Array, signal: Array, z: Array | float = 0.0) -> Array:
     """x − (eta/d)·g·a. Vectors lie along the last axis, and the other axes broadcast."""
-    g = evaluate(model.gradient, p=np.vecdot(a, x), y=np.vecdot(a, signal), z=z)
+    g = evaluate(model.rule, p=np.vecdot(a, x), y=np.vecdot(a, signal), z=z)
     moved: Array = x - (evaluate(model.eta) / a.shape[-1] * g)[..., None] * a
     return moved
 

@@ -11,6 +11,7 @@ from prtheory.formula import var
 from prtheory.probability.confidence import dkw_radius
 from prtheory.simulate import chain, reference, sgd
 from prtheory.simulate.chain import PATH_POINTS, simulate
+from prtheory.simulate.single_steps import single_steps
 from prtheory.simulate.state import State
 
 N = 30_000
@@ -193,3 +194,12 @@ def test_literal_sgd_stands_apart():
         "import sys, prtheory.simulate.sgd; print({'numba', 'prtheory.symbolic'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_from_a_kink_every_simulator_takes_the_derivative_from_the_right():
+    """The loss is p, so the first step from the origin has the length 1/√d."""
+    model, rng = Model.from_loss("max(p, 0) - max(-p, 0)"), np.random.default_rng(0)
+    compiled = simulate(model, d=4, runs=3, start=(0, 0), until=[], max_steps=1, jobs=1).final.r2
+    plain = np.hypot(*reference.step(model, np.zeros(3), np.zeros(3), 4, rng)) ** 2
+    literal = single_steps(model, 0, 0, 4, 3, rng)["alpha"] / 4
+    assert np.allclose([compiled, plain, literal], 1 / 4)

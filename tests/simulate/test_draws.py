@@ -107,6 +107,6 @@ def test_every_operation_agrees_with_numpy():
         known = {f"#{i}": block.number(i) for i in range(len(constants))}
         return [function_of(h, ARITHMETIC)(known | {"p": block[0], "y": block[1]}) for h in hoisted]
 
-    found = in_lanes(values, p, y, results=len(trees), numbers=constants)
+    found = in_lanes(values, p, y, results=len(trees), numbers=[c.head for c in constants])
     for tree, row in zip(trees, found, strict=True):
         np.testing.assert_allclose(row, evaluate(tree, p=p, y=y), rtol=1e-12, err_msg=str(tree))
