@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from prtheory import InputError
-from prtheory.certify.certificate import check_certificate_path, load_certificate, save_certificate
+from prtheory.certify.certificate import check_certificate_path, load_certificate, save_certificates
 from prtheory.claims import Run
 from prtheory.files import check_output, write
 from prtheory.marks import CERTIFICATE, STORE
@@ -28,7 +28,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs modes, links and de
 
 
 def certificate(path, version=1):
-    save_certificate(load_certificate(STORED / f"certificate-{version}.json"), path)
+    save_certificates([load_certificate(STORED / f"certificate-{version}.json")], path)
 
 
 def record(path, version=1):

@@ -1,7 +1,7 @@
 """Certificates as files, and checking them again."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,15 @@ from typing import Any
 from ..errors import InputError
 from ..files import check_output, write
 from ..marks import CERTIFICATE
+from .exclusive import exclusive
 from .kernel.checker import FORMAT, check
 from .kernel.goal import Fact, Invalid
 from .kernel.problem import Problem
 
 Certificate = dict[str, Any]
+SEVERAL = (
+    "prtheory-certificates/1"  #: the format of a file with a certificate for each of some cases
+)
 MAX_BYTES = 100_000_000
 
 
@@ -27,15 +31,27 @@ class Recheck:
         return self.valid
 
 
+@exclusive
 def recheck(source: Mapping[str, Any] | str | Path, problem: Problem | None = None) -> Recheck:
     """Check a certificate, or its file. With `problem`, it must also be a certificate of that."""
     try:
-        proved = check(source if isinstance(source, Mapping) else load_certificate(source))
+        content = source if isinstance(source, Mapping) else load_certificate(source)
+        proved = [check(certificate) for certificate in _certificates(content)]
     except Invalid as error:
         return Recheck(False, None, f"The certificate is rejected: {error}.")
-    if problem and _parts(problem) != _parts(proved):
-        return Recheck(False, None, f"The certificate is for another claim: {proved}.")
-    return Recheck(True, str(proved), "The checker accepts every step.")
+    claim = "; ".join(map(str, proved))
+    if problem and _parts(problem) not in map(_parts, proved):
+        return Recheck(False, None, f"The certificate is for another claim: {claim}.")
+    return Recheck(True, claim, "The checker accepts every step.")
+
+
+def _certificates(content: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
+    if content.get("format") != SEVERAL:
+        return [content]
+    several = content.get("certificates")
+    if not isinstance(several, list) or not several:
+        raise Invalid("it holds no list of certificates")
+    return several
 
 
 def _parts(problem: Problem) -> tuple[set[Any], ...]:
@@ -61,12 +77,16 @@ def load_certificate(path: str | Path) -> Certificate:
 
 
 def check_certificate_path(path: str | Path) -> None:
-    """Refuse a path that `save_certificate` would refuse. Call it before the work."""
+    """Refuse a path that `save_certificates` would refuse. Call it before the work."""
     check_output(path, CERTIFICATE)
 
 
-def save_certificate(certificate: Mapping[str, Any], path: str | Path) -> None:
-    write(path, certificate_text(certificate), CERTIFICATE)
+def save_certificates(certificates: Sequence[Mapping[str, Any]], path: str | Path) -> None:
+    """One certificate as it is, or several in one file."""
+    text = ",".join(map(certificate_text, certificates))
+    if len(certificates) > 1:
+        text = f'{{"format": "{SEVERAL}", "certificates": [\n{text}]}}\n'
+    write(path, text, CERTIFICATE)
 
 
 def certificate_text(certificate: Mapping[str, Any]) -> str:

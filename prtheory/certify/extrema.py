@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..formula import Expr, Operand, formula, latex
 from .budget import Budget, OutOfTime
 from .descent import Descent
+from .exclusive import exclusive
 from .kernel.exact import Point, folded
 from .kernel.goal import Goal
 from .kernel.interval import enclosure
@@ -83,6 +84,7 @@ class Bounds:
         return "\n".join([f"$\\displaystyle {latex(self.expr)}$ for `{self.region}`\n", *lines])
 
 
+@exclusive
 def bound(
     expr: str | Operand,
     *,

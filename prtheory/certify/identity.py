@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Literal
 
 from ..formula import Operand, formula
+from .exclusive import exclusive
 from .kernel.exact import Point, folded, in_region, is_defined, sign_of
 from .kernel.goal import Fact, Invalid, fixed_values
 from .kernel.interval import enclosure
@@ -28,6 +29,7 @@ class IdentityResult:
         return self.verdict == "proved"
 
 
+@exclusive
 def prove_identity(
     lhs: str | Operand, rhs: str | Operand, *, on: Ranges | None = None, given: Relations = ()
 ) -> IdentityResult:

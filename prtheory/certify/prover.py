@@ -13,8 +13,9 @@ from typing import Any, Literal
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, latex
 from .budget import Budget, OutOfTime
-from .certificate import Certificate, save_certificate
+from .certificate import Certificate, save_certificates
 from .descent import Descent
+from .exclusive import exclusive
 from .faults import Fault, find_fault
 from .kernel.checker import FORMAT, check
 from .kernel.exact import Point, in_region
@@ -74,7 +75,7 @@ class Proof:
     def save(self, path: str | Path) -> None:
         if self.certificate is None:
             raise InputError(f"The verdict is {self.verdict}, so there is no certificate to save.")
-        save_certificate(self.certificate, path)
+        save_certificates([self.certificate], path)
 
     def at(self, **values: str | Operand) -> Lemma:
         """This inequality as a lemma, with formulas in the place of some of its variables."""
@@ -108,6 +109,7 @@ class Substitution:
         yield from (("substitute", old, path, new, *ends) for ends in ((a, b), (b, a)))
 
 
+@exclusive
 def prove(
     claim: Relations,
     *,
@@ -246,6 +248,11 @@ def _undefined(problem: Problem, fault: Fault) -> Proof:
 
 
 def _refuted(problem: Problem, relation: Relation, witness: Point) -> Proof:
+    return Proof(problem, "refuted", both_sides(relation, witness), witness)
+
+
+def both_sides(relation: Relation, witness: Point) -> str:
+    """The values of the two sides at a point, in a sentence."""
     left, right, gap = (
         approximately(side, witness, digits)
         for side, digits in (
@@ -255,8 +262,7 @@ def _refuted(problem: Problem, relation: Relation, witness: Point) -> Proof:
         )
     )
     where = f"At {describe(witness)}, the" if witness else "The"
-    reason = f"{where} left side is {left} and the right side is {right}; left − right = {gap}."
-    return Proof(problem, "refuted", reason, witness)
+    return f"{where} left side is {left} and the right side is {right}; left − right = {gap}."
 
 
 def _checked(problem: Problem, point: Point, steps: list[Step]) -> Proof:

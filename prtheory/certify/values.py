@@ -12,6 +12,7 @@ from flint import arb, ctx
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula
 from ..formula.tree import walk
+from .exclusive import exclusive
 from .kernel.exact import PRECISIONS, Point, folded, holds, is_defined, sign_of
 from .kernel.goal import Fact, Invalid, domain
 from .kernel.interval import Interval, enclosure
@@ -68,6 +69,7 @@ def require_defined(expr: Expr, point: Point) -> Expr:
     return constant
 
 
+@exclusive
 def enclose(
     expr: str | Operand, point: Mapping[Any, str | Operand] | None = None, *, digits: int = 30
 ) -> Interval:
@@ -86,6 +88,7 @@ def enclose(
     return result
 
 
+@exclusive
 def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None) -> float:
     """The value as the nearest float, however much the formula cancels."""
     expr, at = formula(expr), exact_point(point or {})

@@ -2,31 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import inf
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..certify import enclose, value
-from ..certify.identity import prove_identity
+from ..certify.identity import IdentityResult, prove_identity
+from ..certify.kernel.goal import Range, conditions
+from ..certify.scope import Scope
+from ..errors import InputError
 from ..formula import Expr, Operand, formula, var, variables
 from ..formula.numeric import functions_of, numpy_arithmetic
-from ..model import Model
+from ..model import Model, as_model
 from ..probability.confidence import bernstein_radius, catoni_mean
-from ..simulate.sgd import Array
 from ..simulate.single_steps import single_steps
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table, combined
-from .notation import Printer
+from .notation import Printer, model_line
 from .regional import Written, identity_evidence
 from .statement import Statement
+
+if TYPE_CHECKING:
+    from ..symbolic.cases import Case
 
 r, s, d, cosine = variables("r s d cos_theta")
 #: In the value of an `Expectation`, this stands for what the engine derives.
 DERIVED = var("derived")
-_DESIGNS = {
-    "sphere": "a on the sphere",
-    "gaussian": "a Gaussian",
-    "limit": "in the limit of large d",
-}
 
 
 @dataclass(frozen=True)
@@ -40,30 +40,40 @@ class Expectation(Written):
     model: Model
     values: Mapping[Expr, Expr]
 
-    def forms(self) -> dict[Expr, Expr]:
-        """The values, with the engine's closed form in the place of `DERIVED`."""
-        from ..symbolic.engine import closed_form
+    def __post_init__(self) -> None:
+        if not isinstance(self.values, Mapping) or not self.values:
+            raise InputError('Give each quantity its expectation, as in {"beta": "1 - s"}.')
+        values = {formula(quantity): formula(mean) for quantity, mean in self.values.items()}
+        vars(self).update(model=as_model(self.model), values=values)
 
-        return {
-            quantity: claimed.subs({DERIVED: closed_form(self.model, quantity).explicit})
-            if DERIVED.name in claimed.variables
-            else claimed
-            for quantity, claimed in self.values.items()
-        }
+    def exactly_at(self, quantity: Expr, point: dict[str, Expr]) -> Expr:
+        """The claimed value at a point, with the engine's in the place of `DERIVED`."""
+        from ..symbolic import derive
+
+        claimed = self.values[quantity].subs(point)
+        if DERIVED.name not in claimed.variables:
+            return claimed
+        return claimed.subs({DERIVED: derive(self.model).exactly_at(quantity, **point)})
 
     def at(self, quantity: Expr, point: dict[str, Expr]) -> tuple[float, float]:
-        """The claimed value at a point, and its error if it comes from quadrature."""
-        from ..symbolic import NoClosedForm, derive
+        """The same as a float, and its error if it comes from quadrature."""
+        from ..symbolic import derive
 
-        try:
-            return value(
-                replace(self, values={quantity: self.values[quantity]}).forms()[quantity], point
-            ), 0
-        except NoClosedForm:
-            found = derive(self.model).at(quantity, **point)
-            return value(
-                self.values[quantity], {**point, "derived": repr(found.value)}
-            ), found.error or 0
+        claimed = self.values[quantity]
+        if DERIVED.name not in claimed.variables:
+            return value(claimed, point), 0
+        found = derive(self.model).at(quantity, **point)
+        return value(claimed, {**point, DERIVED.name: repr(found.value)}), found.error or 0
+
+    def integrands(self, point: dict[str, Expr]) -> tuple[Model, list[Expr]]:
+        """The model and the quantities at a point, for floating point."""
+        from ..symbolic import State
+        from ..symbolic.integrand import as_quantity, on_axis
+
+        quantities = [as_quantity(self.model, quantity).subs(point) for quantity in self.values]
+        if State(point["r"], point["s"]).on_axis:
+            return on_axis(self.model, quantities, point["s"])
+        return self.model, quantities
 
     def lines(self, show: Printer) -> list[str]:
         mean = (r"\mathbb{{E}}\left[{}\right]" if show.typeset else "E[{}]").format
@@ -73,32 +83,70 @@ class Expectation(Written):
         lines += [
             f"{mean(show(q))} = {show(v)}" for q, v in self.values.items() if v is not DERIVED
         ]
-        rule = f"g = {show(self.model.gradient)}, {show(var('eta'))} = {show(self.model.eta)}"
-        return [*lines, show.words("for ") + rule + show.words(f", {_DESIGNS[self.model.design]}")]
+        return [*lines, model_line(self.model, show)]
 
     def scope(self) -> str:
         dimensions = "d → ∞" if self.model.design == "limit" else "every d ≥ 2"
         return f"{dimensions}, r > 0 and |s| ≤ r, where the formulas are defined"
 
     def check(self, context: Context) -> Evidence:
-        from ..symbolic import derive
+        from ..symbolic.cases import cases
+        from ..symbolic.failures import Unconfirmed
+        from ..symbolic.integrand import as_quantity
 
-        ranges = {r: (0, inf), s: (-inf, inf), d: (2, inf)}
-        ranges |= dict.fromkeys(variables(" ".join(self.model.parameters)), (-inf, inf))
-        evidence = Evidence(Outcome.INCONCLUSIVE, None, "There is no quantity.")
-        for quantity, claimed in self.forms().items():
-            form = derive(self.model).expect(quantity)
-            if form.conditions:
-                return replace(evidence, summary=f"The derivation assumes {form.conditions}.")
-            same = prove_identity(form.explicit, claimed, on=ranges, given=[r > 0, -r <= s, s <= r])
-            if same.verdict == "unknown":  # With s = r·cos θ, more signs can be seen.
-                sides = (side.subs(s=r * cosine) for side in (form.explicit, claimed))
-                again = prove_identity(*sides, on={**ranges, cosine: (-1, 1)}, given=r > 0)
-                same = again if again.verdict == "proved" else same
-            evidence = identity_evidence(same)
-            if evidence.outcome != Outcome.HOLDS:
-                return replace(evidence, summary=f"E[{quantity}]: {evidence.summary}")
-        return replace(evidence, summary=f"Derived from the update rule. {evidence.summary}")
+        for quantity, claimed in self.values.items():
+            asked = as_quantity(self.model, quantity)
+            try:
+                parts = list(cases(self.model, [asked], self._everywhere(asked, claimed)))
+            except Unconfirmed as error:
+                return Evidence(Outcome.INCONCLUSIVE, None, f"E[{quantity}]: {error}")
+            results = [_compared(case, case.means[asked], claimed) for case in parts]
+            found = [result for result in results if result is not None]
+            if not found:
+                raise InputError(f"The value of E[{quantity}] is defined nowhere. Check {claimed}.")
+            for verdict in ("refuted", "unknown"):
+                for result in found:
+                    if result.verdict == verdict:
+                        evidence = identity_evidence(result)
+                        return replace(evidence, summary=f"E[{quantity}]: {evidence.summary}")
+        return Evidence(
+            Outcome.HOLDS,
+            Strength.EXACT,
+            "Derived from the update rule, with any state on a kink apart. Each difference has "
+            "the normal form 0, and was cross-checked in 512-bit intervals.",
+        )
+
+    def _everywhere(self, quantity: Expr, claimed: Expr) -> Scope:
+        from ..symbolic.cases import among_states
+        from ..symbolic.integrand import integrand, parameters
+        from ..symbolic.sectors import parameter_domain
+
+        expr = integrand(self.model, quantity)
+        scope = among_states(Scope((Range("d", formula(2), None),))).where(r > 0)
+        for name in sorted({*self.model.parameters, *parameters(expr)}):
+            scope = scope.with_range(Range(name, None, None))
+        if unknown := sorted(claimed.variables - scope.names - {DERIVED.name}):
+            raise InputError(
+                f"`{unknown[0]}` has no meaning in {claimed}. Use r, s, d and parameters."
+            )
+        return scope.where(*parameter_domain(expr))
+
+
+def _compared(case: "Case", mean: Expr, claimed: Expr) -> IdentityResult | None:
+    """Whether the claimed value is the mean in one case. None if it is defined nowhere there."""
+    scope = case.scope
+    claimed = claimed.subs({**scope.values, DERIVED: mean})
+    if any(strict and scope.vanishes(margin) for margin, strict in conditions(claimed)):
+        return None
+    same = prove_identity(mean, claimed, **scope.region)
+    if same.verdict == "unknown" and not scope.solved:  # With s = r·cos θ, more signs can be seen.
+        polar = scope.with_range(Range(cosine.name, formula(-1), formula(1)))
+        polar = polar.over(polar.names - {"s"})
+        again = prove_identity(mean.subs(s=r * cosine), claimed.subs(s=r * cosine), **polar.region)
+        same = again if again.verdict == "proved" else same
+    if same.verdict != "refuted":
+        return same
+    return replace(same, witness=scope.completed(same.witness))
 
 
 Points = Sequence[tuple[Operand, Operand, int]]
@@ -153,14 +201,16 @@ class ByQuadrature(AtPoints):
     digits: int = 25
 
     def check(self, context: Context) -> Evidence:
-        worst, forms = 0.0, self.expectation.forms()
+        worst = 0.0
         for point in self.points(context):
-            errors = self._errors(forms, point)
-            for quantity, (error, size) in errors.items():
+            for quantity, (error, size) in self._errors(self.expectation, point).items():
                 worst = max(worst, error / size)
                 if not error <= size * 10.0**-self.digits:
                     # The fault is the formula's only if another rule finds the same difference.
-                    again, _ = self._errors({quantity: forms[quantity]}, point, extra=3)[quantity]
+                    one = replace(
+                        self.expectation, values={quantity: self.expectation.values[quantity]}
+                    )
+                    again, _ = self._errors(one, point, extra=3)[quantity]
                     return Evidence(
                         Outcome.REFUTED if abs(again / error - 1) < 0.01 else Outcome.INCONCLUSIVE,
                         Strength.TESTED,
@@ -176,27 +226,26 @@ class ByQuadrature(AtPoints):
         )
 
     def _errors(
-        self, values: dict[Expr, Expr], point: dict[str, Expr], extra: int = 0
+        self, claim: Expectation, point: dict[str, Expr], extra: int = 0
     ) -> dict[Expr, tuple[float, float]]:
         import mpmath as mp
 
         from ..symbolic.precise import DIGITS, precise_quadrature
         from ..symbolic.quadrature import quadrature
 
-        model = self.expectation.model
+        model, quantities = claim.integrands(point)
         if self.digits > 12:
             found = precise_quadrature(
-                model, list(values), point["r"], point["s"], _state(point)[2], extra=extra
+                model, quantities, point["r"], point["s"], _state(point)[2], extra=extra
             )
         else:
-            estimates = quadrature(model, list(values), *_state(point))
+            estimates = quadrature(model, quantities, *_state(point))
             found = [(e.value + extra * e.error, e.size) for e in estimates]
         errors = {}
         with mp.workdps(DIGITS):
-            for (quantity, claimed), (mean, size) in zip(values.items(), found, strict=True):
-                exact = mp.mpf(
-                    tuple(map(int, enclose(claimed, point, digits=DIGITS).low.man_exp()))
-                )
+            for quantity, (mean, size) in zip(claim.values, found, strict=True):
+                claimed = enclose(claim.exactly_at(quantity, point), digits=DIGITS)
+                exact = mp.mpf(tuple(map(int, claimed.low.man_exp())))
                 errors[quantity] = float(abs(exact - mean)), max(float(size), 1e-15)
         return errors
 
@@ -220,10 +269,8 @@ class BySGD(AtPoints):
         rows, scores, outcomes = [], [], []
         for chunk, point in enumerate(points):
             n = context.pick(*self.work) // (int(point["d"].value) + 10)
-            steps = single_steps(
-                self.expectation.model, value(r, point), *_state(point)[::2], n, context.rng(chunk)
-            )
-            for quantity, (mean, radius) in self._intervals(point, steps, miss).items():
+            intervals = self._intervals(point, n, context.rng(chunk), miss)
+            for quantity, (mean, radius) in intervals.items():
                 claimed, error = self.expectation.at(quantity, point)
                 radius += error
                 if not np.isfinite(mean + radius):
@@ -258,18 +305,19 @@ class BySGD(AtPoints):
         )
 
     def _intervals(
-        self, point: dict[str, Expr], steps: dict[str, Array], miss: float
+        self, point: dict[str, Expr], n: int, rng: np.random.Generator, miss: float
     ) -> dict[Expr, tuple[float, float]]:
         from ..symbolic.quadrature import quadrature
 
-        known, model = self.mgf or {}, self.expectation.model
-        heavy = [quantity for quantity in self.expectation.values if quantity not in known]
-        squares = (
-            quadrature(model, [q**2 for q in heavy], *_state(point), rough=True) if heavy else []
-        )
-        intervals, quantities = {}, list(self.expectation.values)
-        rounding = 1e-12 * value((1 + r**2) * d, point)
-        samples = functions_of(quantities, numpy_arithmetic())(steps)
+        known, (model, integrands) = self.mgf or {}, self.expectation.integrands(point)
+        quantities = dict(zip(self.expectation.values, integrands, strict=True))
+        heavy = [quantity for quantity in quantities if quantity not in known]
+        squared = [quantities[quantity] ** 2 for quantity in heavy]
+        squares = quadrature(model, squared, *_state(point), rough=True) if heavy else []
+        along, _, dimension = _state(point)
+        steps = single_steps(model, value(r, point), along, dimension, n, rng)
+        intervals, rounding = {}, 1e-12 * value((1 + r**2) * d, point)
+        samples = functions_of(integrands, numpy_arithmetic())(steps)
         for quantity, sample in zip(quantities, samples, strict=True):
             if quantity in known:
                 variance, scale = (value(x, point) for x in known[quantity])

@@ -8,15 +8,15 @@ from typing import Any
 
 from ..certify.kernel.exact import folded
 from ..certify.region import Relations, as_relations
-from ..files import write
+from ..files import check_output, write
 from ..formula import Expr, Operand, formula, log, variables
 from ..lyapunov import DriftProof, prove_drift
 from ..lyapunov.any_start import Argument
 from ..lyapunov.condition import accepted, prove_all
 from ..marks import STORE
-from ..model import Model
+from ..model import Model, as_model
 from .evidence import Context, Evidence, Outcome, Strength, Table
-from .notation import Printer
+from .notation import Printer, model_line
 from .regional import Written
 
 r, d, V = variables("r d V")
@@ -35,6 +35,8 @@ class _Stored(Written):
 
     def regenerate(self) -> Evidence:
         """Search for the proof afresh, and store it if it is found."""
+        if self.stored:
+            check_output(self.stored, STORE)
         evidence = replace(self, stored=None).check(Context())
         if self.stored and evidence.outcome == Outcome.HOLDS:
             text = json.dumps(evidence.certificates, separators=(",", ":"))
@@ -81,11 +83,17 @@ class DriftCondition(_Stored):
     region: Relations
     least_d: int
 
+    def __post_init__(self) -> None:
+        # Text becomes trees at once, so that constants and mutants can reach into it.
+        trees = {"V": formula(self.V), "rate": formula(self.rate)}
+        vars(self).update(trees, model=as_model(self.model), region=as_relations(self.region))
+
     def lines(self, show: Printer) -> list[str]:
-        return _drift_lines(show, self.V, self.rate, self.region)
+        return [*_drift_lines(show, self.V, self.rate, self.region), model_line(self.model, show)]
 
     def scope(self) -> str:
-        return f"every state of the region, every d ≥ {self.least_d}"
+        region = ", ".join(map(Printer(self.names, typeset=False), as_relations(self.region)))
+        return f"{region or 'every state'}, every d ≥ {self.least_d}"
 
     def check(self, context: Context) -> Evidence:
         return _evidence(
@@ -125,6 +133,7 @@ class FromAnyStart(_Stored):
             third,
             show.words("and so the first step outside that region has"),
             result,
+            model_line(a.model, show),
         ]
 
     def scope(self) -> str:

@@ -5,6 +5,13 @@ from dataclasses import dataclass
 
 from ..formula import Expr, Relation, latex, var
 from ..formula.printing import latex_text
+from ..model import Model
+
+_DESIGNS = {
+    "sphere": "a on the sphere",
+    "gaussian": "a Gaussian",
+    "limit": "in the limit of large d",
+}
 
 
 @dataclass(frozen=True)
@@ -41,3 +48,13 @@ class Printer:
                 start = "" if definitions else self.words("where ")
                 definitions.append(f"{start}{self(name.expr)} = {self(name.expr, but=name)}")
         return (r" \\ " if self.typeset else "\n").join([*filter(None, lines), *definitions])
+
+
+def model_line(model: Model, show: Printer) -> str:
+    """The line of a statement that says which SGD it is about."""
+    if model.loss is None:
+        rule = show.words("for ") + f"g = {show(model.gradient)}"
+    else:
+        rule = show.words("for the loss ") + show(model.loss)
+    step = f"{show(var('eta'))} = {show(model.eta)}"
+    return f"{rule}, {step}" + show.words(f", {_DESIGNS[model.design]}")

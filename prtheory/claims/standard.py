@@ -8,7 +8,7 @@ import numpy as np
 from ..certify import prove_identity
 from ..errors import InputError
 from ..formula import Expr, formula, latex_text, variables
-from ..model import Model
+from ..model import Model, as_model
 from ..simulate import reference
 from ..simulate.sgd import Array
 from ..simulate.single_steps import single_steps
@@ -20,8 +20,7 @@ from .same_law import SameLaw, Sampler
 from .statement import Unchecked
 
 r, s, d, alpha, beta = variables("r s d alpha beta")
-# At x = m·x* a kink p = m·y fills the plane, so the state with s = r is no round multiple.
-_STATES = ((0.8, -0.6), (1, 0), (1.5, 0.3), (2.03, 2.03), (0.01, 0.003))
+_STATES = ((0.8, -0.6), (1, 0), (1.5, 0.3), (2, 2), (0.01, 0.003))
 _POINTS = [
     (*state, n) for state, n in zip(_STATES * 2, (3, 2, 10, 3, 10, 100, 10, 100), strict=False)
 ]
@@ -51,8 +50,9 @@ def chain_step(model: Model) -> Sampler:
     return _sampler("of the two-number chain", draw)
 
 
-def model_suite(model: Model) -> Suite:
+def model_suite(model: Model | str) -> Suite:
     """Claims that check what `derive` and `simulate` say about a model."""
+    model = as_model(model)
     model.require_values()
     claims = [
         *_moments(model, "drift", "The drift", [alpha, beta]),
@@ -74,10 +74,8 @@ def model_suite(model: Model) -> Suite:
                 ],
             )
         )
-    description = f"SGD with g = {model.gradient}, eta = {model.eta} and the design {model.design}."
-    return Suite(
-        f"The standard suite for {model.name or f'g = {model.gradient}'}", claims, description
-    )
+    title = f"The standard suite for {model.name or f'g = {model.gradient}'}"
+    return Suite(title, claims, f"SGD with {model}.")
 
 
 def _moments(model: Model, id: str, title: str, quantities: list[Expr]) -> list[Claim]:

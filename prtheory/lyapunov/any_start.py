@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, inf
 
+from ..certify.kernel.goal import Range
 from ..certify.kernel.problem import Problem
 from ..certify.region import as_problem
-from ..formula import Expr, Relation, log
+from ..certify.scope import Scope
+from ..certify.values import describe
+from ..formula import Expr, Relation, formula, log
 from ..model import Model
-from ..symbolic import derive
-from .candidate import Candidate, d, h, r, s, simplified, total
+from ..symbolic import monomial
+from ..symbolic.cases import among_states, cases
+from .candidate import ZERO, Candidate, d, h, r, s, simplified, total
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,6 @@ class Argument:
         """The second fact and the third, as inequalities."""
         top, size = Fraction(1, self.least_d), r ** (2 * self.power)
         states, sides = {r: (0, inf), s: (-inf, inf)}, [-r <= s, s <= r]
-        fall = total(
-            k * derive(self.model).moment(*ij).subs(d=1 / h)
-            for k, ij in Candidate.of(size).exact_terms()
-        )
         smooth = Candidate.of(self.f).in_h
         return {
             "P − s²/2 is bounded below": as_problem(
@@ -72,7 +72,19 @@ class Argument:
             "f is bounded above": as_problem(
                 self.f <= log(d) / 2 + self.offsets[1], {s: (-inf, inf), d: (self.least_d, inf)}
             ),
-            "the radius settles": as_problem(
-                simplified(-fall) <= self.settled - size, {**states, h: (0, top)}, sides
-            ),
+            **self._settling(),
         }
+
+    def _settling(self) -> dict[str, Problem]:
+        """The third fact, for each case of the moments."""
+        size = r ** (2 * self.power)
+        terms = [(k, monomial(*ij)) for k, ij in Candidate.of(size).exact_terms()]
+        steps = Range(h.name, ZERO, formula(Fraction(1, self.least_d)))
+        states = among_states(Scope()).with_range(steps)
+        found = {}
+        for case in cases(self.model, [quantity for _, quantity in terms], states):
+            fall = total(k * case.means[quantity].subs(d=1 / h) for k, quantity in terms)
+            claim = case.put_in(simplified(-fall) <= self.settled - size)
+            where = f" at {describe(case.scope.values)}" if case.scope.solved else ""
+            found[f"the radius settles{where}"] = as_problem(claim, **case.scope.region)
+        return found

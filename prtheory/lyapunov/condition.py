@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
@@ -13,18 +13,21 @@ import numpy as np
 
 from ..certify import Proof, enclose, prove, prove_identity, recheck
 from ..certify.certificate import Certificate
-from ..certify.kernel.exact import Point, all_hold, folded, holds
+from ..certify.exclusive import exclusive
+from ..certify.kernel.exact import Point, all_hold, folded
 from ..certify.kernel.goal import Fact, conditions
 from ..certify.kernel.interval import enclosure
 from ..certify.kernel.problem import Problem
 from ..certify.prover import EmptyRegion
 from ..certify.region import Ranges, Relations, as_problem, as_relations
+from ..certify.scope import Scope
 from ..certify.values import describe, rounded
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, evaluate, formula, sin, var
-from ..formula.bridge import from_sympy
-from ..model import Model
-from ..symbolic import derive
+from ..model import Model, as_model
+from ..symbolic import derive, monomial
+from ..symbolic.cases import among_states, distance_from, on_kink
+from ..symbolic.crosscheck import checked_form
 from .candidate import ORDERS, ZERO, Candidate, d, h, r, s, total
 from .charts import EXACT_EPS, KAPPA_LEMMA, Charts, compact, eps, phi, scale_of, w
 
@@ -55,8 +58,9 @@ class Condition:
 
     @staticmethod
     def of(
-        model: Model, V: str | Operand, rate: str | Operand, region: Relations, least_d: int
+        model: Model | str, V: str | Operand, rate: str | Operand, region: Relations, least_d: int
     ) -> Condition:
+        model = as_model(model)
         model.require_values()
         sides, speed = as_relations(region), formula(rate)
         if model.design == "limit" or not isinstance(least_d, int) or least_d < 2:
@@ -67,33 +71,44 @@ class Condition:
             raise InputError("Write the region in r and s alone, with no roots or quotients.")
         if speed.variables or not enclose(speed).low > 0:
             raise InputError(f"The rate {speed} must be a positive number.")
-        return Condition(model, formula(V), speed, sides, least_d)
+        condition = Condition(model, formula(V), speed, sides, least_d)
+        if condition.states.is_empty():
+            raise EmptyRegion(
+                f"The region is empty: no state has {', '.join(map(str, sides))}. Check its signs."
+            )
+        return condition
 
-    def bound(self, order: int, top: Expr) -> Expr:
-        """Taylor's bound on d·E[V − V'], in r > 0, s and h = 1/d."""
+    @property
+    def states(self) -> Scope:
+        return among_states(Scope()).where(*self.region)
+
+    def bound(self, order: int, top: Expr, on: Expr | None = None) -> Expr:
+        """Taylor's bound on d·E[V − V'] with h = 1/d, off the kinks or at the state x = on·x*."""
         terms = Candidate.of(self.V).taylor_terms(order, top)
-        return folded(total(k * derive(self.model).moment(*ij).subs(d=1 / h) for k, ij in terms))
+        whole = total(
+            k * checked_form(self.model, monomial(*ij), on=on).explicit.subs(d=1 / h)
+            for k, ij in terms
+        )
+        return folded(whole if on is None else whole.subs(r=abs(on), s=on))
 
-    def on_kink(self, m: Expr, top: Expr) -> Expr:
-        """The bound of order 4 at x = m·x*, where p = m·y and a kink may catch all the mass.
+    def kinks(self) -> list[Expr]:
+        """Each m for which the state x = m·x* may be in the region and needs its own bound.
 
-        With that put into the gradient, the engine's moments have no angle, and hold there.
+        The origin is always one, because the charts leave it out.
         """
-        gradient = self.model.gradient.subs(p=m * var("y"))
-        there = derive(Model(gradient, design=self.model.design, eta=self.model.eta))
-        terms = Candidate.of(self.V).taylor_terms(4, top)
-        whole = total(k * there.moment(*ij).subs(d=1 / h) for k, ij in terms)
-        return folded(whole.subs(r=abs(m), s=m))
+        slopes = dict.fromkeys([ZERO, *derive(self.model).expect("alpha").kinks])
+        return [m for m in slopes if not on_kink(self.states, m).is_empty()]
 
 
-def drift_bound(model: Model, V: str | Operand) -> Expr:
+def drift_bound(model: Model | str, V: str | Operand) -> Expr:
     """Taylor's lower bound on d·E[V − V'] in r, s and d, for pictures. `prove_drift` certifies."""
     top, _ = _remainder(Candidate.of(formula(V)), 4, 1)
     return Condition.of(model, V, 1, (), 2).bound(4, top).subs(h=1 / d)
 
 
+@exclusive
 def prove_drift(
-    model: Model,
+    model: Model | str,
     V: str | Operand,
     *,
     rate: str | Operand,
@@ -107,6 +122,8 @@ def prove_drift(
     A `stored` certificate for one of the inequalities is checked in place of a new search.
     """
     condition = Condition.of(model, V, rate, region, least_d)
+    if next(condition.states.points(), None) is None:
+        return DriftProof("unknown", "No state of the region was found, so it may be empty.")
     if witness := _counterexample(condition):
         point, value = witness
         reason = f"At {describe(point)}, an upper bound on d·E[V − V'] is {value}, below the rate."
@@ -125,20 +142,16 @@ def prove_all(
         if certificate is None or not recheck(certificate, problem):
             try:
                 proof = _prove(problem, boxes)
-            except EmptyRegion:  # Then some side condition fails wherever the others hold.
-                proofs = (_prove(each, boxes) for each in _exclusions(problem))
-                proof = next(proof for proof in proofs if proof.verdict != "refuted")
+            except EmptyRegion:  # The region misses this chart.
+                empty = Scope(problem.box, problem.given).emptiness(boxes)
+                if empty is None:
+                    return DriftProof("unknown", f"The step “{title}” is not proved to be empty.")
+                proof = empty
             if proof.certificate is None:
                 return DriftProof("unknown", f"The step “{title}” is not proved. {proof.reason}")
             certificate = proof.certificate
         certificates[title] = certificate
     return DriftProof("proved", accepted(certificates.values()), certificates=certificates)
-
-
-def _exclusions(problem: Problem) -> Iterator[Problem]:
-    for i, side in enumerate(problem.given):
-        fails = side.margin <= 0 if side.strict else side.margin < 0
-        yield Problem((fails,), problem.box, problem.given[:i])
 
 
 def accepted(certificates: Collection[Certificate]) -> str:
@@ -166,17 +179,12 @@ def obligations(condition: Condition) -> dict[str, Problem]:
     else:
         ranges: Ranges = {r: (0, inf), s: (-inf, inf), h: (0, top)}
         sides = [r > 0, h > 0, -r <= s, s <= r, *condition.region]
+        sides += [distance_from(m) > 0 for m in condition.kinks() if m is not ZERO]
         found["r > 0"] = as_problem(condition.bound(4, tops[4]) >= condition.rate, ranges, sides)
-    # The closed forms need not hold where a kink p = m·y is met with probability 1.
-    slopes = derive(condition.model).expect("alpha").sectors.slopes
-    for m in dict.fromkeys([ZERO, *map(from_sympy, slopes)]):
-        if all(
-            holds(Fact.of(side), {"r": abs(m), "s": m}) is not False for side in condition.region
-        ):
-            claim = condition.on_kink(m, tops[4]) >= condition.rate
-            found["the origin" if m is ZERO else f"x = {m}·x*"] = as_problem(
-                claim, {h: (0, top)}, h > 0
-            )
+    for m in condition.kinks():
+        claim = condition.bound(4, tops[4], on=m) >= condition.rate
+        title = "the origin" if m is ZERO else f"x = {m}·x*"
+        found[title] = as_problem(claim, {h: (0, top)}, h > 0)
     return found
 
 
@@ -260,7 +268,7 @@ def _counterexample(condition: Condition) -> tuple[Point, str] | None:
     if not best[1]:
         return None
     point = {**best[1], "h": 1 / best[1]["d"]}
-    facts = map(Fact.of, (abs(s) <= r, *condition.region, upper < condition.rate))
+    facts = map(Fact.of, (abs(s) < r, *condition.region, upper < condition.rate))
     lemmas = [remainder, *_smoothness(condition).values()]
     even = all(map(_is_even, V.smooth))
     if even and all_hold(facts, point) and all(map(_prove, lemmas)):

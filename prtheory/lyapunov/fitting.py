@@ -14,7 +14,7 @@ from ..certify.region import Relations, as_relations
 from ..certify.values import value
 from ..errors import InputError
 from ..formula import Expr, Operand, evaluate, formula
-from ..model import Model
+from ..model import Model, as_model
 from .candidate import ONE, ORDERS, ZERO, Candidate, total
 from .charts import Charts, compact, scale_of
 
@@ -32,7 +32,7 @@ class Fit:
 
 
 def fit(
-    model: Model,
+    model: Model | str,
     fixed: str | Operand,
     family: Sequence[str | Expr],
     *,
@@ -50,7 +50,7 @@ def fit(
     members, sides = [formula(fixed), *map(formula, family)], as_relations(region)
     candidates = [Candidate.of(member) for member in members]
     whole = Candidate.of(total(m * Fraction(1, 3 + 2 * i) for i, m in enumerate(members)))
-    charts = partial(Charts, model, q=scale_of(whole))
+    charts = partial(Charts, as_model(model), q=scale_of(whole))
     shape = charts(whole, dict.fromkeys(ORDERS, ONE))
     no_tops, power = dict.fromkeys(ORDERS, ZERO), shape.far()[1]
 

@@ -37,7 +37,7 @@ class HittingTime:
 
 
 def hitting_time(
-    model: Model,
+    model: Model | str,
     V: str | Operand,
     *,
     rate: str | Operand,

@@ -1,19 +1,20 @@
 """The drift and the moments of a model, derived from its update rule."""
 
-from .derivation import Derivation, Mismatch, NoLimit, Value, derive
+from .derivation import Derivation, Value, derive
 from .engine import ClosedForm
+from .failures import DoesNotExist, Mismatch, NoClosedForm
 from .fixed_points import FixedPoint, fixed_points
 from .integrand import monomial
-from .quadrature import DoesNotExist
+from .proofs import ModelProof, bound_for, prove_for
 from .questions import (
     Equator,
     equator,
     hermite_coefficients,
     information_exponent,
     largest_stable_step,
+    settles_at_signal,
     threshold,
 )
-from .sectors import NoClosedForm
 from .state import State
 
 __all__ = [
@@ -23,10 +24,11 @@ __all__ = [
     "Equator",
     "FixedPoint",
     "Mismatch",
+    "ModelProof",
     "NoClosedForm",
-    "NoLimit",
     "State",
     "Value",
+    "bound_for",
     "derive",
     "equator",
     "fixed_points",
@@ -34,5 +36,7 @@ __all__ = [
     "information_exponent",
     "largest_stable_step",
     "monomial",
+    "prove_for",
+    "settles_at_signal",
     "threshold",
 ]

@@ -13,9 +13,11 @@ from typing import Any
 import sympy as sp
 
 from ..model import Design
-from .sectors import RANDOM, NoClosedForm, Sectors, p, v, y
+from .expansion import MAX_TERMS, terms
+from .failures import NoClosedForm
+from .sectors import Sectors
+from .symbols import d, p, v, y
 
-r, s, d = sp.symbols("r s d", real=True)
 #: The polynomials in s, t, and ψ with its cosine and sine.
 RING, S, T, PSI, COS, SIN = sp.ring("s t psi cos sin", sp.QQ)
 #: A sum over (factor that is constant in the state, slope of a line or None) of polynomials in
@@ -70,26 +72,27 @@ def integrate(sectors: Sectors, design: Design) -> Integral:
     total: Integral = defaultdict(lambda: RING.zero)
     for n, (upper, lower) in enumerate(zip(sectors.upper, sectors.lower, strict=True)):
         for piece in (upper, lower.xreplace({p: -p, y: -y, v: -v})):
-            for (i, j, k, noise, l), coefficient in _terms(piece):
-                degree = i + j + k
-                weight = coefficient * noise_moment(noise) * radial_moment(degree) / 2
-                for term in sp.Add.make_args(sp.expand(weight)):
-                    number, constant = term.as_coeff_Mul()
-                    constant *= design_factor(design, degree, l)
-                    primitive = monomial_antiderivative(i, j, k) * sp.QQ(number.p, number.q)
-                    for end, sign in ((n + 1, 1), (n, -1)):
-                        if 0 < end <= len(sectors.slopes):
-                            total[constant, sectors.slopes[end - 1]] += sign * primitive
-                        else:  # ψ = 0 or π, where the ring's ψ stands for π
-                            at = [(SIN, 0), (COS, -1)] if end else [(SIN, 0), (COS, 1), (PSI, 0)]
-                            total[constant, None] += sign * primitive.subs(at)
+            for constant, primitive in _primitives(piece, design).items():
+                for end, sign in ((n + 1, 1), (n, -1)):
+                    if 0 < end <= len(sectors.slopes):
+                        total[constant, sectors.slopes[end - 1]] += sign * primitive
+                    else:  # ψ = 0 or π, where the ring's ψ stands for π
+                        at = [(SIN, 0), (COS, -1)] if end else [(SIN, 0), (COS, 1), (PSI, 0)]
+                        total[constant, None] += sign * primitive.subs(at)
+    if sum(map(len, total.values())) > MAX_TERMS:
+        raise NoClosedForm(f"it would have more than {MAX_TERMS:,} terms")
     return total
 
 
 @cache
-def _terms(piece: Any) -> list[tuple[tuple[int, ...], Any]]:
-    if not piece.is_polynomial(*RANDOM):
-        piece = sp.cancel(piece)
-    if not piece.is_polynomial(*RANDOM):
-        raise NoClosedForm("it is not a polynomial between its kinks")
-    return list(sp.poly(piece, *RANDOM).terms())
+def _primitives(piece: Any, design: Design) -> dict[Any, Any]:
+    """Half the antiderivative in ψ of the mean over all else, by its constant factors."""
+    found: dict[Any, Any] = defaultdict(lambda: RING.zero)
+    for (i, j, k, noise, l), coefficient in terms(piece):
+        degree = i + j + k
+        weight = coefficient * noise_moment(noise) * radial_moment(degree) / 2
+        number, constant = weight.as_coeff_Mul()
+        if number:
+            primitive = monomial_antiderivative(i, j, k) * sp.QQ(number.p, number.q)
+            found[constant * design_factor(design, degree, l)] += primitive
+    return found

@@ -2,39 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from math import isfinite
 from typing import Any
 
 import numpy as np
 
-from ..certify.kernel.exact import all_hold
-from ..certify.kernel.goal import Fact
-from ..certify.values import exact_point, value
+from ..certify.kernel.exact import Point, folded, is_defined, sign_of
+from ..certify.samples import value_at
+from ..certify.values import exact_point, require_defined, value
 from ..errors import InputError
 from ..formula import Expr, Operand, evaluate, formula
-from ..formula.tree import walk
-from ..model import AMPLITUDE, Model
+from ..model import AMPLITUDE, Model, as_model
 from ..steps import Step
-from .engine import ClosedForm, closed_form
+from .cases import distance_from, exceptions
+from .crosscheck import checked_form, numerically
+from .engine import ClosedForm
 from .explain import explain
-from .integrand import monomial
-from .quadrature import Estimate, quadrature
-from .sectors import NoClosedForm, typical_values
+from .failures import NeedsDimension, NoClosedForm
+from .integrand import as_quantity, integrand, monomial, parameters
+from .quadrature import quadrature
 from .state import State
 
 ALPHA, BETA = monomial(1, 0), monomial(0, 1)
-# Every closed form is compared with quadrature at these states and dimensions.
-_TRIALS = ((State("11/10", "2/5"), 5), (State("7/10", "-1/2"), 2))
-
-
-class Mismatch(InputError):
-    """A closed form disagrees with quadrature, so it is not shown."""
-
-
-class NoLimit(InputError):
-    """An expectation takes different values as the state is approached from different sides."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +53,7 @@ def derive(model: Model | str = AMPLITUDE) -> Derivation:
     >>> derive("linear").beta
     1 - s
     """
-    return Derivation(Model.named(model) if isinstance(model, str) else model)
+    return Derivation(as_model(model))
 
 
 @dataclass(frozen=True)
@@ -71,8 +63,8 @@ class Derivation:
     model: Model
 
     def expect(self, quantity: str | Expr) -> ClosedForm:
-        """The expectation of a formula in alpha, beta, p, y, z, u and v."""
-        return _checked(self.model, formula(quantity))
+        """The expectation of a formula in alpha, beta, p, y, z, u, v and the state."""
+        return checked_form(self.model, as_quantity(self.model, quantity))
 
     def closed(self, quantity: str | Expr) -> ClosedForm | None:
         """The same, or None without a closed form."""
@@ -81,15 +73,30 @@ class Derivation:
         except NoClosedForm:
             return None
 
+    def exceptions(self, quantity: str | Expr) -> dict[Expr, Expr | None]:
+        """Each m for which the closed form may be wrong at x = m·x*, with the right one there."""
+        asked, form = as_quantity(self.model, quantity), self.expect(quantity)
+        found: dict[Expr, Expr | None] = dict.fromkeys(exceptions(self.model, asked, form))
+        for m in found:
+            with suppress(NoClosedForm):
+                there = checked_form(self.model, asked, form.scope, m)
+                found[m] = None if there.conditions else there.explicit
+        return found
+
+    def guarded(self, quantity: str | Expr) -> Expr:
+        """The closed form, made to divide by zero at the states where it would be wrong."""
+        guards = (0 / distance_from(m) for m in self.exceptions(quantity))
+        return sum(guards, self.expect(quantity).explicit)
+
     def formula(self, quantity: str | Expr) -> Expr:
-        """An expectation as a formula that holds for all values of the parameters."""
+        """An expectation as a formula that is right wherever it has a value."""
         form = self.expect(quantity)
         if form.conditions:
             raise InputError(
                 f"The closed form of E[{quantity}] assumes that {form.conditions[0]}. "
                 "Give the parameters values."
             )
-        return form.explicit
+        return self.guarded(quantity)
 
     def moment(self, i: int, j: int) -> Expr:
         """E αⁱβʲ."""
@@ -113,53 +120,34 @@ class Derivation:
 
     def steps(self, *quantities: str | Expr) -> list[Step]:
         """The derivation of some expectations, by default of the drift, for reading."""
-        wanted = [formula(quantity) for quantity in quantities or (ALPHA, BETA)]
-        return explain(self.model, {quantity: self.closed(quantity) for quantity in wanted})
+        wanted = [as_quantity(self.model, quantity) for quantity in quantities or (ALPHA, BETA)]
+        forms = {quantity: self.closed(quantity) for quantity in wanted}
+        apart = {quantity: self.exceptions(quantity) for quantity in wanted if forms[quantity]}
+        return explain(self.model, forms, apart)
 
     def at(self, quantity: str | Expr, /, **values: str | Operand) -> Value:
         """An expectation at `r` (or `r2`) and `s`, given `d` and the parameters if they matter."""
-        state = State(values.pop("r", None), values.pop("s", None), r2=values.pop("r2", None))
-        d = values.pop("d", None)
-        model, quantity = self.model.at(design=None, **values), formula(quantity)
-        model.require_values()
-        # The formula for all values of the parameters serves, unless it assumes otherwise.
-        general = self.model.at(eta="eta") if "eta" in values else self.model
-        point = exact_point(values)
-        form = Derivation(general).closed(quantity)
-        if form is None or not all_hold(map(Fact.of, form.conditions), point):
-            form = Derivation(model).closed(quantity)
-        dimension = as_dimension(d if d is not None or self.needs_d(form) else 2)
+        place = _Place(self.model, quantity, values)
+        exact = place.exactly()
+        found = place.numerically() if exact is None else Value(value(*exact))
+        if not isfinite(found.value):
+            raise InputError(f"E[{quantity}] is past 1e308 in size. Give smaller values.")
+        return found
 
-        def exactly(at: State) -> Value:
-            assert form
-            return Value(value(form.explicit, {**point, "r": at.r, "s": at.s, "d": dimension}))
-
-        def numerically(at: State) -> Value:
-            return Value(*quadrature(model, [quantity], value(at.s), at.t, dimension)[0][:2])
-
-        if form:
-            try:
-                return exactly(state)
-            except InputError:  # The formula has no value at the state itself.
-                return Value(
-                    round(_limit(exactly, quantity, state, "1e-40", 1e-15).value, 30) + 0.0
-                )
-        result = numerically(state)
-        if state.t == 0 and any(node.op == "sign" for node in walk(model.gradient)):
-            limit = _limit(numerically, quantity, state, "1e-9", 1e-6)
-            return result if abs(limit.value - result.value) < 1e-6 else Value(limit.value, 1e-6)
-        return result
-
-    def needs_d(self, form: ClosedForm | None) -> bool:
-        """Whether a value from this closed form, or from quadrature if None, depends on d."""
-        return "d" in form.tidy.variables if form else self.model.design != "limit"
+    def exactly_at(self, quantity: str | Expr, /, **values: str | Operand) -> Expr:
+        """The same as an exact constant. Raises `NoClosedForm`."""
+        exact = _Place(self.model, quantity, values).exactly()
+        if exact is None:
+            raise NoClosedForm(f"E[{quantity}] has none at this state")
+        return exact[0].subs(exact[1])
 
     def numeric(self, r: Any, s: Any, *, d: float = 1e9) -> tuple[Any, Any]:
         """(ᾱ, β̄) in floating point over arrays, for pictures and ODEs. Rough if numerical."""
         r, s = np.broadcast_arrays(np.asarray(r, float), np.asarray(s, float))
-        if self.closed(ALPHA) and self.closed(BETA):
+        self.model.require_values()
+        if (first := self.closed(ALPHA)) and (second := self.closed(BETA)):
             at = {"r": r, "s": np.clip(s, -r, r), "d": d}
-            return evaluate(self.alpha, **at) + 0 * r, evaluate(self.beta, **at) + 0 * r
+            return evaluate(first.explicit, **at) + 0 * r, evaluate(second.explicit, **at) + 0 * r
 
         def drift(r: float, s: float) -> tuple[float, ...]:
             t = np.sqrt(max(r * r - s * s, 0))
@@ -174,48 +162,69 @@ class Derivation:
         return self.steps()[-1]._repr_markdown_()
 
 
+class _Place:
+    """A quantity at one state, in one dimension, with values for all the parameters."""
+
+    def __init__(
+        self, model: Model, quantity: str | Expr, given: Mapping[str, str | Operand]
+    ) -> None:
+        values = dict(given)
+        self.state = State(values.pop("r", None), values.pop("s", None), r2=values.pop("r2", None))
+        self.d = values.pop("d", None)
+        self.general = model.at(eta="eta") if "eta" in values else model
+        self.quantity = as_quantity(self.general, quantity)
+        self.values = {name: require_defined(x, {}) for name, x in exact_point(values).items()}
+        own = parameters(integrand(self.general, self.quantity)) - set(self.general.parameters)
+        if missing := sorted(own - self.values.keys()):
+            raise InputError(f"`{missing[0]}` has no value. Give one, as in {missing[0]}=1/2.")
+        of_model = {name: x for name, x in self.values.items() if name not in own}
+        self.model = model.at(design=None, **of_model)
+        self.model.require_values()
+
+    def exactly(self) -> tuple[Expr, Point] | None:
+        """A closed form that holds here, and the point at which to take its value."""
+        for form in self._forms():
+            point = self._point(needs_d="d" in form.tidy.variables)
+            if value_at(form.explicit, point) is not None or is_defined(form.explicit, point):
+                return form.explicit, point
+        return None
+
+    def numerically(self) -> Value:
+        point = self._point(needs_d=self.model.design != "limit" or "d" in self.quantity.variables)
+        found = numerically(
+            self.model, self.quantity.subs(point), self.state, int(point["d"].value)
+        )
+        return Value(found.value, found.error)
+
+    def _forms(self) -> Iterator[ClosedForm]:
+        """The closed forms that hold here: for all parameters, for these, and for this state."""
+        concrete = self.quantity.subs(self.values)
+        for model, quantity in ((self.general, self.quantity), (self.model, concrete)):
+            with suppress(NoClosedForm):
+                form = checked_form(model, quantity)
+                if form.covers(self.values):
+                    if self._on_a_kink(form):
+                        break
+                    yield form
+        if self.state.on_axis:
+            with suppress(NoClosedForm):
+                yield checked_form(self.model, concrete, on=self.state.s)
+
+    def _on_a_kink(self, form: ClosedForm) -> bool:
+        gaps = (folded(self.state.s - m.subs(self.values)) for m in form.kinks)
+        return self.state.on_axis and not all(map(sign_of, gaps))
+
+    def _point(self, *, needs_d: bool) -> Point:
+        d = as_dimension(2 if self.d is None and not needs_d else self.d)
+        return {**self.values, "r": self.state.r, "s": self.state.s, "d": formula(d)}
+
+
 def as_dimension(d: str | Operand | None) -> int:
     if d is None:
-        raise InputError("The value depends on the dimension. Give d, or take the design `limit`.")
+        raise NeedsDimension(
+            "The value depends on the dimension. Give d, or take the design `limit`."
+        )
     number = value(d)
     if not 2 <= number <= 1e18 or number != int(number):
         raise InputError(f"d = {d} is not a dimension. Give a whole number from 2 to 1e18.")
     return int(number)
-
-
-def _limit(
-    compute: Callable[[State], Value], quantity: Expr, state: State, distance: str, tolerance: float
-) -> Value:
-    first, *others = (compute(near) for near in state.nearby(formula(distance)))
-    for other in others:
-        if abs(other.value - first.value) > tolerance * (1 + abs(first.value)):
-            raise NoLimit(
-                f"E[{quantity}] has no limit at {state}: from different sides it tends to "
-                f"{first.value:.6g} and to {other.value:.6g}. Choose a state next to it."
-            )
-    return first
-
-
-@cache
-def _checked(model: Model, quantity: Expr) -> ClosedForm:
-    form = closed_form(model, quantity)
-    parameters = typical_values(frozenset(model.parameters) | quantity.variables - _OF_A_STEP)
-    concrete = Model(
-        model.gradient.subs(parameters), design=model.design, eta=model.eta.subs(parameters)
-    )
-    for state, d in _TRIALS:
-        (estimate,) = quadrature(concrete, [quantity.subs(parameters)], value(state.s), state.t, d)
-        exact = value(form.explicit, {"r": state.r, "s": state.s, "d": d, **parameters})
-        if not _agrees(exact, estimate):
-            raise Mismatch(
-                f"The closed form of E[{quantity}] gives {exact:.12g} at {state}, and quadrature "
-                f"gives {estimate.value:.12g}. This is a fault in prtheory: please report it."
-            )
-    return form
-
-
-_OF_A_STEP = frozenset({"alpha", "beta", "p", "y", "z", "u", "v"})
-
-
-def _agrees(exact: float, estimate: Estimate) -> bool:
-    return abs(exact - estimate.value) <= 10 * estimate.error + 1e-11 * abs(exact) + 1e-14

@@ -5,15 +5,17 @@ from typing import Any
 
 import sympy as sp
 
-from ..formula import Expr, acos, latex, sqrt, variables
+from ..formula import Expr, acos, formula, latex, sqrt, variables
 from ..formula.bridge import from_sympy
 from ..formula.tree import walk
 from ..model import Model
 from ..steps import Step
 from .angular import design_factor, radial_moment
 from .engine import ClosedForm
+from .expansion import terms
 from .integrand import LENGTH, increments
-from .sectors import RANDOM, Sectors
+from .sectors import Sectors
+from .symbols import RANDOM
 
 _LATEX = {LENGTH: r"\frac{\lVert a \rVert^2}{d}"}
 _DESIGNS = {
@@ -33,10 +35,30 @@ def step(words: str, lines: Sequence[Line]) -> Step:
 
 
 def expectation(quantity: Expr, expr: Expr) -> Line:
-    return equation(f"E[{quantity}]", rf"\mathbb{{E}}\left[{latex(quantity)}\right]", expr)
+    return equation(f"E[{quantity}]", _mean(quantity), expr)
 
 
-def explain(model: Model, forms: Mapping[Expr, ClosedForm | None]) -> list[Step]:
+def _mean(quantity: Expr) -> str:
+    return rf"\mathbb{{E}}\left[{latex(quantity)}\right]"
+
+
+def exception(quantity: Expr, m: Expr, there: Expr | None) -> Line:
+    """What an expectation is at a state on a kink, where its closed form fails."""
+    state, typeset = f"{m}·x*", rf"{latex(m)} \cdot x^*"
+    if m is formula(0):
+        state = typeset = "0"
+    text, tex = f"except at x = {state}", rf"\text{{except at }} x = {typeset}"
+    if there is None:
+        return f"{text}, for E[{quantity}]", rf"{tex}, \text{{ for }} {_mean(quantity)}"
+    plain, typeset = expectation(quantity, there)
+    return f"{text}, where {plain}", rf"{tex}, \text{{ where }} {typeset}"
+
+
+def explain(
+    model: Model,
+    forms: Mapping[Expr, ClosedForm | None],
+    exceptions: Mapping[Expr, Mapping[Expr, Expr | None]],
+) -> list[Step]:
     alpha, beta = increments(model)
     steps = [
         step(
@@ -55,16 +77,15 @@ def explain(model: Model, forms: Mapping[Expr, ClosedForm | None]) -> list[Step]
         if not form.by_stein:
             steps.append(_on_sectors(quantity, form.sectors))
             for piece in (*form.sectors.upper, *form.sectors.lower):
-                terms = sp.Poly(sp.cancel(piece), *RANDOM).monoms()
-                degrees |= {(sum(powers[:3]), powers[-1]) for powers in terms}
+                degrees |= {(sum(powers[:3]), powers[-1]) for powers, _ in terms(piece)}
     if degrees:
         steps.append(_radial(model, sorted(degrees - {(0, 0)})))
     if any(form.by_stein for form in closed.values()):
         steps.append(
             Step(
                 "(p, y) is Gaussian with variances r² and 1 and covariance s. Each exponential "
-                "changes that covariance, Stein's lemma removes the polynomial factors, and the "
-                "mean of a product of two erf is an arcsine."
+                "changes the mean and that covariance, Stein's lemma removes the polynomial "
+                "factors, and the mean of a product of two erf is an arcsine."
             )
         )
     lines = [expectation(quantity, form.tidy) for quantity, form in closed.items()]
@@ -73,6 +94,8 @@ def explain(model: Model, forms: Mapping[Expr, ClosedForm | None]) -> list[Step]
         lines.append(equation("θ", r"\theta", acos(s / r)))
     conditions = dict.fromkeys(c for form in closed.values() for c in form.conditions)
     lines += [(f"provided that {c}", rf"\text{{provided that }} {latex(c)}") for c in conditions]
+    for quantity, apart in exceptions.items():
+        lines += [exception(quantity, m, there) for m, there in apart.items()]
     numerical = ", ".join(f"E[{quantity}]" for quantity in forms if quantity not in closed)
     words = ["The result, which agrees with quadrature:"] if closed else []
     if numerical:

@@ -3,30 +3,76 @@
 These are p = ⟨a, x⟩, y = u = ⟨a, x*⟩, the part v of a along the rest of x, the noise z, and ‖a‖²/d.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from math import inf
 
 from ..certify.kernel.exact import folded
-from ..formula import Expr, formula, var
+from ..certify.kernel.goal import Range
+from ..certify.scope import Scope
+from ..formula import Expr, acos, formula, sign, sqrt, var, variables
 from ..formula.tree import fold
 from ..model import Model
 
 LENGTH = "‖a‖²/d"  #: the name of that variable, which no parameter can have
 RANDOM_NAMES = ("p", "y", "v", "z", LENGTH)
+STATE_NAMES = frozenset({"r", "s", "d"})
 KINKS = ("abs", "sign", "min", "max")
+
+r, s, y = variables("r s y")
 
 
 def increments(model: Model) -> tuple[Expr, Expr]:
     """α = d(‖x'‖² − ‖x‖²) and β = d⟨x' − x, x*⟩, from x' = x − (eta/d)·g·a."""
     move = model.gradient if model.eta is formula(1) else model.eta * model.gradient
     length = move**2 * var(LENGTH) if model.design == "gaussian" else move**2
-    return length - 2 * move * var("p"), -move * var("y")
+    return length - 2 * move * var("p"), -move * y
+
+
+def as_quantity(model: Model, quantity: str | Expr) -> Expr:
+    """A user's formula, with r2, t, theta and eta written in r, s and the model's step."""
+    return formula(quantity).subs(r2=r**2, t=sqrt(r**2 - s**2), theta=acos(s / r), eta=model.eta)
 
 
 def integrand(model: Model, quantity: Expr) -> Expr:
     """A formula in alpha, beta, p, y, z, u and v, with alpha and beta written out."""
     alpha, beta = increments(model)
-    return folded(quantity.subs(alpha=alpha, beta=beta, u=var("y")))
+    return folded(quantity.subs(alpha=alpha, beta=beta, u=y))
+
+
+def is_random(expr: Expr) -> bool:
+    return not expr.variables.isdisjoint(RANDOM_NAMES)
+
+
+def parameters(expr: Expr) -> frozenset[str]:
+    """The names in an integrand that are neither random nor part of the state."""
+    return expr.variables - set(RANDOM_NAMES) - STATE_NAMES
+
+
+def on_axis(model: Model, quantities: Sequence[Expr], m: Expr) -> tuple[Model, list[Expr]]:
+    """The model and the quantities as floating point needs them at the state x = m·x*.
+
+    There p = m·y, so a kink may be met with probability 1. Rounding would pick a side at random.
+    """
+    settled = Model(_with_exact_zeros(model.rule, m), design=model.design, eta=model.eta)
+    return settled, [_with_exact_zeros(quantity, m) for quantity in quantities]
+
+
+def _with_exact_zeros(expr: Expr, m: Expr) -> Expr:
+    def where(half_line: Scope) -> Expr:
+        def rebuild(node: Expr, args: list[Expr]) -> Expr:
+            node = node.with_args(args)
+            if node.op == "sign":
+                signs = half_line.signs(args[0].subs(p=m * y, u=y))
+                return formula(1) if -1 not in signs else formula(-1) if signs == {-1} else node
+            if node.op in ("add", "sub") and half_line.vanishes(node.subs(p=m * y, u=y)):
+                return 0 * node
+            return node
+
+        return fold(expr, rebuild)
+
+    above = where(Scope((Range("y", formula(0), None),), (y > 0,)))
+    below = where(Scope((Range("y", None, formula(0)),), (y < 0,)))
+    return above if above is below else ((1 + sign(y)) * above + (1 - sign(y)) * below) / 2
 
 
 def monomial(i: int, j: int) -> Expr:

@@ -15,8 +15,8 @@ import numpy as np
 from ..formula import Expr
 from ..formula.numeric import function_of, functions_of, mpmath_arithmetic
 from ..model import Model
+from .features import breaks, switches
 from .integrand import LENGTH, degree, integrand
-from .quadrature import breaks, switches
 
 Rule = list[tuple[Any, Any]]  #: nodes, with weights that add up to 1
 DIGITS = 45

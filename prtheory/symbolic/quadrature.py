@@ -2,37 +2,31 @@
 
 The integral over the angle, and over the noise if that enters other than as a polynomial, is split
 at kinks that are found numerically, and each piece gets a tanh-sinh rule. The integral over the
-radius is adaptive. The error is an estimate, not a bound.
+radius is adaptive, and is split where a narrow feature may lie. The error
+is an estimate, not a bound.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import inf, isfinite
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from ..certify.kernel.goal import conditions
 from ..formula import Expr
-from ..formula.numeric import function_of, functions_of, numpy_arithmetic
+from ..formula.numeric import functions_of, numpy_arithmetic
 from ..formula.tree import walk
 from ..model import Model
-from .integrand import LENGTH, RANDOM_NAMES, degree, integrand, switch
-
-Array = Any
-#: The random quantities as functions of the variable of integration and of the outer nodes' rows.
-Placement = Callable[[Array, Array], dict[str, Array]]
-Kinks = Sequence[tuple[Expr, bool]]
+from .failures import DoesNotExist
+from .features import Array, Kinks, breaks, radii, switches
+from .integrand import LENGTH, degree, integrand, is_random
 
 # With ρ²/2 standard exponential, these reach weights of 1e-43 and, if need be, of 1e-297.
 _RADIAL_PANELS, _TAIL_PANELS = (0, 0.5, 2, 4, 7, 12, 14), (14, 20, 30, 37)
 _NOISE_PANELS = (-12, -3, 0, 3, 12)
 _MOST_PANELS = 400
-
-
-class DoesNotExist(InputError):
-    """An expectation diverges, or its integrand is undefined."""
 
 
 class Estimate(NamedTuple):
@@ -50,8 +44,14 @@ def quadrature(
     noisy = any(degree(f, ["z"]) == inf for f in integrands)
     density, tolerance = (4, 1) if rough else (8, 1e-8) if noisy else (16, 1e-12)
     waves = any(h.op in ("sin", "cos") and h.variables & {"p", "y"} for h in walk(*integrands))
-    for arcs in (1, 4, 16) if waves else (1,):  # Waves need more nodes, the more the larger r is.
-        circle = _Circle(model, integrands, s, t, d, noisy, density, arcs * max(4, density // 2))
+    peaks = any(peak for _, peak in switches(integrands))
+    # Waves need more arcs, the more the larger r is, and a narrow peak needs more nodes beside it.
+    efforts = [(1, 1), (4, 1), (16, 1)] if waves else [(1, 1)]
+    if peaks and not (noisy or rough):
+        efforts.append((efforts[-1][0], 4))
+    for arcs, finer in efforts:
+        parts = arcs * max(4, density // 2)
+        circle = _Circle(model, integrands, s, t, d, noisy, rough, finer * density, parts)
         with np.errstate(all="ignore"):
             value, error, size = _over_plane(circle, tolerance)
         if not (error > (1e-2 if rough else 100 * tolerance) * size).any():
@@ -63,9 +63,11 @@ def quadrature(
                 f"or overflows, at s = {s:.3g} and t = {t:.3g}. Mend its domain or its growth."
             )
         if not rough and numbers[1] > 1e-4 * numbers[2] + 1e-12:
+            singular = any(is_random(fact.margin) for fact in conditions(model.gradient))
             raise DoesNotExist(
                 f"E[{quantity}] does not exist, or converges too slowly to compute: the gradient "
-                f"{model.gradient} has a pole or grows too fast. Regularise it."
+                f"{model.gradient} {'may have a pole, or ' if singular else ''}may grow or turn "
+                "too fast. Regularise it."
             )
     return [
         Estimate(*map(float, row)) for row in zip(value, error + 2e-13 * size, size, strict=True)
@@ -86,7 +88,7 @@ def _over_plane(circle: "_Circle", tolerance: float) -> Array:
 def _lobatto(n: int) -> tuple[Array, Array]:
     """The rule whose n nodes include the ends, here moved just inside."""
     legendre = np.polynomial.Legendre.basis(n - 1)
-    x = np.array([-1, *legendre.deriv().roots(), 1])
+    x = np.array([-1, *legendre.deriv().roots().real, 1])
     return x * (1 - 1e-15), 2 / (n * (n - 1) * legendre(x) ** 2)
 
 
@@ -97,7 +99,8 @@ def _radial(circle: "_Circle", tolerance: float, panels: Sequence[float]) -> tup
     kink that the circle has only just reached would hide from Gauss's.
     """
     (x1, w1), (x2, w2) = _lobatto(9), np.polynomial.legendre.leggauss(16)
-    low, high = np.array(panels[:-1], float), np.array(panels[1:], float)
+    ends = np.union1d(panels, [rho for rho in circle.features() if panels[0] < rho < panels[-1]])
+    low, high = ends[:-1], ends[1:]
     total, last, used, d = 0.0, 0.0, 0, circle.d
     while len(low):
         half = (high - low)[:, None] / 2
@@ -131,6 +134,7 @@ class _Circle:
     t: float
     d: float
     noisy: bool
+    rough: bool
     density: int  #: tanh-sinh nodes per unit
     arcs: int  #: the parts of the circle, before it is cut at the kinks
 
@@ -152,6 +156,13 @@ class _Circle:
         jacobi = np.diag(2 * k + shape) + np.diag(np.sqrt(k * (k + shape - 1))[1:], -1)
         nodes, vectors = np.linalg.eigh(jacobi)
         return list(zip(2 * nodes, vectors[0] ** 2, strict=True))
+
+    def features(self) -> Array:
+        """The values of ρ at which a narrow feature may lie."""
+        found = np.array([] if self.rough else radii(self.switches, self.s, self.t))
+        if self.model.design == "sphere":
+            return np.sqrt(-(self.d - 2) * np.log1p(-(found**2) / self.d))
+        return found
 
     def average(self, radius: Array) -> Array:
         """Value, error and size of each integrand, at each radius."""
@@ -226,53 +237,3 @@ def _summed(values: Array, weights: Array) -> Array:
     panels[1] += abs(panels[0] - 2 * terms[0, ..., ::2].sum(axis=-1))
     panels[1] += terms[2, ..., 0] + terms[2, ..., -1]
     return panels.sum(axis=-1)
-
-
-def switches(integrands: Sequence[Expr]) -> Kinks:
-    """The quantities at whose zeros an integrand may turn sharply, and if at their extrema too."""
-    found: dict[Expr, bool] = {}
-    for node in walk(*integrands):
-        whole_power = node.op == "pow" and node.args[1].is_integer and node.args[1].value >= 0
-        if node.args and node.op not in ("add", "sub", "mul", "neg") and not whole_power:
-            h = node.args[1] if node.op == "div" else switch(node)
-            if h.variables & set(RANDOM_NAMES):
-                found[h] = found.get(h, False) or node.op in ("div", "pow", "log", "sqrt")
-    return tuple(found.items())
-
-
-def breaks(kinks: Kinks, place: Placement, rows: int, panels: Array, density: int) -> Array:
-    """The ends of the panels and the zeros of the switches, sorted, for each row."""
-    bits = 25 if density < 8 else 54
-    points = np.tile(np.linspace(panels[0], panels[-1], 8 * density), (rows, 1))
-    found = [np.tile(panels, (rows, 1))]
-    for h, peaks in kinks:
-        function = function_of(h, numpy_arithmetic())
-
-        def level(x: Array, row: Array, function: Any = function) -> Array:
-            return function(place(x, row)) + np.zeros_like(x)
-
-        def slope(x: Array, row: Array, level: Any = level) -> Array:
-            after, before = level(x + 1e-6, row), level(x - 1e-6, row)
-            return after - before - 1e-14 * (abs(after) + abs(before))
-
-        # Two zeros that lie close together have an extremum between them, so find those first.
-        for f, halvings, keep in ((slope, bits // 2, peaks), (level, bits, True)):
-            zeros = _zeros(f, points, halvings)
-            points = np.sort(np.concatenate([points, zeros], axis=1), axis=1)
-            found += [zeros] * keep
-    return np.sort(np.concatenate(found, axis=1), axis=1)
-
-
-def _zeros(f: Callable[[Array, Array], Array], points: Array, halvings: int) -> Array:
-    """A zero between each two points where f changes sign. Rows are padded with their start."""
-    positive = f(points, np.arange(len(points))[:, None]) > 0
-    change = positive[:, 1:] != positive[:, :-1]
-    row, column = np.nonzero(change)
-    low, high, side = points[row, column], points[row, column + 1], positive[row, column]
-    for _ in range(halvings if len(row) else 0):
-        middle = (low + high) / 2
-        same = (f(middle, row) > 0) == side
-        low, high = np.where(same, middle, low), np.where(same, high, middle)
-    zeros = np.repeat(points[:, :1], change.sum(axis=1).max(), axis=1)
-    zeros[row, change.cumsum(axis=1)[row, column] - 1] = high
-    return zeros

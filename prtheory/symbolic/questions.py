@@ -5,6 +5,7 @@ predictions for large d, not proofs.
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise
 from math import factorial, log, sqrt
 
@@ -12,9 +13,9 @@ import numpy as np
 
 from ..errors import InputError
 from ..formula import Expr, Operand, formula, variables
-from ..model import Model
+from ..model import Model, as_model
 from .derivation import ALPHA, BETA
-from .fixed_points import in_dimension
+from .fixed_points import SMALLEST, in_dimension
 from .quadrature import quadrature
 
 p, y = variables("p y")
@@ -48,7 +49,7 @@ class Equator:
         return f"r = {self.r:.6g}, {rates}; {escape}"
 
 
-def equator(model: Model, *, d: int | None = None) -> Equator | None:
+def equator(model: Model | str, *, d: int | None = None) -> Equator | None:
     """The first stable radius on s = 0, up to 100, or None if the norm settles at none."""
     from scipy.optimize import brentq
 
@@ -57,26 +58,38 @@ def equator(model: Model, *, d: int | None = None) -> Equator | None:
     def at(quantity: Expr, r: float, s: Operand = 0) -> float:
         return drift.at(quantity, r=f"{r:.17g}", s=s, d=dimension).value
 
-    radii = np.geomspace(1e-3, 100, 60)
+    radii = [*np.geomspace(SMALLEST, 1e-3, 10, endpoint=False), *np.geomspace(1e-3, 100, 60)]
     outward = ((r, drift.numeric(r, 0, d=dimension)[0] > 0) for r in radii)
     turn = next(((a, b) for (a, out), (b, still) in pairwise(outward) if out and not still), None)
     if turn is None:
         return None
-    r = brentq(lambda r: at(ALPHA, r), turn[0] * 0.99, turn[1] * 1.01, xtol=1e-12)
-    h = formula("1e-8" if drift.closed(BETA) and abs(at(BETA, r)) < 1e-12 else "1e-4")
-    mean, growth = at(BETA, r), (at(BETA, r, h) - at(BETA, r, -h)) / (2 * float(h.value))
-    size = sqrt(at(BETA**2, r))
-    mean, growth = (x if abs(x) > 1e-7 * size else 0.0 for x in (mean, growth))
+    r = brentq(lambda r: at(ALPHA, r), turn[0] * 0.99, turn[1] * 1.01, xtol=1e-12 * turn[0])
+    mean, size = at(BETA, r), sqrt(at(BETA**2, r))
+    mean = mean if abs(mean) > 1e-7 * size else 0.0
+    h = Fraction(r) / (10**8 if drift.closed(BETA) and not mean else 10**4)
+    growth = (at(BETA, r, h) - at(BETA, r, -h)) / (2 * float(h))
+    growth = growth if abs(growth) > 1e-7 * size / r else 0.0
     return Equator(r, mean, growth, size**2 - mean**2)
 
 
-def largest_stable_step(model: Model) -> float:
+def settles_at_signal(model: Model | str) -> bool:
+    """Whether the gradient dies out as x comes to x*. With noise, a bias or a jump it does not."""
+    drift = in_dimension(as_model(model).at(eta=1), None)[0]
+    near, far = (
+        drift.at(drift.model.gradient**2, r2=1 + formula(t) ** 2, s=1).value
+        for t in ("1e-7", "1e-5")
+    )
+    return near <= far / 2
+
+
+def largest_stable_step(model: Model | str) -> float:
     """The η below which the mean squared error contracts at x*, as d → ∞, for an error across x*.
 
     One step changes it by (η²·E g² − 2η·E g(p − y))/d. The result is 0 if no step contracts, as
     with noise, or a gradient that jumps at x*.
     """
-    drift, g = in_dimension(model.at(eta=1), None)[0], model.gradient
+    drift = in_dimension(as_model(model).at(eta=1), None)[0]
+    g = drift.model.gradient
 
     def ratio(t: str) -> float:
         pull, noise = (drift.at(x, r2=1 + formula(t) ** 2, s=1).value for x in (g * (p - y), g**2))
@@ -89,7 +102,7 @@ def largest_stable_step(model: Model) -> float:
 
 
 def threshold(
-    model: Model,
+    model: Model | str,
     parameter: str,
     between: tuple[Operand | str, Operand | str],
     *,
@@ -101,7 +114,7 @@ def threshold(
     from ..certify import value
 
     def growth(x: float) -> float:
-        found = equator(model.at(design=None, **{parameter: f"{x:.17g}"}), d=d)
+        found = equator(as_model(model).at(design=None, **{parameter: f"{x:.17g}"}), d=d)
         if found is None:
             raise InputError(f"At {parameter} = {x:g} the norm does not settle. Narrow the range.")
         return found.growth

@@ -29,7 +29,10 @@ class State:
             raise InputError("A state needs s, and one of r and r2, as in r=1,s=1/2.")
         norm = formula(size) if r2 is None else sqrt(formula(size))
         require_defined(norm + formula(s), {})
-        if sign_of(folded(norm - abs(formula(s)))) == -1:
+        room = sign_of(folded(norm - abs(formula(s))))
+        if room is None:
+            raise InputError(f"Could not tell if r = {norm} exceeds |s|. Write them more simply.")
+        if room == -1:
             raise InputError(f"No x has r = {norm} and s = {s}. Choose |s| ≤ r.")
         vars(self).update(r=norm, s=formula(s))
 
@@ -38,11 +41,10 @@ class State:
         """√(r² − s²), without cancellation."""
         return value(sqrt(self.r**2 - self.s**2))
 
-    def nearby(self, distance: Operand) -> list[State]:
-        """States at about that distance, in several directions."""
-        t, step = sqrt(self.r**2 - self.s**2), formula(distance)
-        moved = [(self.s + a * step, t + b * step) for a, b in ((0, 1), (2, 1), (-1, 1))]
-        return [State(s=folded(s), r2=folded(s**2 + t**2)) for s, t in moved]
+    @property
+    def on_axis(self) -> bool:
+        """Whether x is a multiple of x*."""
+        return sign_of(folded(self.r - abs(self.s))) == 0
 
     def __str__(self) -> str:
         return f"r = {self.r}, s = {self.s}"

@@ -1,7 +1,8 @@
-"""Gaussian expectations of polynomials times exp(−quadratic) times erf(linear).
+"""Gaussian expectations of polynomials times exp(linear − quadratic) times erf(linear).
 
-The exponential only changes the covariance. Stein's lemma, E[x_i F] = Σ_j C_ij E[∂_j F], then
-removes the polynomial one factor at a time, and E erf(a)erf(b) is an arcsine.
+The exponential only changes the mean μ and the covariance C. Stein's lemma,
+E[x_i F] = μ_i E[F] + Σ_j C_ij E[∂_j F], then removes the polynomial one factor at a time, and
+E erf(a)erf(b) is an arcsine. Sines and cosines are exponentials of imaginary linear forms.
 """
 
 from collections import defaultdict
@@ -13,38 +14,85 @@ import sympy as sp
 from ..formula import Expr
 from ..formula.bridge import from_sympy
 from ..model import Design
-from .angular import d, noise_moment, r, s
-from .sectors import RANDOM, NoClosedForm, p, q, y, z
+from .failures import NoClosedForm
+from .symbols import RANDOM, d, factorised, p, q, r, s, y, z
 
 _X = (p, y)
 _COVARIANCE = sp.Matrix([[r**2, s], [s, 1]])
-Sum = dict[Any, Any]  #: a rational coefficient for each root or arcsine
+_WAVES = (sp.sin, sp.cos, sp.sinh, sp.cosh)
+Sum = dict[Any, Any]  #: a rational coefficient for each root, exponential or arcsine
+
+
+def is_transcendental(integrand: Any) -> bool:
+    functions = integrand.atoms(sp.erf, sp.erfc, sp.exp, *_WAVES)
+    exponents = (power.exp for power in integrand.atoms(sp.Pow))
+    return any(part.has(*RANDOM) for part in (*functions, *exponents))
 
 
 def gaussian_expectation(integrand: Any, design: Design) -> Expr:
     if design == "sphere":
         raise NoClosedForm("on the sphere, it is not a polynomial between its kinks")
-    integrand = sp.expand(integrand.rewrite(sp.erf))
-    if not integrand.is_polynomial(z, q):
-        raise NoClosedForm("it is not a polynomial in the noise")
     groups: dict[Any, Sum] = defaultdict(lambda: defaultdict(int))
-    for (noise, l), f in sp.Poly(integrand, z, q).terms():
+    for power, f in sp.collect(_in_exponentials(integrand), q, evaluate=False).items():
+        l = sp.degree(power, q)
         # ‖a‖² acts on a Gaussian expectation as d plus Euler's operator.
         for i in range(l if design == "gaussian" else 0):
             f = f + (2 * i * f + p * f.diff(p) + y * f.diff(y)) / d
-        for term in filter(None, sp.Add.make_args(sp.expand(f * noise_moment(noise)))):
+        for term in filter(None, sp.Add.make_args(sp.expand(f))):
             coefficient, rest = term.as_independent(*RANDOM, as_Add=False)
-            number, constant = coefficient.as_independent(*coefficient.free_symbols, as_Add=False)
-            for basis, value in _expect(*_parts(rest)).items():
-                groups[constant][basis] += number * value
-    return from_sympy(
-        sp.Add(
-            *(
-                constant * sp.Add(*(sp.factor(value) * basis for basis, value in inner.items()))
-                for constant, inner in groups.items()
-            )
+            rest, noise = rest.as_independent(z, as_Add=False)
+            for part in filter(None, sp.Add.make_args(sp.expand(coefficient * _over_noise(noise)))):
+                number, constant = part.as_independent(*part.free_symbols, as_Add=False)
+                for basis, value in _expect(*_parts(rest)).items():
+                    groups[constant][basis] += number * value
+    total = sp.Add(
+        *(
+            constant * sp.Add(*(factorised(value) * basis for basis, value in inner.items()))
+            for constant, inner in groups.items()
         )
     )
+    return from_sympy(_real_part(total) if total.has(sp.I) else total)
+
+
+def _in_exponentials(integrand: Any) -> Any:
+    def is_exponential(f: Any) -> bool:
+        return bool(f.exp.has(*RANDOM) if f.is_Pow else f.func in _WAVES and f.has(*RANDOM))
+
+    def written_out(f: Any) -> Any:
+        return sp.exp(f.exp * sp.log(f.base)) if f.is_Pow else f.rewrite(sp.exp, deep=False)
+
+    found = sp.expand(integrand.rewrite(sp.erf).replace(is_exponential, written_out))
+    if not found.is_polynomial(q):
+        raise NoClosedForm("it is not a polynomial in ‖a‖²")
+    return found
+
+
+def _real_part(total: Any) -> Any:
+    """Here i stands only in the numerators, and in exponents."""
+
+    def by_euler(f: Any) -> Any:
+        exponent = sp.expand(f.exp)
+        size, phase = exponent.coeff(sp.I, 0), exponent.coeff(sp.I)
+        return sp.exp(size) * (sp.cos(phase) + sp.I * sp.sin(phase))
+
+    total = total.replace(lambda f: f.func == sp.exp and f.has(sp.I), by_euler)
+    return sp.powsimp(sp.expand(total, power_exp=False).coeff(sp.I, 0))
+
+
+@cache
+def _over_noise(f: Any) -> Any:
+    """E zᵏ·exp(cz) is the k-th derivative of exp(c²/2)."""
+    k, exponent = 0, sp.S.Zero
+    for factor in sp.Mul.make_args(f):
+        base, n = factor.as_base_exp()
+        if base == z and n.is_Integer and n > 0:
+            k += int(n)
+        elif base == sp.E and not (n / z).has(*RANDOM):
+            exponent += n
+        elif factor != 1:
+            raise NoClosedForm(f"it has the factor {_shown(factor)} in the noise")
+    c = sp.Dummy()
+    return sp.exp(c**2 / 2).diff(c, k).subs(c, sp.expand(exponent / z))
 
 
 def _parts(term: Any) -> tuple[tuple[int, int], Any, tuple[Any, ...]]:
@@ -52,15 +100,19 @@ def _parts(term: Any) -> tuple[tuple[int, int], Any, tuple[Any, ...]]:
     powers, exponent, erfs = [0, 0], sp.S.Zero, []
     for factor in sp.Mul.make_args(term):
         base, n = factor.as_base_exp()
-        if base == sp.E and _is_form(n, 2):
+        if base == sp.E and (_is_form(n, 1) or _is_real_form(n, 2)):
             exponent += n
         elif base in _X and n.is_Integer and n > 0:
             powers[_X.index(base)] += int(n)
-        elif base.func == sp.erf and _is_form(base.args[0], 1) and n.is_Integer and n > 0:
+        elif base.func == sp.erf and _is_real_form(base.args[0], 1) and n.is_Integer and n > 0:
             erfs += [base.args[0]] * int(n)
         elif factor != 1:
-            raise NoClosedForm(f"it has the factor {from_sympy(factor)}")
+            raise NoClosedForm(f"it has the factor {_shown(factor)}")
     return (powers[0], powers[1]), exponent, tuple(erfs)
+
+
+def _shown(factor: Any) -> Expr:
+    return from_sympy(factor.subs(sp.I, sp.Symbol("i")))
 
 
 def _is_form(expr: Any, degree: int) -> bool:
@@ -68,44 +120,65 @@ def _is_form(expr: Any, degree: int) -> bool:
     return bool(plain and expr.as_poly(*_X).homogeneous_order() == degree)
 
 
+def _is_real_form(expr: Any, degree: int) -> bool:
+    return _is_form(expr, degree) and not expr.has(sp.I)
+
+
+def _coefficients(form: Any) -> Any:
+    """The vector of the linear part."""
+    return sp.Matrix([form.diff(x).subs({p: 0, y: 0}) for x in _X])
+
+
 @cache
-def _tilted(exponent: Any) -> tuple[Any, Any]:
-    """The covariance under the weight exp(exponent), and the mean of that weight."""
-    a = -sp.hessian(exponent, _X)
+def _tilted(exponent: Any) -> tuple[Any, Any, Any]:
+    """The mean and the covariance under the weight exp(exponent), and the mean of that weight."""
+    a, b = -sp.hessian(exponent, _X), _coefficients(exponent)
     if not a.is_positive_semidefinite:
         raise NoClosedForm("its exponential may grow")
     stretch = sp.eye(2) + a * _COVARIANCE
     determinant = sp.expand(stretch.det())
-    return (_COVARIANCE * stretch.adjugate() / determinant).applyfunc(
-        sp.cancel
-    ), determinant ** sp.Rational(-1, 2)
+    covariance = (_COVARIANCE * stretch.adjugate() / determinant).applyfunc(sp.cancel)
+    mean = covariance * b
+    gain = sp.exp(sp.expand(b.dot(mean) / 2))
+    return mean, covariance, gain * determinant ** sp.Rational(-1, 2)
 
 
 @cache
 def _expect(powers: tuple[int, int], exponent: Any, erfs: tuple[Any, ...]) -> Sum:
-    covariance, mass = _tilted(exponent)
-    if (sum(powers) + len(erfs)) % 2:
+    mean, covariance, _ = _tilted(exponent)
+    if not any(mean) and (sum(powers) + len(erfs)) % 2:
         return {}
     if not any(powers):
-        if len(erfs) > 2:
-            raise NoClosedForm("it has a product of four erf")
-        if not erfs:
-            return {mass: 1}
-        a, b = (sp.Matrix([form.diff(x) for x in _X]) for form in erfs)
-        aa, ab, bb = (sp.factor(2 * (f.T * covariance * g)[0]) for f, g in ((a, a), (a, b), (b, b)))
-        return {mass * sp.asin(ab / sp.sqrt(sp.factor((1 + aa) * (1 + bb)))): 2 / sp.pi}
+        return _expect_erfs(exponent, erfs)
 
     def lowered(powers: tuple[int, int], i: int) -> tuple[int, int]:
         return powers[0] - (i == 0), powers[1] - (i == 1)
 
     i = 0 if powers[0] else 1
-    rest, total = lowered(powers, i), defaultdict[Any, Any](int)
+    rest = lowered(powers, i)
+    terms = [(mean[i], _expect(rest, exponent, erfs))] if mean[i] else []
     for j, x in enumerate(_X):
-        terms = [(rest[j], _expect(lowered(rest, j), exponent, erfs))] if rest[j] else []
+        if rest[j]:
+            terms.append((covariance[i, j] * rest[j], _expect(lowered(rest, j), exponent, erfs)))
         for k, form in enumerate(erfs):
             after = _expect(rest, sp.expand(exponent - form**2), erfs[:k] + erfs[k + 1 :])
-            terms.append((2 / sp.sqrt(sp.pi) * form.diff(x), after))
-        for weight, expectation in terms:
-            for basis, value in expectation.items():
-                total[basis] += covariance[i, j] * weight * value
+            terms.append((covariance[i, j] * (2 / sp.sqrt(sp.pi) * form.diff(x)), after))
+    total = defaultdict[Any, Any](int)
+    for weight, expectation in terms:
+        for basis, value in expectation.items():
+            total[basis] += weight * value
     return total
+
+
+def _expect_erfs(exponent: Any, erfs: tuple[Any, ...]) -> Sum:
+    """With no polynomial factor left."""
+    mean, covariance, mass = _tilted(exponent)
+    if not erfs:
+        return {mass: 1}
+    if len(erfs) > (1 if any(mean) else 2) or mean.has(sp.I):
+        raise NoClosedForm("it has too many erf, sines and exponentials in one product")
+    a, b = _coefficients(erfs[0]), _coefficients(erfs[-1])
+    aa, ab, bb = (factorised(2 * (f.T * covariance * g)[0]) for f, g in ((a, a), (a, b), (b, b)))
+    if len(erfs) == 1:
+        return {mass * sp.erf(factorised(a.dot(mean)) / sp.sqrt(1 + aa)): 1}
+    return {mass * sp.asin(ab / sp.sqrt(factorised((1 + aa) * (1 + bb)))): 2 / sp.pi}

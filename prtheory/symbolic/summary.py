@@ -1,17 +1,20 @@
 """A model's moments in one place: as tidy formulas, and as numbers at a state."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
+from ..certify.scope import Scope
 from ..certify.values import describe
-from ..formula import Expr, latex
-from .derivation import ALPHA, BETA, Derivation, NoLimit, Value
-from .engine import ClosedForm
-from .explain import expectation
-from .integrand import monomial
-from .quadrature import DoesNotExist
-from .sectors import typical_values
+from ..formula import Expr, formula, latex
+from ..formula.bridge import from_sympy, to_sympy
+from ..formula.tree import fold, walk
+from .derivation import ALPHA, BETA, Derivation, Value, as_dimension
+from .explain import Line, exception, expectation
+from .failures import DoesNotExist, NeedsDimension
+from .integrand import integrand, monomial
+from .sectors import parameter_domain
 
 _SECOND = ((2, 0), (1, 1), (0, 2))
 _NO_VALUE = "does not exist here, or converges too slowly to compute"
@@ -20,8 +23,11 @@ _NO_VALUE = "does not exist here, or converges too slowly to compute"
 @dataclass(frozen=True)
 class Moment:
     quantity: Expr
-    form: ClosedForm | None
-    value: Value | None
+    tidy: Expr | None = None  #: its closed form, with theta
+    guarded: Expr | None = None  #: the same in r and s, with no value where it would be wrong
+    conditions: list[str] = field(default_factory=list)
+    exceptions: list[Line] = field(default_factory=list)
+    value: Value | None = None
     exists: bool = True
 
 
@@ -33,8 +39,11 @@ class Summary:
 
     @property
     def conditions(self) -> list[str]:
-        forms = (moment.form for moment in self.moments.values() if moment.form)
-        return list(dict.fromkeys(str(each) for form in forms for each in form.conditions))
+        return list(dict.fromkeys(each for m in self.moments.values() for each in m.conditions))
+
+    @property
+    def exceptions(self) -> list[Line]:
+        return [line for m in self.moments.values() for line in m.exceptions]
 
     def covariance(self) -> list[list[float]] | None:
         """Of (α, β) at the state."""
@@ -54,10 +63,11 @@ class Summary:
         data: dict[str, Any] = {
             "gradient": str(model.gradient),
             "design": model.design,
-            **{name: m.form and write(m.form.explicit) for name, m in drift.items()},
-            "moments": {name: m.form and write(m.form.explicit) for name, m in higher.items()},
+            **{name: m.guarded and write(m.guarded) for name, m in drift.items()},
+            "moments": {name: m.guarded and write(m.guarded) for name, m in higher.items()},
             "conditions": self.conditions,
-            "numerical": not all(m.form for m in drift.values()),
+            "exceptions": [text for text, _ in self.exceptions],
+            "numerical": not all(m.tidy for m in drift.values()),
         }
         if self.at is not None:
             data["values"] = {name: m.value and m.value.value for name, m in drift.items()}
@@ -74,16 +84,16 @@ class Summary:
         ]
         for m in self.moments.values():
             missing = "no closed form; values are numerical" if m.exists else _NO_VALUE
-            lines.append(
-                f"E[{m.quantity}] = {m.form.tidy}" if m.form else f"E[{m.quantity}]: {missing}"
-            )
-        forms = [m.form for m in self.moments.values() if m.form]
-        lines += ["where theta = acos(s/r)"] * any("theta" in form.tidy.variables for form in forms)
+            lines.append(f"E[{m.quantity}] = {m.tidy}" if m.tidy else f"E[{m.quantity}]: {missing}")
+        forms = [m.tidy for m in self.moments.values() if m.tidy]
+        if any("theta" in form.variables for form in forms):
+            lines.append("where theta = acos(s/r)")
         lines += [f"provided that {condition}" for condition in self.conditions]
-        lines += ["Cov(α, β) is these second moments less the products of the means."] * (
-            (1, 1) in self.moments
-        )
-        lines += ["Each closed form agrees with quadrature."] * bool(forms)
+        lines += [text for text, _ in self.exceptions]
+        if (1, 1) in self.moments:
+            lines.append("Cov(α, β) is these second moments less the products of the means.")
+        if forms:
+            lines.append("Each closed form agrees with quadrature.")
         return "\n".join([*lines, *self._numbers()])
 
     def _numbers(self) -> list[str]:
@@ -98,39 +108,79 @@ class Summary:
 
     def latex(self) -> str:
         """The closed forms as an `align*`, and the rest as comments."""
-        found = [expectation(m.quantity, m.form.tidy)[1] for m in self.moments.values() if m.form]
-        found += [r"\theta = \arccos(s/r)"] * any(r"\theta" in line for line in found)
-        body = " \\\\\n".join(line.replace(" = ", " &= ", 1) for line in found)
-        notes = [f"E[{m.quantity}] has no closed form" for m in self.moments.values() if not m.form]
+        found = [expectation(m.quantity, m.tidy)[1] for m in self.moments.values() if m.tidy]
+        if any(r"\theta" in line for line in found):
+            found.append(r"\theta = \arccos(s/r)")
+        rows = [line.replace(" = ", " &= ", 1) for line in found]
+        rows += [f"& {typeset}" for _, typeset in self.exceptions]
+        body = " \\\\\n".join(rows)
+        notes = [f"E[{m.quantity}] has no closed form" for m in self.moments.values() if not m.tidy]
         notes += [*(f"provided that {each}" for each in self.conditions), *self._numbers()[1:]]
-        return "\n".join(
-            [f"\\begin{{align*}}\n{body}\n\\end{{align*}}"] * bool(found)
-            + [f"% {n}" for n in notes]
-        )
+        table = [f"\\begin{{align*}}\n{body}\n\\end{{align*}}"] if rows else []
+        return "\n".join([*table, *(f"% {note}" for note in notes)])
 
 
 def summarise(
-    derivation: Derivation, order: int = 2, at: Mapping[str, Expr] | None = None
+    derivation: Derivation,
+    order: int = 2,
+    at: Mapping[str, Expr] | None = None,
+    d: Expr | None = None,
 ) -> Summary:
-    """All moments up to an order. A drift that does not exist is refused; others are marked."""
+    """All moments up to an order, with their values `at` a state, and `d` put into the formulas.
+
+    A drift that does not exist is refused. Other moments are marked.
+    """
+    dimension = {} if d is None else {"d": as_dimension(d)}
     moments = {}
     for i, j in ((n - j, j) for n in range(1, order + 1) for j in range(n + 1)):
         quantity = monomial(i, j)
         try:
-            form = derivation.closed(quantity)
-            known = at is not None and (i + j == 1 or "d" in at or not derivation.needs_d(form))
-            number = derivation.at(quantity, **(at or {})) if known else None
-            if form is None and not known:  # At least see that it exists.
-                derivation.at(
-                    quantity,
-                    r=1,
-                    s="1/3",
-                    d=10,
-                    **typical_values(frozenset(derivation.model.parameters)),
-                )
-            moments[i, j] = Moment(quantity, form, number)
-        except (DoesNotExist, NoLimit):
+            moment = _formulas(derivation, quantity, dimension)
+            moments[i, j] = replace(moment, value=_number(derivation, moment, at))
+        except DoesNotExist:
             if quantity in (ALPHA, BETA):
                 raise
-            moments[i, j] = Moment(quantity, None, None, exists=False)
+            moments[i, j] = Moment(quantity, exists=False)
     return Summary(derivation, moments, at)
+
+
+def _formulas(derivation: Derivation, quantity: Expr, dimension: dict[str, int]) -> Moment:
+    def put_in(node: Expr, args: list[Expr]) -> Expr:
+        if not node.variables & dimension.keys():
+            return node
+        new = formula(dimension[node.name]) if node.name else node.with_args(args)
+        # SymPy tidies the coefficients, but it would multiply out Gamma of a large number.
+        if new.variables & {"r", "s", "theta"} or any(part.op == "Gamma" for part in walk(new)):
+            return new
+        return from_sympy(to_sympy(new))
+
+    def in_dimension(expr: Expr) -> Expr:
+        return fold(expr, put_in)
+
+    form = derivation.closed(quantity)
+    if form is None:
+        return Moment(quantity)
+    apart = derivation.exceptions(quantity)
+    return Moment(
+        quantity,
+        in_dimension(form.tidy),
+        in_dimension(derivation.guarded(quantity)),
+        [str(condition) for condition in form.conditions],
+        [exception(quantity, m, there and in_dimension(there)) for m, there in apart.items()],
+    )
+
+
+def _number(derivation: Derivation, moment: Moment, at: Mapping[str, Expr] | None) -> Value | None:
+    """The value at the state, if there is one. A higher moment may lack its d."""
+    if at is not None:
+        try:
+            return derivation.at(moment.quantity, **at)
+        except NeedsDimension:
+            if moment.quantity in (ALPHA, BETA):
+                raise
+    if moment.tidy is None:  # At least see that it exists somewhere.
+        model = derivation.model
+        defined = parameter_domain(integrand(model, moment.quantity))
+        for values in islice(Scope().over(model.parameters).where(*defined).points(), 1):
+            derivation.at(moment.quantity, r=1, s="1/3", d=10, **values)
+    return None

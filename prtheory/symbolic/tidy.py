@@ -5,9 +5,10 @@ from typing import Any
 
 import sympy as sp
 
-from ..formula import Expr, acos, cos, formula, sin, variables
+from ..formula import Expr, acos, formula, variables
 from ..formula.bridge import from_sympy
-from .angular import Integral, r, s
+from .angular import Integral
+from .symbols import factorised, r, s
 
 theta = sp.Symbol("theta", real=True)
 _R, _S, THETA = variables("r s theta")
@@ -17,13 +18,6 @@ _PLANE, _r2, _s, _m = sp.ring("r2 s m", sp.QQ)
 def explicit(tidy: Expr) -> Expr:
     """A tidy formula in r and s alone."""
     return tidy.subs({THETA: acos(_S / _R)})
-
-
-def in_angle(expr: Expr, angle: Expr) -> Expr:
-    """A tidy formula with π/2 − `angle` for θ and r·sin(`angle`) for s."""
-    c, n = sin(angle), cos(angle)
-    trig = {cos(THETA): c, sin(THETA): n, sin(2 * THETA): 2 * n * c}
-    return expr.subs({**trig, THETA: formula("pi/2") - angle, _S: _R * c})
 
 
 def tidy(integral: Integral) -> Expr:
@@ -55,17 +49,17 @@ def _on_line(polynomial: Any, slope: Any) -> Any:
     names = dict(zip(_PLANE.symbols, (r**2, s, slope or 0), strict=True))
     length = r if not slope else sp.sqrt(square.as_expr().xreplace(names))
     psi = sp.pi if slope is None else sp.acos((s - slope) / length) if slope else theta
-    total = sp.S.Zero
+    terms = []
     for (angle, t, odd), top in parts.items():
         top, bottom = (part.as_expr().xreplace(names) for part in top.cancel(square**depth))
         if slope:
             across = sp.sqrt(r**2 - s**2) ** t
-            total += sp.factor(top / bottom) * across / length**odd * psi**angle
+            terms.append(factorised(top / bottom) * across / length**odd * psi**angle)
         else:
             rest = sp.expand(top / bottom * r ** (t - odd))
             for term in sp.Add.make_args(rest):
-                total += _with_cosines(term) * sp.sin(theta) ** t * psi**angle
-    return total.replace(_is_double_angle, _double_angle)
+                terms.append(_with_cosines(term) * sp.sin(theta) ** t * psi**angle)
+    return sp.Add(*terms).replace(_is_double_angle, _double_angle)
 
 
 def _with_cosines(term: Any) -> Any:

@@ -1,7 +1,9 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from flint import ctx
 
 from prtheory import InputError
 from prtheory.certify import Substitution, bound, enclose, prove, prove_identity, recheck, value
@@ -198,3 +200,13 @@ def test_values_survive_cancellation_and_refuse_faults():
             enclose(expr, point)
     with pytest.raises(InputError, match="cannot be computed"):
         value("sin(exp(100000))")
+
+
+def test_threads_take_turns_at_the_precision():
+    def decided(k):
+        return prove(f"exp(x) >= 1 + x + x^2/{k}", on={"x": (0, 1)}).verdict
+
+    before = ctx.prec
+    with ThreadPoolExecutor(4) as threads:
+        verdicts = list(threads.map(decided, range(1, 13)))
+    assert (verdicts, ctx.prec) == (["refuted"] + ["proved"] * 11, before)

@@ -93,12 +93,16 @@ def test_a_certificate_goes_to_a_file_and_back(cli, tmp_path):
     assert cli("recheck", "cut.json").returncode == 1
 
 
-@pytest.mark.parametrize(("slopes", "status"), [("c=0:0.9", 0), ("c=0:2", 2)])
-def test_a_drift_is_used_only_where_its_formula_holds(cli, slopes, status):
+def test_a_proof_about_a_drift_states_the_claim_and_saves_every_case(cli):
     leaky = ["--gradient", "max(p, c*p) - max(y, c*y)", "--design", "limit", "--at", "r=1"]
-    done = cli("prove", "beta > 0", *leaky, "--on", "s=0:0.4", "--on", slopes)
-    assert done.returncode == status
-    assert ("assumes that 1 - c > 0" in done.stderr) == bool(status)
+    region = ["--on", "s=0:0.4", "--on", "c=0:2"]
+    done = cli("prove", "beta > 0", *leaky, *region, "--certificate", "proof.json")
+    assert done.stdout.startswith(
+        "proved: beta > 0 for r = 1, 0 <= s <= 0.4, 0 <= c <= 2, where beta is the drift for "
+        "g = max(p, c*p) - max(y, c*y), eta = 1 and the design limit\n"
+    )
+    again = json.loads(cli("recheck", "proof.json", "--json").stdout)
+    assert again["valid"] and again["claim"].count(" > 0 for ") == 3  # c < 1, c = 1 and c > 1
 
 
 def test_the_standard_suite_of_a_model_with_a_kink_at_twice_the_signal(cli):
@@ -158,7 +162,7 @@ def test_guarantee_names_every_claim_that_it_used():
         (["recheck", "absent.json"], "Cannot read"),
         (["derive", "amplitud"], "Did you mean amplitude"),
         (["derive", "--gradient", "p - y^2/p"], "does not exist"),
-        (["derive", "robust", "--at", "r=1,s=1"], "no limit"),
+        (["derive", "--at", "r=1e200,s=0.5,d=10"], "past 1e308"),
         (["derive", "--at", "r=1,s=0,5"], "0.5"),
         (["guarantee", "--dim", "1"], "no number"),
     ],

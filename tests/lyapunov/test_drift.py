@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil, log, sqrt
 
@@ -7,11 +8,12 @@ import pytest
 from prtheory import AMPLITUDE, InputError, Model
 from prtheory.certify import value
 from prtheory.claims import load_suite
+from prtheory.claims.lyapunov import DriftCondition
 from prtheory.formula import evaluate, formula
 from prtheory.guarantee import OUTSIDE, THEOREMS, guarantee
 from prtheory.lyapunov import fit, hitting_time, prove_drift
 from prtheory.lyapunov.candidate import Candidate
-from prtheory.lyapunov.condition import Condition, _remainder, obligations
+from prtheory.lyapunov.condition import Condition, _prove, _remainder, obligations
 from prtheory.simulate.chain import simulate
 from prtheory.symbolic.quadrature import quadrature
 
@@ -44,7 +46,7 @@ def test_taylors_bounds_enclose_the_true_drift(name, r, s):
     assert truth >= a.rate
     for order, side in [(4, 1), (4, -1), (2, 1)][: 3 if r else 2]:
         top = _remainder(V, order, side)[0]
-        bound = condition.bound(order, top) if r else condition.on_kink(formula(0), top)
+        bound = condition.bound(order, top, on=None if r else formula(0))
         assert side * (truth - value(bound, at)) >= -1e-9
 
 
@@ -132,3 +134,24 @@ def test_runs_meet_the_guarantee(d):
 def test_no_number_outside_the_proved_range(arguments):
     with pytest.raises(InputError):
         guarantee(**{"dim": 100, **arguments})
+
+
+def test_an_empty_region_is_an_error():
+    with pytest.raises(InputError, match="region is empty"):
+        prove_drift(AMPLITUDE, "r^2", rate=10**6, region="r^2 - 2|s| + 1 < -0.2", least_d=2)
+
+
+def test_a_drift_condition_names_its_model():
+    statement = DriftCondition(Model("p - y", design="gaussian", eta="1/2"), "r^2", 1, "r > 3", 2)
+    assert statement.text().endswith("for g = p - y, eta = 1/2, a Gaussian")
+
+
+def test_the_radius_settles_only_if_it_does_so_on_a_kink_too():
+    """Off the origin ᾱ = −r², and at the origin ᾱ = 1."""
+    step = Model("p + y*(sign(p) + sign(-p))/2")
+    argument = replace(THEOREMS["simple"], model=step, settled=Fraction(1, 2))
+    verdicts = {title: _prove(x).verdict for title, x in argument._settling().items()}
+    assert verdicts == {
+        "the radius settles at r = 0, s = 0": "refuted",
+        "the radius settles": "proved",
+    }

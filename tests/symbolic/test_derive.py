@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from math import exp, pi, sqrt
 from pathlib import Path
 
@@ -8,20 +9,21 @@ from prtheory import AMPLITUDE, InputError, Model
 from prtheory.certify import prove_identity
 from prtheory.formula import derivative, evaluate, formula
 from prtheory.symbolic import (
-    ClosedForm,
     DoesNotExist,
     Mismatch,
     NoClosedForm,
-    NoLimit,
-    derivation,
+    crosscheck,
     derive,
     equator,
     fixed_points,
     hermite_coefficients,
     information_exponent,
     largest_stable_step,
+    settles_at_signal,
     threshold,
 )
+from prtheory.symbolic.quadrature import quadrature
+from prtheory.symbolic.summary import summarise
 
 ROWS = json.loads((Path(__file__).parents[1] / "data" / "drift-values.json").read_text())
 
@@ -52,11 +54,13 @@ def test_the_drift_reads_as_in_the_paper():
         ("p*abs(y)/abs(p) - c*z", "limit"),
         ("(p*erf(p) - y*erf(y))*exp(-p^2)", "gaussian"),
         ("erf(p) - erf(y) + z", "limit"),
+        ("exp(p) - exp(y)", "gaussian"),
+        ("(sin(p) - sin(y))*cos(p) + cos(p + c)*y", "gaussian"),
+        ("sinh(p - y) + p*cosh(y/2)*exp(-p^2)", "limit"),
+        ("2^p*erf(y) + exp(y)*z^2", "limit"),
     ],
 )
 def test_other_closed_forms_agree_with_quadrature_at_a_new_state(gradient, design):
-    from prtheory.symbolic.quadrature import quadrature
-
     model = Model(gradient, design=design)
     model = model.at(**dict.fromkeys(model.parameters, 2))
     (expected,) = quadrature(model, [formula("beta")], 1.2, 1.6, 3)
@@ -77,7 +81,7 @@ def test_a_formula_states_what_it_assumes_of_a_parameter():
     ("gradient", "beta"),
     [
         ("max(-1, min(1, p - y))", 0.5 * 0.682689492137086),  # (1 − s)·P(|N(0, 1)| < 1)
-        ("exp(p) - exp(y)", 0.5 * sqrt(2.718281828459045)),
+        ("max(exp(p), 0) - exp(y)*sign(2 + sin(y))", 0.5 * sqrt(2.718281828459045)),
         ("sign(p - y - z/2)", 0.5 * sqrt(2 / pi / 1.25)),
     ],
 )
@@ -120,7 +124,7 @@ def test_two_jumps_that_nearly_coincide():
 
 
 def test_a_gradient_that_oscillates():
-    found = derive(Model("sin(4p)", design="limit")).at("alpha", r=10, s=1)
+    (found,) = quadrature(Model("sin(4p)", design="limit"), [formula("alpha")], 1, sqrt(99), 2)
     assert abs(found.value - 1 / 2) <= found.error < 1e-8
 
 
@@ -137,18 +141,18 @@ def test_the_gradient_of_a_soft_loss_does_not_overflow(loss, slope):
 
 
 def test_the_signal_itself():
-    with pytest.raises(NoLimit, match="no limit at r = 1, s = 1"):
-        derive("robust").at("beta", r=1, s=1)
+    assert derive("robust").at("beta", r=1, s=1).value == -2  # There g = 2y·sign(0) = 2y.
     assert derive(Model("abs(p - y)*(p - y)", design="limit")).at("beta", r=1, s=1).value == 0
     near = derive().at("beta", r2="1 + 1e-24", s=1).value
     assert near == pytest.approx(-4 / (3 * pi) * 1e-36, rel=1e-9, abs=0)
 
 
 def test_a_wrong_closed_form_is_not_shown(monkeypatch):
-    def wrong(model, quantity):
-        return ClosedForm(formula("1 - s + 1e-8"), None)
+    def wrong(*arguments):
+        return replace(right(*arguments), tidy=formula("1 - s + 1e-8"))
 
-    monkeypatch.setattr(derivation, "closed_form", wrong)
+    right = crosscheck.closed_form
+    monkeypatch.setattr(crosscheck, "closed_form", wrong)
     with pytest.raises(Mismatch):
         _ = derive(Model("p - y + 0")).beta
 
@@ -229,3 +233,99 @@ def test_a_fixed_point_without_a_jacobian_has_no_eigenvalues():
 def test_the_noise_threshold():
     noisy = Model.named("noisy-amplitude", eta=0.5)
     assert threshold(noisy, "sigma", (0, 3)) == pytest.approx(sqrt(32 / pi**2 - 1), abs=1e-7)
+
+
+def test_exponentials_and_waves_of_linear_forms_have_closed_forms():
+    beta = derive(Model("exp(p) - exp(y)", design="gaussian")).at("beta", r=1, s="1/10")
+    assert (beta.value, beta.error) == (pytest.approx(0.9 * exp(1 / 2)), None)
+    # p − y + z/2 has the variance 5/4, and the covariance −1/2 with y.
+    beta = derive(Model("sin(p - y + z/2)", design="limit")).at("beta", r=1, s="1/2")
+    assert (beta.value, beta.error) == (pytest.approx(exp(-5 / 8) / 2), None)
+
+
+DENSITY = exp(-2 / 3) / (2 * pi * sqrt(3 / 4))  # of (p, y) at (1, 1), for r = 1 and s = 1/2
+
+
+@pytest.mark.parametrize(
+    ("spike", "mass"),
+    [
+        ("exp(-1e6*((p - 1)^2 + (y - 1)^2))", pi),
+        ("exp(-1e6*(p - 1)^2)*exp(-1e6*(y - 1)^2)", pi),
+        ("exp(-1e12*((p - 1)^2 + (y - 1)^2)^2)", pi**1.5 / 2),
+        ("(1 + sign(1e-6 - (p - 1)^2 - (y - 1)^2))/2", pi),
+        ("max(0, 1 - 1000*abs(p - 1) - 1000*abs(y - 1))", 2 / 3),
+        ("1/cosh(1000*(p - 1))^2/cosh(1000*(y - 1))^2", 4),
+    ],
+)
+def test_quadrature_finds_a_narrow_spike(spike, mass):
+    found = derive(Model(f"p - y + 1e6*{spike}")).at("beta", r=1, s="1/2", d=10**12)
+    assert found.value == pytest.approx(1 / 2 - mass * DENSITY, abs=2e-6)
+
+
+@pytest.mark.parametrize(
+    ("gradient", "beta"),
+    [
+        ("1e3*y*exp(-1e6*(p^2 + y^2 - 1.3)^2)", -1.3 / 4 * sqrt(pi) * exp(-0.65)),
+        ("1e12*y*exp(-1e6*(p^2 + y^2))", -1 / 4),
+    ],
+)
+def test_quadrature_finds_a_thin_ring_and_a_spike_at_the_origin(gradient, beta):
+    found = derive(Model(gradient)).at("beta", r=1, s=0, d=10**12)
+    assert found.value == pytest.approx(beta, abs=2e-6)
+
+
+def test_a_bounded_gradient_with_thin_ridges_has_no_pole():
+    drift = derive(Model.from_loss("1 - exp(-(p^2 - y^2)^2)"))
+    beta = drift.at("beta", r=1, s="1/2", d=100)
+    assert abs(beta.value) <= beta.error < 1e-10  # At r = 1, p·y·(p² − y²) is odd under p ↔ y.
+    assert drift.at("alpha^2", r=1, s="1/2", d=100).error < 1e-9
+
+
+@pytest.mark.parametrize("scale", [100, 10**6])
+def test_fixed_points_are_found_at_any_scale(scale):
+    model = Model(f"p - sign(p)*abs(y)/{scale}")
+    found = [(x.r2 * scale**2, x.s * scale, x.kind) for x in fixed_points(model)]
+    expected = [(1, -1, "stable"), (1, 0, "saddle"), (1, 1, "stable")]
+    assert found == [pytest.approx(point, abs=1e-7) for point in expected]
+    assert equator(model).growth == pytest.approx(4 / pi - 1)
+
+
+def test_attractors_next_to_the_axis_are_found():
+    quiet = Model.named("noisy-amplitude", eta=0.5).at(sigma=0.001)
+    assert [point.kind for point in fixed_points(quiet)] == ["stable", "saddle", "stable"]
+
+
+def test_no_largest_step_is_given_where_sgd_never_rests(cli):
+    assert settles_at_signal("amplitude") and settles_at_signal("sign(p) - sign(y)")
+    assert not settles_at_signal("robust")
+    done = cli("derive", "noisy-amplitude", "--at", "eta=1/2,sigma=0.3", "--analyse")
+    assert "never rests there" in done.stdout and "Largest" not in done.stdout
+
+
+def test_a_dimension_goes_into_the_formulas():
+    beta = summarise(derive("intensity"), 1, d=formula(10)).moments[0, 1].tidy
+    assert beta.variables == {"r", "s"}
+    assert evaluate(beta, r=2, s=1) == pytest.approx(10 / 12 * (3 - 12))
+
+
+def test_a_quantity_may_use_the_state():
+    assert evaluate(derive().formula("s*alpha"), r=2, s=0.5) == -1.5
+    assert derive().at("r2*alpha + k*t^2", r=2, s=1, k=2).value == -12 + 6
+
+
+def test_too_large_a_polynomial_is_given_up_at_once():
+    with pytest.raises(NoClosedForm, match="terms"):
+        derive("(p - y + z)^15*(p + a*y)^8*(p + b*z)^8").expect("beta")
+
+
+def test_text_stands_for_a_model_and_for_a_formula():
+    assert derive("p - y").beta is derive("linear").beta
+    assert derivative("x^3", "x") is formula("3*x^2")
+    with pytest.raises(InputError, match="Did you mean amplitude"):
+        derive("amplitud")
+
+
+def test_a_penalty_on_p_is_not_offered_as_weight_decay():
+    with pytest.raises(InputError, match="only through") as refusal:
+        Model.from_loss("(p - y)^2 + r^2")
+    assert "decay" not in str(refusal.value)

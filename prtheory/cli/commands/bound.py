@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
+from ...formula import formula
 from .. import options
-from ..formulas import Reader
+from ..formulas import with_values
 from ..output import Exit, print_json, status_of
 
 
@@ -29,11 +30,17 @@ def command(
     from ...certify import bound
     from ...certify.region import parse_ranges
 
-    ranges = parse_ranges(on or ())
-    read = Reader(model, gradient, loss, design, at, ranges)
-    found = bound(
-        read.formula(expr), on=ranges, given=read.sides(given), digits=digits, timeout=timeout
-    )
+    ranges, values = parse_ranges(on or ()), options.assignments(at)
+    if (model, gradient, loss) == (None, None, None):
+        f, sides = formula(expr).subs(values), with_values(given, values, ranges)
+        found = bound(f, on=ranges, given=sides, digits=digits, timeout=timeout)
+    else:
+        from ...symbolic import bound_for
+
+        chosen = options.chosen_model(model, gradient, loss, design)
+        found = bound_for(
+            chosen, expr, on=ranges, given=given or (), at=values, digits=digits, timeout=timeout
+        )
     if json:
         print_json(found.to_data())
     else:

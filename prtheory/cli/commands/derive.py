@@ -12,6 +12,7 @@ from .. import options
 from ..output import print_json
 
 _STATE = ("r", "r2", "s", "d")
+_NEVER_STILL = "The gradient does not die out at x*, so SGD with a fixed step never rests there"
 
 
 def command(
@@ -42,9 +43,10 @@ def command(
     concrete, has_state = rule.at(design=None, **own), bool(values.keys() - own.keys() - {"d"})
     # At a state the formulas stay general. Without one, the values given go into them.
     general = rule.at(eta="eta") if has_state else rule.at(eta="eta").at(design=None, **own)
-    summary = summarise(
-        derive(general), order, {"eta": formula(1), **values} if has_state else None
-    )
+    if has_state:
+        summary = summarise(derive(general), order, at={"eta": formula(1), **values})
+    else:
+        summary = summarise(derive(general), order, d=values.get("d"))
     asked = partial(_answers, concrete, values.get("d"), analyse, threshold)
     if json:
         answers = asked()
@@ -69,6 +71,7 @@ def _answers(
         fixed_points,
         information_exponent,
         largest_stable_step,
+        settles_at_signal,
         threshold,
     )
     from ...symbolic.derivation import as_dimension
@@ -76,7 +79,8 @@ def _answers(
     d, found = as_dimension(dimension) if dimension else None, dict[str, tuple[str, Any]]()
     if analyse:
         points, near_zero = fixed_points(model, d=d), equator(model, d=d)
-        step, exponent = largest_stable_step(model), information_exponent(model)
+        step = largest_stable_step(model) if settles_at_signal(model) else None
+        exponent = information_exponent(model)
         listed = "".join(f"\n    {point}" for point in points) or " none found"
         data = [
             {**vars(x), "eigenvalues": [[e.real, e.imag] for e in x.eigenvalues]} for x in points
@@ -90,7 +94,10 @@ def _answers(
                 f"Equator: {near_zero or 'the norm does not settle there'}",
                 near_zero and vars(near_zero),
             ),
-            "largest_stable_step": (f"Largest stable step at x*, d → ∞: {step:.6g}", step),
+            "largest_stable_step": (
+                _NEVER_STILL if step is None else f"Largest stable step at x*, d → ∞: {step:.6g}",
+                step,
+            ),
             "information_exponent": (f"Information exponent: {exponent or 'above 8'}", exponent),
         }
     for name, low, high in as_box(parse_ranges([search] if search else [])):

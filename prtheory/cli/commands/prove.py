@@ -1,13 +1,18 @@
 """`prtheory prove`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .. import options
-from ..formulas import Reader
+from ..formulas import with_values
 from ..output import print_json, status_of
+
+if TYPE_CHECKING:
+    from ...symbolic import ModelProof
+
+_BOXES = 10**7  # The time is the limit.
 
 
 def command(
@@ -29,18 +34,24 @@ def command(
 
     With a model, alpha and beta stand for its drift, in the variables r, s and d.
     """
-    from ...certify import prove
+    from ...certify import Proof, prove
+    from ...certify.certificate import check_certificate_path
     from ...certify.region import parse_ranges
 
-    ranges = parse_ranges(on or ())
-    read = Reader(model, gradient, loss, design, at, ranges)
-    proof = prove(
-        read.relations([claim]),
-        on=ranges,
-        given=read.sides(given),
-        timeout=timeout,
-        boxes=10**7,
-    )
+    if certificate:
+        check_certificate_path(certificate)
+    ranges, values = parse_ranges(on or ()), options.assignments(at)
+    proof: Proof | ModelProof
+    if (model, gradient, loss) == (None, None, None):
+        claims, sides = with_values([claim], values, ranges), with_values(given, values, ranges)
+        proof = prove(claims, on=ranges, given=sides, boxes=_BOXES, timeout=timeout)
+    else:
+        from ...symbolic import prove_for
+
+        chosen = options.chosen_model(model, gradient, loss, design)
+        proof = prove_for(
+            chosen, claim, on=ranges, given=given or (), at=values, boxes=_BOXES, timeout=timeout
+        )
     if certificate and proof:
         proof.save(certificate)
     if json:

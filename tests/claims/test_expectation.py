@@ -1,0 +1,54 @@
+import pytest
+
+from prtheory import InputError, Model
+from prtheory.claims import DERIVED, ByQuadrature, BySGD, Context, Expectation
+
+QUICK = Context("quick")
+HINGE = Model.from_loss("max(p - y, 0)")
+
+
+def test_each_quantity_needs_its_own_proof():
+    kinked = Model("p - sign(p - c*y)*abs(y) + abs(p)")
+    assert Expectation(kinked, {"y^2": 1}).check(QUICK).outcome == "holds"
+    assert Expectation(kinked, {"y^2": 1, "beta": 12345}).check(QUICK).outcome == "refuted"
+    sextic = Model("y*sign(p^6 + y^6 - c*p*y^5)")
+    assert Expectation(sextic, {"y^2": 1, "beta": -1}).check(QUICK).outcome == "inconclusive"
+
+
+def test_a_value_must_hold_on_the_kinks_too():
+    evidence = Expectation(HINGE, {"beta^2": "1/2"}).check(QUICK)
+    assert (evidence.outcome, evidence.witness["r"], evidence.witness["s"]) == ("refuted", "1", "1")
+    with_the_kink = "1 - sign(r^2 - 2*s + 1)/2"
+    assert Expectation(HINGE, {"beta^2": with_the_kink}).check(QUICK).outcome == "holds"
+
+
+def test_a_value_must_hold_for_every_order_of_the_kinks():
+    leaky = Model("max(p, c*p)", design="limit")
+    assert Expectation(leaky, {"beta": "-(1 + c)*s/2"}).check(QUICK).outcome == "holds"
+    odd = {"beta*abs(p)*y/abs(y)^2": DERIVED}
+    assert Expectation(leaky, odd).check(QUICK).outcome == "holds"
+    positive_part = {"max(c*y^2, 0)": "c"}
+    assert Expectation(leaky, positive_part).check(QUICK).outcome == "refuted"
+
+
+@pytest.mark.parametrize("kind", [ByQuadrature, BySGD])
+def test_the_second_opinions_reach_a_state_on_a_kink(kind):
+    model, at = Model("p - sign(100*p - 203*y)*abs(y)"), [(2.03, 2.03, 3)]
+    options = {"digits": 9} if kind is ByQuadrature else {}
+
+    def outcome(beta):
+        return kind(Expectation(model, {"beta": beta}), at, **options).check(QUICK).outcome
+
+    assert (outcome(DERIVED), outcome(-2.03), outcome(-1.03)) == ("holds", "holds", "refuted")
+
+
+def test_text_stands_for_the_model_and_the_formulas():
+    statement = Expectation("linear", {"s*beta": "s - s^2"})
+    assert statement.check(QUICK).outcome == "holds"
+    assert Expectation(HINGE, {"y": 0}).text().endswith("max(p - y, 0), eta = 1, a on the sphere")
+
+
+@pytest.mark.parametrize("values", [{}, {"beta": "1/(s - s)"}, {"beta": "1 - x"}])
+def test_a_statement_that_says_nothing_is_an_error(values):
+    with pytest.raises(InputError):
+        Expectation("linear", values).check(QUICK)
