@@ -1,48 +1,49 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
 .PHONY: verify test lint mutation report notebooks refresh certificates benchmarks
 
-verify: .venv/base
+verify: $(VENV)/base
 	$(BIN)/prtheory verify
 
-test: .venv/dev
+test: $(VENV)/dev
 	$(BIN)/pytest -n auto --dist worksteal
 
-lint: .venv/dev
+lint: $(VENV)/dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-mutation: .venv/mutation
+mutation: $(VENV)/mutation
 	$(BIN)/python -m tests.mutation
 
-report: .venv/base
+report: $(VENV)/base
 	$(BIN)/prtheory verify --report report
 
-notebooks: .venv/notebooks
+notebooks: $(VENV)/notebooks
 	$(BIN)/jupyter lab notebooks/README.md
 
 # What is generated and committed: the page of results, the notebooks' outputs, the figures.
-refresh: .venv/dev
+refresh: $(VENV)/dev
 	$(BIN)/python docs/results.py
 	$(BIN)/python notebooks/execute.py
 	$(BIN)/prtheory simulate --dim 1000 --start r2=3,s=0 --until 1e-6 --plot docs/paths.png
 
-certificates: .venv/base
+certificates: $(VENV)/base
 	$(BIN)/python -m prtheory.verification.theorem
 
-benchmarks: .venv/dev
+benchmarks: $(VENV)/dev
 	for script in benchmarks/*.py; do $(BIN)/python $$script || exit; done
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/base: pyproject.toml | $(BIN)/python
+$(VENV)/base: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/dev .venv/mutation .venv/notebooks: .venv/%: pyproject.toml | $(BIN)/python
+$(VENV)/dev $(VENV)/mutation $(VENV)/notebooks: $(VENV)/%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[$*]"
-	touch $@ .venv/base
+	touch $@ $(VENV)/base
