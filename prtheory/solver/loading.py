@@ -159,8 +159,13 @@ def _matlab(path: Path) -> Mapping[str, Any]:
         warnings.simplefilter("ignore")  # About objects in the file, which are not needed.
         if scipy.io.matlab.matfile_version(file)[0] < 2:
             return dict(scipy.io.loadmat(file))
-        from pymatreader import read_mat  # Format 7.3, which is HDF5.
-
+        try:
+            from pymatreader import read_mat
+        except ImportError:
+            raise InputError(
+                f"{path} is in MATLAB's format 7.3, which needs a reader of HDF5. "
+                "Run pip install pymatreader, or save it again with -v7."
+            ) from None
         return dict(read_mat(path))
 
 

@@ -1,8 +1,8 @@
 """Files as people save them give the clean file's numbers, or a message that names the cause."""
 
+import sys
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 import scipy.io
@@ -14,6 +14,7 @@ from prtheory.solver.loading import Loader
 
 A = np.array([[0.5, -1.25, 3], [2, 0.0625, -4.5], [-7, 8.5, 1e-7], [1, 1, 2], [0, 3, 1], [4, 0, 1]])
 b = np.array([1.5, 0.0625, 3, 12.25, 0, 7.5])
+HEADER_OF_7_3 = b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM"
 
 
 def table(values, separator=",", mark=".", line="{}", cell="{}"):
@@ -173,6 +174,7 @@ def test_fields_of_a_struct():
 
 def test_matlab_7_3():
     """It is HDF5 behind a header, with each array transposed."""
+    h5py = pytest.importorskip("h5py")
     sparse = scipy.sparse.csc_array(A)
     with h5py.File("new.mat", "w", userblock_size=512) as file:
         file["A"], file["data/b"] = A.T, b[None].astype("f4")
@@ -182,10 +184,18 @@ def test_matlab_7_3():
         for name, kind in {"A": "double", "data": "struct", "data/b": "single"}.items():
             file[name].attrs["MATLAB_class"] = np.bytes_(kind)
     with open("new.mat", "r+b") as file:
-        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+        file.write(HEADER_OF_7_3)
     matrix, vector = Loader(print).problem("new.mat", None)
     assert np.array_equal(matrix, A) and np.array_equal(vector.ravel(), b) and vector.dtype == "f4"
     assert np.array_equal(load_array("new.mat:S").toarray(), A)
+    with pytest.raises(InputError, match="damaged"):
+        load_array(saved(HEADER_OF_7_3 + bytes(400), "cut.mat"))
+
+
+def test_matlab_7_3_without_its_reader(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pymatreader", None)
+    with pytest.raises(InputError, match="pip install pymatreader"):
+        load_array(saved(HEADER_OF_7_3 + bytes(400), "new.mat"))
 
 
 def test_files_that_cannot_be_read():
@@ -193,7 +203,6 @@ def test_files_that_cannot_be_read():
     scipy.io.savemat("cells.mat", {"A": np.array([[1], "two"], dtype=object)})
     causes = {"objects.npy": "Python objects", "cells.mat": "no array of numbers"}
     causes |= dict.fromkeys(["gone.npy", "gone.csv", "gone.mat"], "No such file")
-    causes[saved(b"MATLAB 7.3".ljust(124) + b"\0\2IM" + bytes(400), "new.mat")] = "damaged"
     for name in ("text.npy", "text.npz", "text.mat", "text.xlsx"):
         causes[saved("1,2\n3,4\n", name)] = "is not a"
     for name, cause in causes.items():
