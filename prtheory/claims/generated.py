@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -132,8 +131,9 @@ class Property(Bound):
         provider = "hypothesis.internal.conjecture.providers.HypothesisProvider"
         with patch(f"{provider}._maybe_draw_constant", lambda *_, **__: None, create=True):
             try:
-                with suppress(_Failed, Unsatisfiable):
-                    attack()
+                attack()
+            except (_Failed, Unsatisfiable):  # `suppress` would reach into Flaky, which is a group.
+                pass
             except Flaky:
                 mend = "The same case gave two results. Keep randomness out of the quantities."
                 found.failure = Evidence(Outcome.ERROR, None, mend)
