@@ -30,6 +30,8 @@ def _in_p_y_z(source: str | Expr) -> Expr:
     expr = formula(source)
     if "e" in expr.variables:
         raise InputError("`e` would be a parameter. For e^x write exp(x), or use another name.")
+    if "design" in expr.variables:
+        raise InputError("`design` names the law of the measurements. Rename the parameter.")
     if taken := sorted(expr.variables & _RESERVED):
         raise InputError(
             f"`{taken[0]}` names part of the state or the step, and a model sees x only through "
@@ -40,8 +42,10 @@ def _in_p_y_z(source: str | Expr) -> Expr:
 
 def _step_size(source: str | Operand) -> Expr:
     eta = formula(source)
-    if taken := sorted(eta.variables & (_INPUTS | _RESERVED) - {"eta"}):
+    if taken := sorted(eta.variables & {*_INPUTS, *_RESERVED, "design"} - {"eta"}):
         raise InputError(f"The step size cannot depend on `{taken[0]}`. Give a number, or eta.")
+    if any(node.op == "sign" for node in walk(eta)):
+        raise InputError("The step size cannot hold `sign`. Put that factor in the gradient.")
     return eta
 
 
@@ -107,13 +111,16 @@ class Model:
         """The names in the gradient and the step size that have no value yet."""
         return tuple(sorted((self.gradient.variables - _INPUTS) | self.eta.variables))
 
-    def at(self, *, design: str | None = None, **values: str | Operand) -> Model:
+    def at(self, /, *, design: str | None = None, **values: str | Operand) -> Model:
         """The same rule with another design, another step size `eta`, or values for parameters."""
         new = {name: formula(value) for name, value in values.items()}
         if unknown := sorted(new.keys() - {"eta", *self.parameters}):
             known = ", ".join(sorted({"eta", *self.parameters}))
             raise InputError(f"The model has no parameter `{unknown[0]}`. It has {known}.")
-        return self._rebuilt(new, design or self.design, new.get("eta", self.eta.subs(new)))
+        # If the step is a formula in eta, such as eta/L, then eta is a parameter like any other.
+        replaced = "eta" in new and "eta" not in self.eta.variables
+        eta = new["eta"] if replaced else self.eta.subs(new)
+        return self._rebuilt(new, design or self.design, eta)
 
     def subs(self, values: Mapping[str, Expr]) -> Model:
         """The model with formulas in the place of parameters. Other names are passed over."""

@@ -54,7 +54,7 @@ class Scope:
 
     def completed(self, point: Point) -> Point:
         """One of its points, with the values of the variables that it has solved for."""
-        return {**{name: _tidied(x.subs(point)) for name, x in self.solved}, **point}
+        return {**{name: tidied(x.subs(point)) for name, x in self.solved}, **point}
 
     # Smaller and larger scopes.
 
@@ -70,7 +70,7 @@ class Scope:
         """The part where a variable equals a formula in the others."""
         ends = [fact.margin >= 0 for each in self.box if each.name == name for fact in each.facts()]
         box = tuple(each for each in self.box if each.name != name)
-        solved = {other: _tidied(old.subs({name: value})) for other, old in self.solved}
+        solved = {other: tidied(old.subs({name: value})) for other, old in self.solved}
         in_order = tuple(sorted({**solved, name: value}.items(), key=lambda item: item[0]))
         return Scope(box, (), in_order).where(*ends, *self.given)
 
@@ -80,7 +80,7 @@ class Scope:
         for name in sorted(h.variables, key=lambda name: (name != first, name)):
             slope = folded(derivative(h, name))
             if is_affine(h, name) and not slope.variables and sign_of(slope):
-                return self.with_value(name, _tidied(-h.subs({name: 0}) / slope))
+                return self.with_value(name, tidied(-h.subs({name: 0}) / slope))
         return self.where(h >= 0, h <= 0)
 
     def over(self, names: Collection[str]) -> Scope:
@@ -152,14 +152,12 @@ class Scope:
         return bool(least > 0 if relation.strict else least >= 0)
 
 
-def _tidied(expr: Expr) -> Expr:
-    """The normal form, if that is shorter and hides no point where the formula is undefined."""
+def tidied(expr: Expr) -> Expr:
+    """The normal form, unless that could hide a point where the formula is undefined."""
     expr = folded(expr)
-    if any(fact.margin.variables for fact in conditions(expr)):
-        return expr
-    with suppress(Invalid):
-        normal = NormalForm(Scope().over(expr.variables).box)(expr).tree
-        return min(expr, normal, key=lambda each: len(str(each)))
+    if all(not need.margin.variables and all_hold([need], {}) for need in conditions(expr)):
+        with suppress(Invalid):
+            return NormalForm(Scope().over(expr.variables).box)(expr).tree
     return expr
 
 

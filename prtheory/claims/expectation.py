@@ -44,7 +44,12 @@ class Expectation(Written):
         if not isinstance(self.values, Mapping) or not self.values:
             raise InputError('Give each quantity its expectation, as in {"beta": "1 - s"}.')
         values = {formula(quantity): formula(mean) for quantity, mean in self.values.items()}
-        vars(self).update(model=as_model(self.model), values=values)
+        model = as_model(self.model)
+        if len(values) < len(self.values):
+            raise InputError("A quantity stands twice, in two spellings. Leave one out.")
+        if DERIVED.name in model.parameters or any(DERIVED.name in q.variables for q in values):
+            raise InputError("`derived` stands for the engine's value. Rename the parameter.")
+        vars(self).update(model=model, values=values)
 
     def exactly_at(self, quantity: Expr, point: dict[str, Expr]) -> Expr:
         """The claimed value at a point, with the engine's in the place of `DERIVED`."""
@@ -182,8 +187,13 @@ class AtPoints(Statement):
         return "; ".join(f"(r, s) = {', '.join(at)} with {key}" for key, at in groups.items())
 
     def points(self, context: Context) -> list[dict[str, Expr]]:
+        from ..symbolic.derivation import as_dimension
+
         more = [x for x in context.pick((), self.standard, self.standard) if x not in self.at]
-        return [dict(zip("rsd", map(formula, x), strict=True)) for x in (*self.at, *more)]
+        return [
+            {"r": formula(norm), "s": formula(along), "d": formula(as_dimension(dimension))}
+            for norm, along, dimension in (*self.at, *more)
+        ]
 
 
 def _witness(quantity: Expr, point: Mapping[str, Expr]) -> dict[str, str]:
@@ -246,7 +256,7 @@ class ByQuadrature(AtPoints):
             for quantity, (mean, size) in zip(claim.values, found, strict=True):
                 claimed = enclose(claim.exactly_at(quantity, point), digits=DIGITS)
                 exact = mp.mpf(tuple(map(int, claimed.low.man_exp())))
-                errors[quantity] = float(abs(exact - mean)), max(float(size), 1e-15)
+                errors[quantity] = float(abs(exact - mean)), max(float(size), 1e-300)
         return errors
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, latex_text
 from ..model import Model
 from .evidence import Context, Evidence, Outcome, Strength, Table, combined
@@ -52,7 +53,11 @@ def substitute(item: T, values: Mapping[Expr, Operand]) -> T:
     elif type(item) in (list, tuple):
         result = type(result)(substitute(part, values) for part in result)
     elif isinstance(item, dict):
-        result = {key: substitute(part, values) for key, part in item.items()}
+        # A key that is a variable is a name. Any other formula is a quantity, such as c*beta.
+        keys = [key.subs(values) if isinstance(key, Expr) and key.args else key for key in item]
+        if len(set(keys)) < len(keys):
+            raise InputError("With the constants put in, a quantity stands twice. Leave one out.")
+        result = dict(zip(keys, (substitute(part, values) for part in item.values()), strict=True))
     elif is_dataclass(item):
         old = {field.name: getattr(item, field.name) for field in fields(item) if field.init}
         new = {name: substitute(part, values) for name, part in old.items()}

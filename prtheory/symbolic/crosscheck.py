@@ -7,7 +7,9 @@ from math import inf
 from ..certify.exclusive import exclusive
 from ..certify.scope import Scope
 from ..certify.values import describe, value
+from ..errors import InputError
 from ..formula import Expr, formula
+from ..formula.tree import walk
 from ..model import Model
 from .engine import EVERYWHERE, ClosedForm, closed_form
 from .failures import Mismatch
@@ -16,6 +18,7 @@ from .quadrature import Estimate, quadrature
 from .state import State
 
 _TRIALS = ((State("11/10", "2/5"), 5), (State("7/10", "-1/2"), 2))  # states, and dimensions
+_NEAR_ORIGIN = (State("1/40", "1/100"), 3)  # Elsewhere a factor exp(−k·r²) can hide a whole term.
 
 
 @cache
@@ -28,7 +31,8 @@ def checked_form(
     # The first point may be the one that placed the kinks, so the later ones are preferred.
     points = list(islice(form.scope.points(), 3))[::-1]
     unused = dict.fromkeys({*model.parameters, *(on.variables if on else ())}, formula(1))
-    for (state, d), point in zip(_TRIALS, cycle(points)):
+    trials = (*_TRIALS, _NEAR_ORIGIN) if form.by_stein else _TRIALS
+    for (state, d), point in zip(trials, cycle(points)):
         values = {**unused, **point}
         if on is not None:
             state = State(abs(on.subs(values)), on.subs(values))
@@ -53,4 +57,15 @@ def numerically(
     """The expectation by quadrature, at a state that is given exactly."""
     if state.on_axis:
         model, (quantity,) = on_axis(model, [quantity], state.s)
-    return quadrature(model, [quantity], value(state.s), state.t, d, rough=rough)[0]
+    along, across = value(state.s), state.t
+    (found,) = quadrature(model, [quantity], along, across, d, rough=rough)
+    if state.on_axis or all(node.op != "sign" for node in walk(model.gradient, quantity)):
+        return found
+    # Next to the axis, the rounding of p = s·y + t·v blurs which side of a jump p is on.
+    blur = 1e-15 * abs(along) / across if across else inf
+    if blur > 1e-4:
+        raise InputError(
+            f"At {state}, x is too close to a multiple of x* for quadrature. "
+            "Move it away, or onto that multiple."
+        )
+    return found._replace(error=found.error + blur * found.size)

@@ -8,7 +8,7 @@ from math import inf
 
 from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import Range
-from ..certify.scope import Scope
+from ..certify.scope import Scope, tidied
 from ..formula import Expr, acos, formula, sign, sqrt, var, variables
 from ..formula.tree import fold
 from ..model import Model
@@ -19,6 +19,7 @@ STATE_NAMES = frozenset({"r", "s", "d"})
 KINKS = ("abs", "sign", "min", "max")
 
 r, s, y = variables("r s y")
+IN_R_AND_S = {"r2": r**2, "t": sqrt(r**2 - s**2), "theta": acos(s / r)}
 
 
 def increments(model: Model) -> tuple[Expr, Expr]:
@@ -28,9 +29,13 @@ def increments(model: Model) -> tuple[Expr, Expr]:
     return length - 2 * move * var("p"), -move * y
 
 
+def meanings(model: Model) -> dict[str, Expr]:
+    """The names in a user's formula that stand for formulas in r, s and the parameters."""
+    return IN_R_AND_S if "eta" in model.parameters else {**IN_R_AND_S, "eta": model.eta}
+
+
 def as_quantity(model: Model, quantity: str | Expr) -> Expr:
-    """A user's formula, with r2, t, theta and eta written in r, s and the model's step."""
-    return formula(quantity).subs(r2=r**2, t=sqrt(r**2 - s**2), theta=acos(s / r), eta=model.eta)
+    return formula(quantity).subs(meanings(model))
 
 
 def integrand(model: Model, quantity: Expr) -> Expr:
@@ -58,17 +63,21 @@ def on_axis(model: Model, quantities: Sequence[Expr], m: Expr) -> tuple[Model, l
 
 
 def _with_exact_zeros(expr: Expr, m: Expr) -> Expr:
+    """The formula with m·y for p, written so that what is 0 comes out as 0 in floating point."""
+
     def where(half_line: Scope) -> Expr:
         def rebuild(node: Expr, args: list[Expr]) -> Expr:
             node = node.with_args(args)
             if node.op == "sign":
-                signs = half_line.signs(args[0].subs(p=m * y, u=y))
+                signs = half_line.signs(args[0])
                 return formula(1) if -1 not in signs else formula(-1) if signs == {-1} else node
-            if node.op in ("add", "sub") and half_line.vanishes(node.subs(p=m * y, u=y)):
+            if node.variables == {"y"} and degree(node, ["y"]) == 1:  # So 3·(y/3) is y.
+                return tidied(node)
+            if node.op in ("add", "sub") and half_line.vanishes(node):
                 return 0 * node
             return node
 
-        return fold(expr, rebuild)
+        return fold(expr.subs(p=m * y, u=y), rebuild)
 
     above = where(Scope((Range("y", formula(0), None),), (y > 0,)))
     below = where(Scope((Range("y", None, formula(0)),), (y < 0,)))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from math import inf
+from itertools import product
+from math import floor, inf
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -13,21 +14,17 @@ from typing import Any
 from ..certify.certificate import save_certificates
 from ..certify.exclusive import exclusive
 from ..certify.extrema import Bounds, Extremum, bound
-from ..certify.kernel.exact import Point, holds
-from ..certify.kernel.goal import Fact, Range, fixed_values
+from ..certify.kernel.exact import Point, in_region
+from ..certify.kernel.goal import Fact
 from ..certify.prover import BOXES, EmptyRegion, Proof, Verdict, both_sides
-from ..certify.region import Ranges, Relations, as_box, as_relations, require_ranges
-from ..certify.scope import Scope
-from ..certify.values import describe, exact_point, require_defined
+from ..certify.region import Ranges, Relations, as_relations
+from ..certify.values import describe, value
 from ..errors import InputError
-from ..formula import Operand, Relation, formula, latex, variables
+from ..formula import Operand, Relation, formula, latex
 from ..model import Model, as_model
-from .cases import Case, among_states, cases
+from .cases import Case
 from .failures import Unconfirmed
-from .sectors import parameter_domain
-
-r, d, alpha, beta = variables("r d alpha beta")
-Values = Mapping[Any, str | Operand]
+from .question import Question, Values
 
 
 @dataclass(frozen=True)
@@ -93,7 +90,7 @@ def prove_for(
     'proved'
     """
     deadline, inequalities = monotonic() + (timeout or inf), as_relations(claim)
-    question = _Question(as_model(model), inequalities, on, given, at)
+    question = Question(as_model(model), inequalities, on, given, at)
 
     def result(
         verdict: Verdict, reason: str, proofs: Sequence[Proof], witness: Point | None = None
@@ -105,13 +102,15 @@ def prove_for(
     proofs, doubts = [], []
     try:
         for case in question.cases():
-            written_out = [case.put_in(each) for each in inequalities]
+            written_out = [question.written_out(each, case) for each in inequalities]
             proof = case.scope.prove(written_out, boxes, max(deadline - monotonic(), 1e-3))
             witness = _whole(proof.witness, case)
-            if proof.verdict == "refuted" and witness is not None:
-                broken = next(x for x in written_out if not holds(Fact.of(x), witness))
-                return result("refuted", both_sides(broken, witness), [proof], witness)
-            reason = f"{proof.reason}\nWith the drift written out: {_described(case, proof)}"
+            why = proof.reason
+            if proof.verdict == "refuted":
+                if found := _counterexample(written_out, case, proof.witness or {}):
+                    return result("refuted", both_sides(*found), [proof], found[1])
+                why = f"It fails at {describe(witness or {})}, but that d is no whole number."
+            reason = f"{why}\nWith the drift written out: {_described(case, proof)}"
             if proof.verdict == "undefined":
                 return result("undefined", reason, [proof], witness)
             proofs.append((case, proof))
@@ -146,7 +145,7 @@ def bound_for(
 ) -> Bounds:
     """As `bound`, with `alpha` and `beta` standing for the model's drift. `at` gives values."""
     deadline, f = monotonic() + (timeout or inf), formula(expr)
-    question = _Question(as_model(model), [f >= 0], on, given, at)
+    question = Question(as_model(model), [f >= 0], on, given, at)
     region = question.setting.removeprefix(" for ").removeprefix(", ")
     if (fault := question.fault()) is not None:
         return Bounds(f, region, fault)
@@ -155,13 +154,28 @@ def bound_for(
         raise question.empty()
     for i, case in enumerate(parts):
         seconds = max(deadline - monotonic(), 1e-3) / (len(parts) - i)
-        written_out = case.put_in(f >= 0).lhs
+        written_out = question.written_out(f >= 0, case).lhs
         one = bound(written_out, **case.scope.region, digits=digits, boxes=boxes, timeout=seconds)
         if not one.domain:
             return Bounds(f, region, replace(one.domain, witness=_whole(one.domain.witness, case)))
         found.append([_placed(end, case) for end in (one.min, one.max) if end])
     minima, maxima = zip(*found, strict=True)
     return Bounds(f, region, one.domain, _least(minima), _greatest(maxima))
+
+
+def _counterexample(
+    inequalities: Sequence[Relation], case: Case, witness: Point
+) -> tuple[Relation, Point] | None:
+    """The inequality that fails at a witness, once its dimension is made a whole number."""
+    points, scope = [witness], case.scope
+    if "d" in witness and not witness["d"].is_integer:
+        below = floor(value(witness["d"]))
+        points = [{**witness, "d": formula(whole)} for whole in (below, below + 1)]
+    for point, inequality in product(points, inequalities):
+        fails = Fact(-inequality.margin, not inequality.strict)
+        if in_region(point, scope.box, [*map(Fact.of, scope.given), fails]):
+            return inequality, scope.completed(point)
+    return None
 
 
 def _placed(end: Extremum, case: Case) -> Extremum:
@@ -188,90 +202,3 @@ def _whole(point: Point | None, case: Case) -> Point | None:
 def _described(case: Case, proof: Proof) -> str:
     values = case.scope.values
     return f"{proof.problem} ({describe(values)})" if values else str(proof.problem)
-
-
-class _Question:
-    """Inequalities about a model on a region, as a user gave them."""
-
-    def __init__(
-        self,
-        model: Model,
-        inequalities: Sequence[Relation],
-        on: Ranges | None,
-        given: Relations,
-        at: Values | None,
-    ) -> None:
-        self.inequalities, sides = inequalities, as_relations(given)
-        values = {name: require_defined(x, {}) for name, x in exact_point(at or {}).items()}
-        box = as_box(on)
-        if twice := sorted(values.keys() & {each.name for each in box}):
-            raise InputError(f"`{twice[0]}` has both a value and a range. Give one.")
-        box = (*(Range(name, x, x) for name, x in values.items()), *box)
-        names = {each.name for each in box}
-        if taken := sorted(names & {"alpha", "beta"}):
-            raise InputError(f"With a model, `{taken[0]}` is its drift. Leave out its range.")
-
-        stepped = "eta" in names and "eta" not in model.parameters
-        self.model = model.at(eta="eta") if stepped else model
-        self.step = {} if "eta" in names else {"eta": model.eta}
-        used = frozenset[str]().union(*(each.variables for each in (*inequalities, *sides)))
-        self.quantities = [quantity for quantity in (alpha, beta) if quantity.name in used]
-        self.box = box
-        self.about_drift = [each for each in sides if each.variables & {"alpha", "beta"}]
-        plain = [each.subs(self.step) for each in sides if each not in self.about_drift]
-        require_ranges(box, plain)
-
-        scope = _possible(Scope(box, tuple(plain)))
-        region = str(replace(scope, given=(*scope.given, *self.about_drift)))
-        shown = self.model.subs(fixed_values(box)) if "eta" in values else self.model
-        drift = " and ".join(map(str, self.quantities))
-        verb = "is" if len(self.quantities) == 1 else "are"
-        self.setting = f" for {region}" if region else ""
-        if drift:
-            self.setting += f", where {drift} {verb} the drift for {shown}"
-        for name, x in fixed_values(box).items():
-            scope = scope.with_value(name, x)
-        for name in self.model.parameters:  # One with no range is in the way only if it matters.
-            scope = (
-                scope if name in names or not drift else scope.with_range(Range(name, None, None))
-            )
-        self.scope = scope
-
-    def fault(self) -> Proof | None:
-        """Why the model is not defined for all the values of its parameters, if it is not."""
-        model = self.model.subs(self.scope.values)
-        needs = parameter_domain(model.eta * model.gradient) if self.quantities else []
-        if not needs or self.scope.is_empty():
-            return None
-        proof = self.scope.prove(needs)
-        if proof.verdict != "refuted":
-            return None if proof else proof
-        witness = self.scope.completed(proof.witness or {})
-        reason = f"The model has no value at {describe(witness)}. Leave that out of the ranges."
-        return replace(proof, verdict="undefined", reason=reason, witness=witness)
-
-    def cases(self) -> Iterator[Case]:
-        for case in cases(self.model, self.quantities, self.scope):
-            case = replace(
-                case, means={**case.means, **{formula(k): x for k, x in self.step.items()}}
-            )
-            sides = [case.put_in(each) for each in self.about_drift]
-            require_ranges(self.box, [*map(case.put_in, self.inequalities), *sides])
-            scope = case.scope.where(*sides)
-            if not (sides and scope.is_empty()):
-                yield replace(case, scope=scope)
-
-    def empty(self) -> EmptyRegion:
-        return EmptyRegion(
-            f"The region is empty: no point is left{self.setting}. "
-            "Check the ranges and the side conditions."
-        )
-
-
-def _possible(scope: Scope) -> Scope:
-    """The part where the variables that it has can be a state and a dimension."""
-    if scope.names >= {"r", "s"}:
-        scope = among_states(scope)
-    elif "r" in scope.names:
-        scope = scope.where(r >= 0)
-    return scope.where(d >= 2) if "d" in scope.names else scope

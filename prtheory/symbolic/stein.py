@@ -15,7 +15,7 @@ from ..formula import Expr
 from ..formula.bridge import from_sympy
 from ..model import Design
 from .failures import NoClosedForm
-from .symbols import RANDOM, d, factorised, p, q, r, s, y, z
+from .symbols import RANDOM, d, expanded, factorised, p, q, r, s, y, z
 
 _X = (p, y)
 _COVARIANCE = sp.Matrix([[r**2, s], [s, 1]])
@@ -38,10 +38,10 @@ def gaussian_expectation(integrand: Any, design: Design) -> Expr:
         # ‖a‖² acts on a Gaussian expectation as d plus Euler's operator.
         for i in range(l if design == "gaussian" else 0):
             f = f + (2 * i * f + p * f.diff(p) + y * f.diff(y)) / d
-        for term in filter(None, sp.Add.make_args(sp.expand(f))):
+        for term in filter(None, sp.Add.make_args(expanded(f))):
             coefficient, rest = term.as_independent(*RANDOM, as_Add=False)
             rest, noise = rest.as_independent(z, as_Add=False)
-            for part in filter(None, sp.Add.make_args(sp.expand(coefficient * _over_noise(noise)))):
+            for part in filter(None, sp.Add.make_args(expanded(coefficient * _over_noise(noise)))):
                 number, constant = part.as_independent(*part.free_symbols, as_Add=False)
                 for basis, value in _expect(*_parts(rest)).items():
                     groups[constant][basis] += number * value
@@ -61,22 +61,29 @@ def _in_exponentials(integrand: Any) -> Any:
     def written_out(f: Any) -> Any:
         return sp.exp(f.exp * sp.log(f.base)) if f.is_Pow else f.rewrite(sp.exp, deep=False)
 
-    found = sp.expand(integrand.rewrite(sp.erf).replace(is_exponential, written_out))
+    found = expanded(integrand.rewrite(sp.erf).replace(is_exponential, written_out))
     if not found.is_polynomial(q):
         raise NoClosedForm("it is not a polynomial in ‖a‖²")
     return found
 
 
 def _real_part(total: Any) -> Any:
-    """Here i stands only in the numerators, and in exponents."""
-
     def by_euler(f: Any) -> Any:
-        exponent = sp.expand(f.exp)
-        size, phase = exponent.coeff(sp.I, 0), exponent.coeff(sp.I)
+        size, phase = _in_i(f.exp)
         return sp.exp(size) * (sp.cos(phase) + sp.I * sp.sin(phase))
 
     total = total.replace(lambda f: f.func == sp.exp and f.has(sp.I), by_euler)
-    return sp.powsimp(sp.expand(total, power_exp=False).coeff(sp.I, 0))
+    return sp.powsimp(_in_i(total)[0])
+
+
+def _in_i(expr: Any) -> tuple[Any, Any]:
+    """The a and b of a + ib, if i stands only as a factor of terms."""
+    terms = sp.Add.make_args(expanded(expr, power_exp=False))
+    real = sp.Add(*(term for term in terms if not term.has(sp.I)))
+    imaginary = sp.Add(*(term / sp.I for term in terms if term.has(sp.I)))
+    if imaginary.has(sp.I):
+        raise NoClosedForm("its real part could not be taken")
+    return real, imaginary
 
 
 @cache
@@ -92,7 +99,7 @@ def _over_noise(f: Any) -> Any:
         elif factor != 1:
             raise NoClosedForm(f"it has the factor {_shown(factor)} in the noise")
     c = sp.Dummy()
-    return sp.exp(c**2 / 2).diff(c, k).subs(c, sp.expand(exponent / z))
+    return sp.exp(c**2 / 2).diff(c, k).subs(c, expanded(exponent / z))
 
 
 def _parts(term: Any) -> tuple[tuple[int, int], Any, tuple[Any, ...]]:
@@ -136,10 +143,10 @@ def _tilted(exponent: Any) -> tuple[Any, Any, Any]:
     if not a.is_positive_semidefinite:
         raise NoClosedForm("its exponential may grow")
     stretch = sp.eye(2) + a * _COVARIANCE
-    determinant = sp.expand(stretch.det())
+    determinant = expanded(stretch.det())
     covariance = (_COVARIANCE * stretch.adjugate() / determinant).applyfunc(sp.cancel)
     mean = covariance * b
-    gain = sp.exp(sp.expand(b.dot(mean) / 2))
+    gain = sp.exp(expanded(b.dot(mean) / 2))
     return mean, covariance, gain * determinant ** sp.Rational(-1, 2)
 
 
@@ -161,7 +168,7 @@ def _expect(powers: tuple[int, int], exponent: Any, erfs: tuple[Any, ...]) -> Su
         if rest[j]:
             terms.append((covariance[i, j] * rest[j], _expect(lowered(rest, j), exponent, erfs)))
         for k, form in enumerate(erfs):
-            after = _expect(rest, sp.expand(exponent - form**2), erfs[:k] + erfs[k + 1 :])
+            after = _expect(rest, expanded(exponent - form**2), erfs[:k] + erfs[k + 1 :])
             terms.append((covariance[i, j] * (2 / sp.sqrt(sp.pi) * form.diff(x)), after))
     total = defaultdict[Any, Any](int)
     for weight, expectation in terms:

@@ -1,7 +1,7 @@
 import pytest
 
 from prtheory import InputError, Model
-from prtheory.claims import DERIVED, ByQuadrature, BySGD, Context, Expectation
+from prtheory.claims import DERIVED, ByQuadrature, BySGD, Claim, Context, Expectation
 
 QUICK = Context("quick")
 HINGE = Model.from_loss("max(p - y, 0)")
@@ -52,3 +52,32 @@ def test_text_stands_for_the_model_and_the_formulas():
 def test_a_statement_that_says_nothing_is_an_error(values):
     with pytest.raises(InputError):
         Expectation("linear", values).check(QUICK)
+
+
+@pytest.mark.parametrize("kind", [ByQuadrature, BySGD])
+def test_a_dimension_may_be_a_formula(kind):
+    def outcome(alpha, d):
+        return kind(Expectation("linear", {"alpha": alpha}), [(2, 1, d)]).check(QUICK).outcome
+
+    assert (outcome("1 - r^2", "2^3"), outcome(0, "2^3")) == ("holds", "refuted")
+    with pytest.raises(InputError, match="not a dimension"):
+        outcome(0, 0)
+
+
+def test_a_tiny_quantity_is_compared_at_its_own_size():
+    tiny = Expectation(Model("p - y", eta="1e-15"), {"beta^2": "-1e-26"})
+    assert ByQuadrature(tiny, [(1, 0, 10)], digits=10).check(QUICK).outcome == "refuted"
+
+
+def test_constants_reach_the_quantities_and_the_step():
+    def outcome(statement, **constants):
+        claim = Claim("a", statement=statement, constants=constants, mutants=[{"s": 0}])
+        return claim.checked_statement().check(QUICK).outcome
+
+    assert outcome(Expectation("linear", {"c*beta": "c*(1 - s)"}), c=2) == "holds"
+    halved = Expectation(Model("p - y", eta="eta/2"), {"beta": "eta*(1 - s)"})
+    assert outcome(halved, eta=3) == "refuted"
+    with pytest.raises(InputError, match="twice"):
+        outcome(Expectation("linear", {"c*beta": 7, "2*beta": "2 - 2*s"}), c=2)
+    with pytest.raises(InputError, match="Rename"):
+        Expectation("derived*(p - y)", {"beta": "derived"})

@@ -18,7 +18,8 @@ FUNCTIONS = {
     "min": np.minimum,
     "max": np.maximum,
     "sqrt": np.sqrt,
-    "acos": np.arccos,
+    "exp": np.exp,
+    "sin": np.sin,
     "sign": lambda x: np.where(x >= 0, 1.0, -1.0),
 }
 
@@ -110,7 +111,11 @@ class _Writer:
             return f"y*(abs({self.line()}) - abs({self.line()}))"
         if kind < 0.78:
             return f"p*y*sign({self.line()})"
-        if kind < 0.93:
+        if kind < 0.82:
+            c = "c" if self.with_parameter else "1"
+            smooth = [f"sin(p - y/2 - {c})*y", "exp(p/3)*y", "exp(-p^2/2)*(p - y)", "sin(p)*sin(y)"]
+            return f"{self.rng.choice(smooth)}/(1 + {c}^2)"
+        if kind < 0.94:
             form = self.form()
             shapes = [f"p*y*sign{form}", f"p*sign{form}"]
             low = "^5" not in form and "^3" not in form

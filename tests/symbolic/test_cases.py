@@ -1,6 +1,6 @@
 """A closed form is used only at the states, and for the parameters, for which it was derived."""
 
-from math import acos, pi, sqrt
+from math import acos, exp, pi, sqrt
 
 import pytest
 
@@ -179,3 +179,46 @@ def test_every_case_of_a_saved_proof_is_checked(tmp_path):
     (tmp_path / "changed.json").write_text(text.replace('"1 <= 1"', '"2 <= 1"'))
     assert not recheck(tmp_path / "changed.json")
     assert not recheck({"format": "prtheory-certificates/1", "certificates": []})
+
+
+def test_a_wave_whose_coefficients_have_denominators():
+    model = Model("z*y*sin(20*p + z/(1+a) - c)", design="limit")
+    origin = {"r": 0, "s": 0}
+    assert derive(model).at("beta", **origin, a=0, c=0).value == pytest.approx(-exp(-1 / 2))
+    proof = prove_for(model, "beta >= -1/3", on={"a": (0, 1), "c": (0, 1)}, at=origin)
+    assert proof.verdict == "refuted"
+    for gradient in ("exp(-p^2)*(p - y)/(1 + c)", "sin(p - c)/(1 + a^2)", "y*z*sin(z/(1 + a) + 1)"):
+        assert derive(Model(gradient, design="limit")).closed("alpha")
+
+
+def test_the_other_names_of_the_state_are_no_free_variables():
+    assert prove_for("linear", "beta >= 1/2", on={"r2": (0, "1/4"), "s": (0, 2)})
+    assert prove_for("amplitude", "alpha + r2 <= 1", at={"r2": 2, "s": "1/2"})
+    near_signal = {"on": {"r": (0.5, 1), "s": (-1, 1)}, "given": "theta <= 1"}
+    assert prove_for("linear", "beta <= 3/4", **near_signal)
+    with pytest.raises(InputError, match="side condition"):
+        prove_for("linear", "beta >= 0", on={"s": (0, 1), "theta": (0, 1)})
+
+
+def test_a_witness_has_a_whole_dimension():
+    region = {"s": (0, 1), "d": (2, 10)}
+    assert prove_for("linear", "(d - 2)*(d - 3)*beta >= 0", on=region).verdict == "unknown"
+    assert witness(prove_for("linear", "(d - 2.5)*(d - 3.5)*beta >= 0", on=region))["d"] == 3
+
+
+def test_a_step_that_is_a_formula_in_eta():
+    model = Model("p - y", design="limit", eta="eta/L")
+    assert derive(model).at("beta", **EQUATOR, eta=1, L=4).value == 1 / 4
+    assert prove_for(model, "beta <= eta/4", at={**EQUATOR, "eta": 1, "L": 4})
+
+
+def test_a_kink_that_holds_on_a_part_of_the_axis():
+    """For y ≤ 1 the loss is 3·|p − y/3|, with the slope 3 from the right. Above, it is flat."""
+    drift = derive(Model.from_loss("abs(min(3*p, 1) - y)", design="limit"))
+    beta = drift.at("beta", r="1/3", s="1/3").value
+    assert beta == pytest.approx(3 * exp(-1 / 2) / sqrt(2 * pi))
+
+
+def test_quadrature_claims_nothing_where_rounding_hides_a_jump():
+    with pytest.raises(InputError, match="too close"):
+        derive(Model("sign(p - y)*tanh(y)", design="limit")).at("beta", r2="1 + 1e-40", s=1)
