@@ -1,9 +1,10 @@
 """Statements, claims, suites, and the runner that checks them."""
 
+from .at_points import ByQuadrature, BySGD
 from .claim import OURS, PRINTED, RECONSTRUCTED, Claim, Mutant, Provenance, Section, Suite
 from .dynamics import Chance, Ends, MeanTime, MeanValue, Reaches, Stays
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table
-from .expectation import DERIVED, ByQuadrature, BySGD, Expectation
+from .expectation import DERIVED, Expectation
 from .generated import Property
 from .inequality import Inequality
 from .listed import AtCases, Simulated

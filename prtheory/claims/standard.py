@@ -12,8 +12,9 @@ from ..model import Model, as_model
 from ..simulate import reference
 from ..simulate.sgd import Array
 from ..simulate.single_steps import single_steps
+from .at_points import ByQuadrature, BySGD
 from .claim import Claim, Mutant, Suite
-from .expectation import DERIVED, ByQuadrature, BySGD, Expectation
+from .expectation import DERIVED, Expectation
 from .notation import Name
 from .regional import Identity
 from .same_law import SameLaw, Sampler
