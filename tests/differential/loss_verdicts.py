@@ -11,9 +11,14 @@ from prtheory.formula import formula
 from prtheory.lyapunov import prove_drift
 from prtheory.symbolic import DoesNotExist, Mismatch, NoClosedForm, bound_for, derive, prove_for
 
-from .losses import generated, literal, number
+from .losses import STEP, generated, literal, number
 
 BOXES = 60
+CLOSEST = 1000 * STEP
+
+
+class TooClose(Exception):
+    """A witness is nearly on a kink, and a difference quotient would step across it."""
 
 
 def tally(seeds):
@@ -47,7 +52,7 @@ class Trial:
                 right, words = ask(place)
             except Mismatch as error:
                 yield ask.__name__, "mismatch", str(error)
-            except (NoClosedForm, DoesNotExist):
+            except (NoClosedForm, DoesNotExist, TooClose):
                 yield ask.__name__, "open", ""
             else:
                 result = {True: "right", None: "open", False: "false"}[right]
@@ -56,7 +61,10 @@ class Trial:
     def truth(self, point, quantity=None):
         """The mean and its tolerance, at a point of text or of exact formulas."""
         r, s, c = (value(point.get(name, 0)) for name in "rsc")
-        r = abs(s) if abs(r - abs(s)) < 1e-13 else r
+        across = value("sqrt(r^2 - s^2)", {name: point[name] for name in "rs"})
+        if 0 < across < CLOSEST or 0 < r < CLOSEST:
+            raise TooClose
+        r = r if across else abs(s)
         return literal(self.problem, r, s, c)[quantity or self.quantity]
 
     def point(self, place):
