@@ -16,6 +16,7 @@ from typing import Literal, get_args
 from .errors import InputError
 from .formula import Expr, Operand, cosh, derivative, exp, formula, latex, log, tanh, var
 from .formula.slopes import right_derivative
+from .formula.tokens import plain_name
 from .formula.tree import walk
 
 #: a is uniform on the sphere of radius √d, or standard Gaussian, or either one as d → ∞.
@@ -113,7 +114,7 @@ class Model:
 
     def at(self, /, *, design: str | None = None, **values: str | Operand) -> Model:
         """The same rule with another design, another step size `eta`, or values for parameters."""
-        new = {name: formula(value) for name, value in values.items()}
+        new = {plain_name(name): formula(value) for name, value in values.items()}
         if unknown := sorted(new.keys() - {"eta", *self.parameters}):
             known = ", ".join(sorted({"eta", *self.parameters}))
             raise InputError(f"The model has no parameter `{unknown[0]}`. It has {known}.")

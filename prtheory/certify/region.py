@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, relations
+from ..formula.numeric import reads_as_range
 from .kernel.exact import folded, sign_of
 from .kernel.goal import Box, Range
 from .kernel.problem import Problem
@@ -79,7 +80,12 @@ def _single(variable: Expr, text: str) -> Expr:
         value = formula(text)
     except InputError as error:
         raise InputError(f"`{text}` is neither a range nor one value. {mend}\n{error}") from None
-    if value.op in ("add", "sub") or re.search(r"[\w.)]\s+[\w.(√]", text):
+    if (
+        reads_as_range(value)
+        or "+-" in text
+        or "--" in text
+        or re.search(r"[\w.)]\s+[\w.(√]", text)
+    ):
         raise InputError(
             f"`{variable}={text}` is ambiguous. {mend} For one value, give it as both ends."
         )

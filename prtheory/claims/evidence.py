@@ -89,6 +89,9 @@ class Evidence:
     plot: Plot | None = None
     certificates: Sequence[dict[str, Any]] = ()  #: each one as `prtheory recheck` reads it
 
+    def __bool__(self) -> bool:
+        return self.outcome == Outcome.HOLDS
+
 
 def combined(outcomes: Sequence[Outcome]) -> Outcome:
     """The outcome of a conjunction. One with no parts has shown nothing."""

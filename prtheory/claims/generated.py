@@ -69,10 +69,10 @@ class Property(Bound):
         known = Search()
         for witness in self.witnesses:
             self._attempt(witness, known, "A stored case")
-            if known.failure:
+            if known.failure is not None:
                 return known.failure
         found = self.search(context.pick(*self.examples), int(context.seeds().generate_state(1)[0]))
-        if found.failure:
+        if found.failure is not None:
             return found.failure
         if not found.tried:
             mend = "No generated case met the hypotheses. Generate cases that do."

@@ -67,9 +67,11 @@ def _evidence(*proofs: DriftProof) -> Evidence:
 def _drift_lines(show: Printer, function: Expr, rate: Operand, region: Relations) -> list[str]:
     fall = r"\mathbb{E}[V - V'] \ge " if show.typeset else "E[V − V'] >= "
     where = ", ".join(map(show, as_relations(region)))
+    inverse = folded(1 / formula(rate))
+    step = 1 / (inverse * d) if inverse.value > 1 else rate / d
     return [
         f"V = {show(function)}",
-        f"{fall}{show(1 / (folded(1 / formula(rate)) * d))}{show.words(' where ')}{where}",
+        f"{fall}{show(step)}{show.words(' where ')}{where}",
     ]
 
 

@@ -74,6 +74,10 @@ class Result:
     evidence: Evidence
     mutants: Mutants
 
+    def __bool__(self) -> bool:
+        """Whether it holds, by a check that refuted every mutant."""
+        return self.outcome == Outcome.HOLDS and self.as_expected
+
     @property
     def as_expected(self) -> bool:
         return self.outcome == self.expected and self.mutants.refuted == self.mutants.tried
@@ -143,6 +147,9 @@ class Run:
     def ok(self) -> bool:
         """Whether every check came out as expected and every mutant was refuted."""
         return all(claim.as_expected for claim in self.claims)
+
+    def __bool__(self) -> bool:
+        return self.ok
 
     def __getitem__(self, id: str) -> Result:
         return {claim.id: claim for claim in self.claims}[id]

@@ -55,6 +55,8 @@ class SameLaw(Statement):
         return "; ".join(map(describe, self.at))
 
     def check(self, context: Context) -> Evidence:
+        if not self.at:
+            raise InputError("The statement has no points. List one, as in at=[{}].")
         n, rows, outcomes = context.pick(*self.draws), [], []
         for i, point in enumerate(self.at):
             samples = [

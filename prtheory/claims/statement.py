@@ -82,6 +82,8 @@ class All(Statement):
         return "; ".join(dict.fromkeys(part.scope() for part in self.parts))
 
     def check(self, context: Context) -> Evidence:
+        if not self.parts:
+            raise InputError("The statement has no parts. Give at least one.")
         found = []
         for i, part in enumerate(self.parts):
             share = context.false_alarm / len(self.parts)

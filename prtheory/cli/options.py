@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from ..errors import InputError
 from ..formula import Expr, formula
+from ..formula.numeric import reads_as_range
 from ..model import CATALOGUE, Model
 
 if TYPE_CHECKING:
@@ -95,6 +96,9 @@ def assignments(texts: Sequence[str] | None) -> dict[str, Expr]:
             values[name.name] = formula(right)
             if values[name.name].variables:
                 raise InputError(f"The value of `{name}` must be a number, such as 0.5 or pi/4.")
+            if reads_as_range(values[name.name]):
+                a, b = values[name.name].args
+                raise InputError(f"`{item}` is ambiguous. This takes no range: write {-b + a}.")
     return values
 
 

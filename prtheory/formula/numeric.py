@@ -123,3 +123,8 @@ def evaluate(expr: Operand | str, /, **values: Any) -> Any:
     }
     with np.errstate(all="ignore"):
         return function_of(as_expr(expr), numpy_arithmetic())(numbers)
+
+
+def reads_as_range(constant: Expr) -> bool:
+    """Whether it is a − b with a ≤ b, so that the minus may have been meant as a dash."""
+    return constant.op == "sub" and not constant.variables and bool(evaluate(constant) <= 0)

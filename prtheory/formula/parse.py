@@ -91,7 +91,8 @@ class _Parser:
         self.closers: list[str] = []
         self.ambiguity = ""  # the operator whose reach a following `2x` would leave in doubt
         self.before_bracket: list[Token] = []  # letters that were read as factors, as in x(1 - x)
-        self.alone: set[str] = set()  # names that stand somewhere with no bracket after them
+        # Names that are surely variables: the usual ones, and those with no bracket after them.
+        self.alone = set("pyzrsdx")
 
     @property
     def next(self) -> Token:

@@ -20,6 +20,7 @@ Array = NDArray[Any]
 # Of the quantiles of a distribution. Between two of them, F is known by monotonicity alone.
 _LEVELS = (np.arange(20_000) + 0.5) / 20_000
 _TAIL_ATOMS = 64  # of a discrete distribution that are read beyond those quantiles, on each side
+_SPREAD = np.sinh(np.arange(-1000, 1000) / 100).round()  # whole numbers, ever farther apart
 
 
 class Envelope(NamedTuple):
@@ -91,6 +92,8 @@ def read(source: Any, name: str) -> Continuous | Discrete:
         return _distribution(source, name)
     sample = checked_sample(source, name)
     values, counts = np.unique(sample, return_counts=True)
+    if (kind := np.asarray(source).dtype) in (np.float16, np.float32):  # 5.1 is to stay 5.1.
+        values = values.astype(kind).astype(str).astype(float)
     return replace(_finite(values, np.cumsum(counts) / sample.size), draws=sample.size)
 
 
@@ -130,13 +133,20 @@ def _without_shift(frozen: Any, name: str) -> tuple[Any, float]:
 
 
 def _on_integers(source: Any, name: str) -> Discrete:
+    try:
+        atoms = _weighty_atoms(source, name)
+    except RuntimeError:  # SciPy's search for a quantile gives up far out in a heavy tail.
+        atoms = np.unique(_quantiles(source, np.array([0.5]), name) + _SPREAD)
+    return Discrete(atoms, source.cdf(atoms - 1), source.cdf(atoms))
+
+
+def _weighty_atoms(source: Any, name: str) -> Array:
     ends = _quantiles(source, _LEVELS[[0, -1]], name)
     first, last = ends[0], ends[-1]
     few = last - first < _LEVELS.size
     middle = np.arange(first, last) if few else _quantiles(source, _LEVELS, name)
     tail = np.arange(_TAIL_ATOMS)
-    atoms = np.unique([*(first - tail), *middle, *(last + tail)])
-    return Discrete(atoms, source.cdf(atoms - 1), source.cdf(atoms))
+    return np.unique([*(first - tail), *middle, *(last + tail)])
 
 
 def _quantiles(source: Any, levels: Array, name: str) -> Array:

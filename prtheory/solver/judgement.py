@@ -37,7 +37,8 @@ def judged(fit: Fit, b: Array, stated: float | None, rounding_of_b: float, seed:
             return Judgement(judgement.error_bound, judgement.searched or second.searched)
     return Judgement(
         doubt="This x fits only with some rows skipped, and the others do not show that those are "
-        f"at fault, or that it is the only fit. {MIX}"
+        "at fault, or that it is the only fit. If b is exact, an x that fits every row was missed: "
+        f"try ten times the restarts. {MIX}"
     )
 
 

@@ -44,6 +44,9 @@ class Solution:
             and self.error_bound <= self.max_error
         )
 
+    def __bool__(self) -> bool:
+        return self.converged
+
     def __str__(self) -> str:
         verdict = "Converged" if self.converged else "Not converged"
         found = f"residual {self.residual:.2g} (tolerance {self.tolerance:.2g})"

@@ -51,12 +51,12 @@ class ModelProof:
 
     def to_data(self) -> dict[str, Any]:
         parts = [proof.to_data() for proof in self.cases]
-        witness = self.witness and {name: str(x) for name, x in self.witness.items()}
+        witness = {name: str(x) for name, x in (self.witness or {}).items()}
         return {
             "verdict": self.verdict,
             "claim": self.claim,
             "reason": self.reason,
-            "witness": witness,
+            "witness": None if self.witness is None else witness,
             "open_boxes": [box for part in parts for box in part["open_boxes"]],
             "cases": [part["claim"] for part in parts],
         }

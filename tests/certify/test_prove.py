@@ -72,7 +72,8 @@ def test_a_range_in_another_notation_is_not_read_as_a_point(typed):
         ("–1e-3", "-0.001", "-0.001"),
         ("2 * pi", "2*pi", "2*pi"),
         ("0:pi-1", "0", "pi - 1"),
-        ("pi-1:pi-1", "pi - 1", "pi - 1"),
+        ("pi-1", "pi - 1", "pi - 1"),
+        ("1-pi:1-pi", "1 - pi", "1 - pi"),
     ],
 )
 def test_single_values_and_differences_at_the_ends(typed, low, high):

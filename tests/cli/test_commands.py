@@ -158,6 +158,7 @@ def test_guarantee_names_every_claim_that_it_used():
         (["prove", "x <= 1", "--on", "x=[0, 1]"], "two ends"),
         (["prove", "s <= 1", "--on", "s=0:r"], "--given"),
         (["prove", "x <= y", "--on", "x=0:1"], "`y` has no range"),
+        (["prove", "x <= 1/2", "--at", "x=0-1"], "ambiguous"),
         (["prove", "9^9^9^9 > 1"], "exponent"),
         (["recheck", "absent.json"], "Cannot read"),
         (["derive", "amplitud"], "Did you mean amplitude"),

@@ -203,3 +203,16 @@ BROKEN = SimpleNamespace(ppf=lambda u: u, cdf=lambda x: np.where(x < 0.5, x, np.
 def test_bad_input_names_its_cause(make, cause):
     with pytest.raises(InputError, match=cause):
         make()
+
+
+@pytest.mark.parametrize("exponent", [2, 3])
+def test_a_tail_too_heavy_for_scipys_quantiles(exponent):
+    law = stats.zipf(exponent)
+    for point in (1, 2, 50):
+        found = compare(Law.point(point), law)
+        assert found.low <= law.sf(point) <= found.high < found.low + 1e-9
+
+
+def test_single_precision_draws_are_at_the_atoms_that_they_round():
+    draws = (stats.binom(10, 0.5).rvs(20_000, random_state=0) + 0.1).astype("f4")
+    assert compare(draws, stats.binom(10, 0.5, loc=0.1), delta=0.05)
