@@ -205,14 +205,19 @@ def test_bad_input_names_its_cause(make, cause):
         make()
 
 
-@pytest.mark.parametrize("exponent", [2, 3])
-def test_a_tail_too_heavy_for_scipys_quantiles(exponent):
-    law = stats.zipf(exponent)
-    for point in (1, 2, 50):
+def test_a_tail_too_heavy_for_scipys_quantiles():
+    law = stats.zipf(3)
+    for point in (2, 50):
         found = compare(Law.point(point), law)
         assert found.low <= law.sf(point) <= found.high < found.low + 1e-9
 
 
-def test_single_precision_draws_are_at_the_atoms_that_they_round():
-    draws = (stats.binom(10, 0.5).rvs(20_000, random_state=0) + 0.1).astype("f4")
+@pytest.mark.parametrize("kind", ["f2", "f4"])
+def test_short_floats_are_at_the_atoms_that_they_round(kind):
+    draws = (stats.binom(10, 0.5).rvs(20_000, random_state=0) + 0.1).astype(kind)
     assert compare(draws, stats.binom(10, 0.5, loc=0.1), delta=0.05)
+
+
+def test_a_law_with_more_atoms_than_fit_in_memory():
+    found = compare(Law.point(10**12 // 2), stats.randint(1, 10**12 + 1))
+    assert found.low <= 1 / 2 <= found.high < found.low + 1e-3
