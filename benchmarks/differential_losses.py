@@ -1,7 +1,8 @@
 """Derived and proved values for generated losses, against literal SGD.
 
 Run `python benchmarks/differential_losses.py` in a checkout. The exit status is 1 if an answer is
-false. `--without SAFEGUARD` takes one safeguard out, and then it is 1 if no answer is false.
+false. `--without SAFEGUARD` takes one safeguard out and stops at the first false answer. Then the
+status is 1 if there is none.
 """
 
 import argparse
@@ -28,7 +29,7 @@ WITHOUT = {
     "roots": {"prtheory.symbolic.signs.Factored.confirm": lambda self, scope: None},
     "order": {"prtheory.symbolic.sectors._Plane.order": lambda self: []},
 }
-CHUNK = 20
+CHUNK = 10
 
 
 def run(seeds, without):
@@ -55,11 +56,12 @@ def main():
             if seed not in wrong:
                 print(f"Seed {seed}, {kind}: {words}\n", flush=True)
             wrong.add(seed)
+        if options.without and any(result == "false" for _, result in counts):
+            return 0
     for (kind, result), count in sorted(counts.items()):
         print(f"{kind:<10}{result:<10}{count:>7,}")
     print(f"{len(wrong):,} of {len(seeds):,} losses had a false answer or a mismatch.")
-    false = any(result == "false" for _, result in counts)
-    return not false if options.without else bool(wrong)
+    return 1 if options.without or wrong else 0
 
 
 if __name__ == "__main__":
