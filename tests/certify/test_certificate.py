@@ -79,3 +79,8 @@ def test_the_checker_runs_without_the_search_and_sympy():
         "assert not {'sympy', 'prtheory.certify.search'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code, STORED[0]]).returncode == 0
+
+
+def test_a_stored_file_of_several_certificates_opens():
+    found = recheck(Path(__file__).parents[1] / "data" / "several-1" / "certificates.json")
+    assert found.claim == "1 <= 1; 1/2 - sqrt(2)*r/sqrt(pi) <= 1 for 0 <= r <= 1, r > 0"
