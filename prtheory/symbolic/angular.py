@@ -14,7 +14,7 @@ import sympy as sp
 
 from ..model import Design
 from .expansion import MAX_TERMS, terms
-from .failures import NoClosedForm
+from .failures import TooLarge
 from .sectors import Sectors
 from .symbols import d, p, v, y
 
@@ -80,7 +80,7 @@ def integrate(sectors: Sectors, design: Design) -> Integral:
                         at = [(SIN, 0), (COS, -1)] if end else [(SIN, 0), (COS, 1), (PSI, 0)]
                         total[constant, None] += sign * primitive.subs(at)
     if sum(map(len, total.values())) > MAX_TERMS:
-        raise NoClosedForm(f"it would have more than {MAX_TERMS:,} terms")
+        raise TooLarge(f"it would have more than {MAX_TERMS:,} terms")
     return total
 
 

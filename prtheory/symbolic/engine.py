@@ -10,7 +10,7 @@ from ..formula import Expr, Relation, var
 from ..formula.bridge import from_sympy
 from ..model import Design, Model
 from .angular import integrate
-from .failures import NoClosedForm, Unconfirmed
+from .failures import NoClosedForm, TooLarge, Unconfirmed
 from .integrand import RANDOM_NAMES, degree, integrand, parameters
 from .sectors import Sectors, cut, parameter_domain
 from .stein import gaussian_expectation, is_transcendental
@@ -81,7 +81,7 @@ def _attempt(expr: Expr, design: Design, scope: Scope) -> ClosedForm | NoClosedF
 
 def _integral(expr: Expr, design: Design, scope: Scope) -> ClosedForm:
     if degree(expr, RANDOM_NAMES, piecewise=True) > MAX_DEGREE:
-        raise NoClosedForm(f"the degree is above {MAX_DEGREE}")
+        raise TooLarge(f"the degree is above {MAX_DEGREE}")
     near = next(scope.points(), None)
     if near is None:
         raise Unconfirmed(f"no value of the parameters was found with {scope}")

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from flint import fmpq, fmpq_mpoly_ctx
 
-from .failures import NoClosedForm
+from .failures import NoClosedForm, TooLarge
 from .symbols import RANDOM
 
 MAX_TERMS = 4000
@@ -48,7 +48,7 @@ def terms(piece: Any) -> list[Term]:
 def _times(a: Any, b: Any) -> Any:
     product = a * b
     if len(product) > MAX_TERMS:
-        raise NoClosedForm(f"multiplied out, it has more than {MAX_TERMS:,} terms")
+        raise TooLarge(f"multiplied out, it has more than {MAX_TERMS:,} terms")
     return product
 
 

@@ -11,6 +11,10 @@ class NoClosedForm(InputError):
         super().__init__(f"No closed form was found: {reason}.")
 
 
+class TooLarge(NoClosedForm):
+    """There may be a closed form, but it is past the engine's budget."""
+
+
 class Unconfirmed(NoClosedForm):
     """A closed form was proposed, but the checker did not confirm what it rests on."""
 

@@ -23,7 +23,7 @@ from ..errors import InputError
 from ..formula import Operand, Relation, formula, latex
 from ..model import Model, as_model
 from .cases import Case
-from .failures import Unconfirmed
+from .failures import TooLarge, Unconfirmed
 from .question import Question, Values
 
 
@@ -117,6 +117,8 @@ def prove_for(
                 doubts.append(result("unknown", reason, [proof]))
     except Unconfirmed as error:
         return result("unknown", f"{error} Try narrower ranges for the parameters.", [])
+    except TooLarge as error:
+        return result("unknown", f"{error} Give some of the parameters values.", [])
     except EmptyRegion:
         return result("unknown", "It could not be confirmed that one of the cases is empty.", [])
     if doubts:

@@ -222,3 +222,9 @@ def test_a_kink_that_holds_on_a_part_of_the_axis():
 def test_quadrature_claims_nothing_where_rounding_hides_a_jump():
     with pytest.raises(InputError, match="too close"):
         derive(Model("sign(p - y)*tanh(y)", design="limit")).at("beta", r2="1 + 1e-40", s=1)
+
+
+def test_a_drift_past_the_budget_of_terms_is_unknown():
+    large = "(p - y + z)^15*(p + a*y)^8*(p + b*z)^8"
+    on = {"r": (0, 1), "s": (0, 1), "d": (2, 9), "a": (0, 1), "b": (0, 1)}
+    assert prove_for(large, "beta >= 0", on=on).verdict == "unknown"
