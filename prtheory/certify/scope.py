@@ -125,7 +125,7 @@ class Scope:
         """A proof that one of the givens fails wherever those before it hold, if one is found."""
         for i, side in reversed(list(enumerate(self.given))):
             with suppress(EmptyRegion):
-                if proof := Scope(self.box, self.given[:i]).prove(_negation(side), boxes):
+                if proof := Scope(self.box, self.given[:i]).prove(side.negation, boxes):
                     return proof
         return None
 
@@ -159,11 +159,6 @@ def tidied(expr: Expr) -> Expr:
         with suppress(Invalid):
             return NormalForm(Scope().over(expr.variables).box)(expr).tree
     return expr
-
-
-def _negation(relation: Relation) -> Relation:
-    opposite: dict[str, Any] = {"<=": ">", "<": ">=", ">=": "<", ">": "<="}
-    return Relation(relation.lhs, opposite[relation.op], relation.rhs)
 
 
 def _base(h: Expr) -> Expr:

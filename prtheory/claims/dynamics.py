@@ -7,7 +7,7 @@ and s0. A run that diverges ends there: it reaches nothing more, and it keeps no
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from .statement import parsed
 r, s, t, Psi, k, d, r0, s0 = map(var, ["r", "s", "t", "Psi", "k", "d", "r0", "s0"])
 #: The Euler path of a `Chance`'s drift, from the same start.
 r_bar, s_bar = var("r_bar"), var("s_bar")
-
-_OPPOSITE: dict[str, Literal["<=", "<", ">=", ">"]] = {"<=": ">", "<": ">=", ">=": "<", ">": "<="}
 
 
 @dataclass(frozen=True)
@@ -125,7 +123,7 @@ class Chance(Frequency):
                 raise InputError(f"`{event.steps}` is a negative number of steps at d = {point.d}.")
             until = {
                 Reaches: [rule],
-                Stays: [Relation(rule.lhs, _OPPOSITE[rule.op], rule.rhs)],
+                Stays: [rule.negation],
                 Ends: [rule, k >= steps],
             }[type(event)]
             guides = _guides(tuple(self.drift), point, steps) if self.drift and not i else None

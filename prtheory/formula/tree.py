@@ -164,6 +164,12 @@ class Relation:
     def variables(self) -> frozenset[str]:
         return self.margin.variables
 
+    @property
+    def negation(self) -> Relation:
+        """The relation that holds where this one is defined and fails."""
+        opposite: dict[str, Any] = {"<=": ">", "<": ">=", ">=": "<", ">": "<="}
+        return Relation(self.lhs, opposite[self.op], self.rhs)
+
     def subs(self, values: Mapping[Any, Operand] | None = None, /, **named: Operand) -> Relation:
         return Relation(self.lhs.subs(values, **named), self.op, self.rhs.subs(values, **named))
 

@@ -168,6 +168,7 @@ def obligations(condition: Condition) -> dict[str, Problem]:
     """Inequalities that together imply the condition."""
     V, top = Candidate.of(condition.V), Fraction(1, condition.least_d)
     found, tops = _smoothness(condition), dict.fromkeys(ORDERS, ZERO)
+    kinks = condition.kinks()
     if V.smooth:
         for order in ORDERS:
             tops[order], found[f"derivative {order} of F is bounded"] = _remainder(V, order, 1)
@@ -179,9 +180,9 @@ def obligations(condition: Condition) -> dict[str, Problem]:
     else:
         ranges: Ranges = {r: (0, inf), s: (-inf, inf), h: (0, top)}
         sides = [r > 0, h > 0, -r <= s, s <= r, *condition.region]
-        sides += [distance_from(m) > 0 for m in condition.kinks() if m is not ZERO]
+        sides += [distance_from(m) > 0 for m in kinks if m is not ZERO]
         found["r > 0"] = as_problem(condition.bound(4, tops[4]) >= condition.rate, ranges, sides)
-    for m in condition.kinks():
+    for m in kinks:
         claim = condition.bound(4, tops[4], on=m) >= condition.rate
         title = "the origin" if m is ZERO else f"x = {m}·x*"
         found[title] = as_problem(claim, {h: (0, top)}, h > 0)
