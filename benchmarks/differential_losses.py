@@ -25,9 +25,9 @@ WITHOUT = {
         "prtheory.model.derivative": calculus.derivative,
         "prtheory.model.right_derivative": lambda loss, slope, name: slope,
     },
-    "kinks": {"prtheory.symbolic.engine.ClosedForm.kinks": ()},  # No state is derived apart.
-    "roots": {"prtheory.symbolic.signs.Factored.confirm": lambda self, scope: None},
-    "order": {"prtheory.symbolic.sectors._Plane.order": lambda self: []},
+    "kinks": {"prtheory.symbolic.exact.engine.ClosedForm.kinks": ()},  # No state is derived apart.
+    "roots": {"prtheory.symbolic.exact.signs.Factored.confirm": lambda self, scope: None},
+    "order": {"prtheory.symbolic.exact.sectors._Plane.order": lambda self: []},
 }
 CHUNK = 10
 

@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 from prtheory.certify import prove
-from prtheory.certify.estimate import Estimate, bisection
 from prtheory.certify.kernel.interval import enclosure
 from prtheory.certify.kernel.rules import apply
 from prtheory.certify.region import as_problem
+from prtheory.certify.search.box_bound import Estimate, bisection
 
 PROBLEMS = json.loads((Path(__file__).parents[1] / "tests/data/inequalities.json").read_text())
 VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined"}

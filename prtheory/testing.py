@@ -6,7 +6,7 @@ import pytest
 
 from .claims import Result, Suite
 from .claims.evidence import Effort
-from .claims.runner import checker_for
+from .claims.running.runner import checker_for
 from .plain import plain
 from .workers import Routine, Worker, interleave
 

@@ -8,8 +8,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from prtheory.claims import OURS, RECONSTRUCTED, Claim, Inequality, Mutant, Section
+from prtheory.claims.at_cases import Simulated
 from prtheory.claims.generated import Property
-from prtheory.claims.listed import Simulated
 from prtheory.claims.quantities import Quantity, chance, gap
 from prtheory.formula import Expr, log, sqrt, variables
 from prtheory.probability import (

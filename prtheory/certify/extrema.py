@@ -12,7 +12,6 @@ from flint import arb, ctx
 from ..errors import InputError
 from ..formula import Expr, Operand, formula, latex
 from .budget import Budget, OutOfTime
-from .descent import Descent
 from .exclusive import exclusive
 from .kernel.exact import Point, folded
 from .kernel.goal import Goal
@@ -20,6 +19,7 @@ from .kernel.interval import enclosure
 from .kernel.problem import describe_region
 from .place import shortened
 from .prover import BOXES, Proof, prove
+from .refute.descent import Descent
 from .region import Ranges, Relations, as_problem
 from .samples import sample, value_at
 from .values import decimal, describe, rounded

@@ -14,17 +14,17 @@ from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, latex
 from .budget import Budget, OutOfTime
 from .certificate import Certificate, save_certificates
-from .descent import Descent
 from .exclusive import exclusive
-from .faults import Fault, find_fault
 from .kernel.checker import FORMAT, check
 from .kernel.exact import Point, in_region
 from .kernel.goal import Box, Goal, Invalid
 from .kernel.problem import Problem, describe_region
 from .kernel.rules import Step, apply
+from .refute.descent import Descent
+from .refute.undefined import Fault, find_fault
 from .region import End, Ranges, Relations, as_problem
 from .samples import centre, corners
-from .search import Search
+from .search.strategy import Search
 from .values import approximately, describe, enclose, rough
 
 Verdict = Literal["proved", "refuted", "undefined", "unknown"]

@@ -1,19 +1,19 @@
 """Statements, claims, suites, and the runner that checks them."""
 
+from .at_cases import AtCases, Simulated
 from .at_points import ByQuadrature, BySGD
 from .claim import OURS, PRINTED, RECONSTRUCTED, Claim, Mutant, Provenance, Section, Suite
 from .dynamics import Chance, Ends, MeanTime, MeanValue, Reaches, Stays
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table
 from .expectation import DERIVED, Expectation
 from .generated import Property
+from .identity import Identity
 from .inequality import Inequality
-from .listed import AtCases, Simulated
-from .loading import load_suite
 from .notation import Name
 from .quantities import Quantity
-from .record import Result, Run
-from .regional import Identity
-from .runner import verify
+from .running.loading import load_suite
+from .running.record import Result, Run
+from .running.runner import verify
 from .same_law import SameLaw, Sampler
 from .sampled import Grid
 from .standard import model_suite

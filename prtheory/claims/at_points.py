@@ -99,8 +99,8 @@ class ByQuadrature(AtPoints):
     ) -> dict[Expr, tuple[float, float]]:
         import mpmath as mp
 
-        from ..symbolic.precise import DIGITS, precise_quadrature
-        from ..symbolic.quadrature import quadrature
+        from ..symbolic.numeric.precise import DIGITS, precise_quadrature
+        from ..symbolic.numeric.quadrature import quadrature
 
         model, quantities = claim.integrands(point)
         if self.digits > 12:
@@ -176,7 +176,7 @@ class BySGD(AtPoints):
     def _intervals(
         self, point: dict[str, Expr], n: int, rng: np.random.Generator, miss: float
     ) -> dict[Expr, tuple[float, float]]:
-        from ..symbolic.quadrature import quadrature
+        from ..symbolic.numeric.quadrature import quadrature
 
         known, (model, integrands) = self.mgf or {}, self.expectation.integrands(point)
         quantities = dict(zip(self.expectation.values, integrands, strict=True))

@@ -12,8 +12,8 @@ from ..errors import InputError
 from ..formula import Expr, formula, var, variables
 from ..model import Model, as_model
 from .evidence import Context, Evidence, Outcome, Strength
+from .identity import Written, identity_evidence
 from .notation import Printer, model_line
-from .regional import Written, identity_evidence
 
 if TYPE_CHECKING:
     from ..symbolic.cases import Case
@@ -117,8 +117,8 @@ class Expectation(Written):
 
     def _everywhere(self, quantity: Expr, claimed: Expr) -> Scope:
         from ..symbolic.cases import among_states
+        from ..symbolic.exact.sectors import parameter_domain
         from ..symbolic.integrand import integrand, parameters
-        from ..symbolic.sectors import parameter_domain
 
         expr = integrand(self.model, quantity)
         scope = among_states(Scope((Range("d", formula(2), None),))).where(r > 0)

@@ -7,9 +7,9 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from ..errors import InputError
-from .case import Case
+from .at_cases import Bound, name_of, parameters, stored
+from .cases.case import Case
 from .evidence import Context, Evidence, Outcome, Strength, Table
-from .listed import Bound, name_of, parameters, stored
 
 
 @dataclass

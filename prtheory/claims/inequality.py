@@ -7,8 +7,8 @@ from ..certify import Proof, Substitution, prove
 from ..certify.prover import Lemma
 from ..certify.region import Relations, as_relations
 from .evidence import Context, Evidence, Outcome, Strength
+from .identity import OnRegion
 from .notation import Printer
-from .regional import OnRegion
 
 
 @dataclass(frozen=True)

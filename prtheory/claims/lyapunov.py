@@ -16,8 +16,8 @@ from ..lyapunov.condition import accepted, prove_all
 from ..marks import STORE
 from ..model import Model, as_model
 from .evidence import Context, Evidence, Outcome, Strength, Table
+from .identity import Written
 from .notation import Printer, model_line
-from .regional import Written
 
 r, d, V = variables("r d V")
 

@@ -14,7 +14,7 @@ from ..formula.parse import compares, relation
 from ..probability import Bounds, Law, Process, compare, dominance_gap, kolmogorov
 from ..probability.confidence import clopper_pearson
 from ..probability.law import count
-from .draws import Sample, in_order
+from .cases.draws import Sample, in_order
 from .notation import Printer
 
 Term: TypeAlias = "Operand | str"

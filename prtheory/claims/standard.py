@@ -15,8 +15,8 @@ from ..simulate.single_steps import single_steps
 from .at_points import ByQuadrature, BySGD
 from .claim import Claim, Mutant, Suite
 from .expectation import DERIVED, Expectation
+from .identity import Identity
 from .notation import Name
-from .regional import Identity
 from .same_law import SameLaw, Sampler
 from .statement import Unchecked
 
@@ -81,7 +81,7 @@ def model_suite(model: Model | str) -> Suite:
 
 def _moments(model: Model, id: str, title: str, quantities: list[Expr]) -> list[Claim]:
     from ..symbolic import DoesNotExist, derive
-    from ..symbolic.quadrature import quadrature
+    from ..symbolic.numeric.quadrature import quadrature
 
     drift, claims = derive(model), []
     closed = [quantity for quantity in quantities if drift.closed(quantity)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
-from ..claims.record import Result, Run
+from ..claims.running.record import Result, Run
 
 _HEIGHT, _GAP, _ALLEY, _HEADING, _LETTER, _LONGEST = 20, 8, 26, 24, 6.4, 28
 

@@ -4,9 +4,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
 from ..certify import Proof, value
-from ..certify.estimate import size
 from ..certify.kernel.rules import apply
 from ..certify.prover import replay
+from ..certify.search.box_bound import size
 from ..errors import InputError
 
 _KINDS = {

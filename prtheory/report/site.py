@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..certify.certificate import certificate_text
-from ..claims.record import Result, Run
+from ..claims.running.record import Result, Run
 from ..errors import InputError
 from ..marks import BLANK_SEAL, sealed
 from .figures import svg_of

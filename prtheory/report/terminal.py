@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ..claims.record import MutantResult, Result, Run
+from ..claims.running.record import MutantResult, Result, Run
 from ..plain import plain
 from .verdicts import VERDICTS, tally
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from ..claims.record import Result, Run
+from ..claims.running.record import Result, Run
 from ..formula import latex_text
 
 _TAGS = re.compile(

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from ..claims.record import Result, Run
+from ..claims.running.record import Result, Run
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from ..formula import Expr, evaluate, formula
 from ..formula.tokens import plain_name
 from ..model import AMPLITUDE, Model, as_model
 from ..workers import workers
-from .kernel import STATUS, STEPS, Chain, new_batch
-from .lanes import WIDTH
+from .compiled.kernel import STATUS, STEPS, Chain, new_batch
+from .compiled.lanes import WIDTH
 from .results import Path, Runs
 from .rule import Until, read_rule, whole_part
 from .sgd import Array

@@ -1,12 +1,7 @@
 """The drift and the moments of a model, derived from its update rule."""
 
-from .derivation import Derivation, Value, derive
-from .engine import ClosedForm
-from .failures import DoesNotExist, Mismatch, NoClosedForm
-from .fixed_points import FixedPoint, fixed_points
-from .integrand import monomial
-from .proofs import ModelProof, bound_for, prove_for
-from .questions import (
+from .analysis.fixed_points import FixedPoint, fixed_points
+from .analysis.questions import (
     Equator,
     equator,
     hermite_coefficients,
@@ -15,6 +10,11 @@ from .questions import (
     settles_at_signal,
     threshold,
 )
+from .derivation import Derivation, Value, derive
+from .exact.engine import ClosedForm
+from .failures import DoesNotExist, Mismatch, NoClosedForm
+from .integrand import monomial
+from .proofs import ModelProof, bound_for, prove_for
 from .state import State
 
 __all__ = [

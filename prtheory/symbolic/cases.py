@@ -13,7 +13,7 @@ from ..certify.scope import Scope
 from ..formula import Expr, Relation, formula, variables
 from ..model import Model
 from .crosscheck import checked_form
-from .engine import ClosedForm
+from .exact.engine import ClosedForm
 from .failures import NoClosedForm, Unconfirmed, Vanishes
 
 r, s = variables("r s")

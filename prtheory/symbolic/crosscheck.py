@@ -11,10 +11,10 @@ from ..errors import InputError
 from ..formula import Expr, formula
 from ..formula.tree import walk
 from ..model import Model
-from .engine import EVERYWHERE, ClosedForm, closed_form
+from .exact.engine import EVERYWHERE, ClosedForm, closed_form
 from .failures import Mismatch
 from .integrand import degree, integrand, on_axis
-from .quadrature import Estimate, quadrature
+from .numeric.quadrature import Estimate, quadrature
 from .state import State
 
 _TRIALS = ((State("11/10", "2/5"), 5), (State("7/10", "-1/2"), 2))  # states, and dimensions

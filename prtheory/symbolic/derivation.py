@@ -19,11 +19,11 @@ from ..model import AMPLITUDE, Model, as_model
 from ..steps import Step
 from .cases import distance_from, exceptions
 from .crosscheck import checked_form, numerically
-from .engine import ClosedForm
+from .exact.engine import ClosedForm
 from .explain import explain
 from .failures import NeedsDimension, NoClosedForm
 from .integrand import as_quantity, integrand, monomial, parameters
-from .quadrature import quadrature
+from .numeric.quadrature import quadrature
 from .state import State
 
 ALPHA, BETA = monomial(1, 0), monomial(0, 1)

@@ -10,12 +10,12 @@ from ..formula.bridge import from_sympy
 from ..formula.tree import walk
 from ..model import Model
 from ..steps import Step
-from .angular import design_factor, radial_moment
-from .engine import ClosedForm
-from .expansion import terms
+from .exact.angular import design_factor, radial_moment
+from .exact.engine import ClosedForm
+from .exact.expansion import terms
+from .exact.sectors import Sectors
+from .exact.symbols import RANDOM
 from .integrand import LENGTH, increments
-from .sectors import Sectors
-from .symbols import RANDOM
 
 _LATEX = {LENGTH: r"\frac{\lVert a \rVert^2}{d}"}
 _DESIGNS = {

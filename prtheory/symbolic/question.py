@@ -14,8 +14,8 @@ from ..errors import InputError
 from ..formula import Operand, Relation, formula, sqrt, variables
 from ..model import Model
 from .cases import Case, among_states, cases
+from .exact.sectors import parameter_domain
 from .integrand import IN_R_AND_S, meanings
-from .sectors import parameter_domain
 
 r, d, alpha, beta = variables("r d alpha beta")
 Values = Mapping[Any, str | Operand]

@@ -11,10 +11,10 @@ from ..formula import Expr, formula, latex
 from ..formula.bridge import from_sympy, to_sympy
 from ..formula.tree import fold, walk
 from .derivation import ALPHA, BETA, Derivation, Value, as_dimension
+from .exact.sectors import parameter_domain
 from .explain import Line, exception, expectation
 from .failures import DoesNotExist, NeedsDimension
 from .integrand import integrand, monomial
-from .sectors import parameter_domain
 
 _SECOND = ((2, 0), (1, 1), (0, 2))
 _NO_VALUE = "does not exist here, or converges too slowly to compute"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from prtheory.claims import Context
-from prtheory.claims.listed import AtCases, Simulated
+from prtheory.claims.at_cases import AtCases, Simulated
 from prtheory.claims.quantities import Quantity, chance, distance, gap, mean
 from prtheory.errors import InputError
 from prtheory.formula import exp, log, sqrt, variables

@@ -1,6 +1,6 @@
 from fractions import Fraction
 
-from prtheory.claims.case import Case
+from prtheory.claims.cases.case import Case
 from tests.differential import cases
 from tests.differential.case_verdicts import tally
 

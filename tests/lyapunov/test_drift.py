@@ -15,7 +15,7 @@ from prtheory.lyapunov import fit, hitting_time, prove_drift
 from prtheory.lyapunov.candidate import Candidate
 from prtheory.lyapunov.condition import Condition, _prove, _remainder, obligations
 from prtheory.simulate.chain import simulate
-from prtheory.symbolic.quadrature import quadrature
+from prtheory.symbolic.numeric.quadrature import quadrature
 
 SIMPLE = "r^2/2 - log(s^2 + 2/d)/2"
 

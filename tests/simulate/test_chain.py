@@ -140,7 +140,7 @@ def test_a_dask_cluster_gives_the_same_runs():
     ) as cluster:
         remote = simulate(d=100, runs=200, scheduler=cluster.scheduler_address)
         with distributed.Client(cluster) as client:
-            used = client.run(lambda: "prtheory.simulate.kernel" in sys.modules)
+            used = client.run(lambda: "prtheory.simulate.compiled.kernel" in sys.modules)
     assert any(used.values())
     assert np.array_equal(remote.steps, simulate(d=100, runs=200, jobs=1).steps)
 

@@ -8,9 +8,9 @@ from prtheory.formula import evaluate, formula
 from prtheory.formula.numeric import function_of
 from prtheory.formula.tree import FUNCTIONS
 from prtheory.probability.confidence import dkw_radius
-from prtheory.simulate import draws
-from prtheory.simulate.kernel import _hoisted
-from prtheory.simulate.lanes import ARITHMETIC, WIDTH, Kernel
+from prtheory.simulate.compiled import draws
+from prtheory.simulate.compiled.kernel import _hoisted
+from prtheory.simulate.compiled.lanes import ARITHMETIC, WIDTH, Kernel
 
 N = 4096 * WIDTH
 rng = np.random.default_rng(0)

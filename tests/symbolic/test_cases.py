@@ -7,7 +7,8 @@ import pytest
 from prtheory import InputError, Model
 from prtheory.certify import prove, recheck, value
 from prtheory.formula import derivative, evaluate, formula
-from prtheory.symbolic import DoesNotExist, bound_for, derive, prove_for, signs
+from prtheory.symbolic import DoesNotExist, bound_for, derive, prove_for
+from prtheory.symbolic.exact import signs
 
 EQUATOR = {"r": 1, "s": 0}
 RELU = Model.from_loss("max(p, 0)", design="limit")

@@ -22,7 +22,7 @@ from prtheory.symbolic import (
     settles_at_signal,
     threshold,
 )
-from prtheory.symbolic.quadrature import quadrature
+from prtheory.symbolic.numeric.quadrature import quadrature
 from prtheory.symbolic.summary import summarise
 
 ROWS = json.loads((Path(__file__).parents[1] / "data" / "drift-values.json").read_text())

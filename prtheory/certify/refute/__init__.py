@@ -1,0 +1,1 @@
+"""Counterexamples, and points where a formula is undefined."""

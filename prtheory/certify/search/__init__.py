@@ -1,0 +1,1 @@
+"""The search for a proof. It only proposes steps, and the kernel checks them."""

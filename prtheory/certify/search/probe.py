@@ -1,0 +1,49 @@
+"""A look at a goal on sample points, to drop false ideas early and to find where it is tight."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..kernel.exact import Point
+from ..kernel.goal import Box, Fact, Goal
+from ..samples import sample, value_at
+
+
+@dataclass(frozen=True)
+class Look:
+    false: bool = False  #: the goal seems to fail at a sample
+    zero: Point | None = None  #: a sample, in the region or on its edge, at which f seems to be 0
+
+
+def position(point: Point, given: tuple[Fact, ...]) -> int:
+    """1 if the point seems to be in the region, 0 if only in its closure, and −1 if outside."""
+    result = 1
+    for margin, strict in given:
+        value = value_at(margin, point)
+        if value is not None and value < 0:
+            return -1
+        if value is None or (strict and not value > 0):
+            result = 0
+    return result
+
+
+@lru_cache(maxsize=1024)
+def placed_sample(box: Box, given: tuple[Fact, ...]) -> list[tuple[Point, int]]:
+    return [(point, at) for point in sample(box) if (at := position(point, given)) >= 0]
+
+
+@lru_cache(maxsize=4096)
+def look(goal: Goal) -> Look:
+    zero, points = None, placed_sample(goal.box, goal.given)
+    if not goal.f.variables:
+        points = sorted(points, key=lambda item: item[1])[-1:]
+    for point, at in points:
+        value = value_at(goal.f, point)
+        if value is not None and value.contains(0):
+            value = value_at(goal.f, point, 1024)
+        if value is None:
+            continue
+        if at and (value < 0 or (goal.strict and value.contains(0) and value.rad() < 1e-300)):
+            return Look(false=True)
+        if value.contains(0):
+            zero = point if zero is None else zero
+    return Look(zero=zero)

@@ -1,0 +1,122 @@
+"""The search for a proof: pave where there is room, and reason where the goal is tight.
+
+Nothing here is trusted. It applies the kernel's rules, and the checker then applies them again.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+from ...errors import InputError
+from ..budget import Budget
+from ..kernel.exact import Point
+from ..kernel.goal import Goal, Invalid
+from ..kernel.rules import Step, apply
+from ..samples import centre
+from .box_bound import Estimate, bisection, size
+from .paving import Paving
+from .probe import look
+from .tactics import Tactics, collapses
+
+Path = tuple[Goal, ...]
+Move = tuple[Step, list[Goal]]
+
+_MOST_NESTED = 72
+_LARGE, _HUGE = 250, 5000  # nodes of a formula
+_TACTIC_COST = 3  # boxes that one algebraic step is counted as
+
+
+class Search:
+    """A limited discrepancy search: `detours` is how often it may pass over its first choice."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.proofs: dict[Goal, list[Step]] = {}
+        self.false: set[Goal] = set()
+        self.pavings: dict[Goal, Paving] = {}
+        self.moves: dict[Goal, tuple[list[Move], Iterator[Move]]] = {}
+        self.patience = 1  #: grows with each round; it scales how deep the search may go
+
+    def prove(self, goal: Goal, limit: int) -> list[Step] | None:
+        """Steps that prove a goal, if they are found before the budget has counted to `limit`."""
+        for detours in range(self.patience + 2):
+            if steps := self._prove(goal, self.budget.share(limit, 0.7), detours, ()):
+                return steps
+        return None
+
+    def _prove(self, goal: Goal, limit: int, detours: int, path: Path) -> list[Step] | None:
+        if goal not in self.proofs:
+            deep = len(path) > min(12 + 12 * self.patience, _MOST_NESTED)
+            if deep or self.budget.used >= limit or goal in self.false or goal in path:
+                return None
+            if (steps := self._attempt(goal, limit, detours, (*path, goal))) is None:
+                return None
+            self.proofs[goal] = steps
+        return self.proofs[goal]
+
+    def _attempt(self, goal: Goal, limit: int, detours: int, path: Path) -> list[Step] | None:
+        self.budget.spend()
+        if goal not in self.pavings:
+            self.pavings[goal] = Paving(goal)
+        paving = self.pavings[goal]
+        spot = look(goal).zero if paving.open else None
+        if paving.open and goal not in self.moves:
+            with suppress(Invalid):
+                if size(goal.f) < _LARGE:
+                    apply(goal, ("known",))
+                    return [("known",)]
+        if (
+            spot is None
+            and paving.open
+            and not detours
+            and size(goal.f) < _LARGE
+            and collapses(goal)
+        ):
+            spot = centre(goal.box)
+        if spot is None:
+            spot = paving.extend(self.budget, self.budget.share(limit, 0.7), self.patience)
+            if spot is None:
+                return list(self.pavings.pop(goal).steps())
+            if paving.false:
+                self.false.add(goal)
+                return None
+            if not paving.stalled:  # It is only slow, so this is the less likely way.
+                limit = self.budget.share(limit, 0.5 if size(goal.f) < _LARGE else 0)
+        for step, subgoals in self._moves(goal, spot, path):
+            if self.budget.used >= limit or detours < 0:
+                break
+            if not any(each in self.false or each in path for each in subgoals):
+                steps, share = list[Step](), self.budget.share(limit, 0.8 if detours else 1)
+                for each in reversed(subgoals):  # The last is the likeliest to fail.
+                    if (proof := self._prove(each, share, detours, path)) is None:
+                        break
+                    steps = proof + steps
+                else:
+                    return [step, *steps]
+                detours -= each not in self.false
+        return None
+
+    def _moves(self, goal: Goal, spot: Point, path: Path) -> Iterator[Move]:
+        """The steps whose subgoals all look true. They are found once, and when needed."""
+
+        def viable() -> Iterator[Move]:
+            active = self.pavings[goal].root.found.active
+            half = bisection(goal, Estimate(active=active), _splits(goal, path))
+            for step in chain(Tactics(goal, spot), [half] if half else []):
+                self.budget.spend(_TACTIC_COST + size(goal.f) // 20)
+                with suppress(Invalid, NotImplementedError, InputError):
+                    subgoals = apply(goal, step)
+                    if not any(size(g.f) > _HUGE or look(g).false for g in reversed(subgoals)):
+                        yield step, subgoals
+
+        seen, more = self.moves.setdefault(goal, ([], viable()))
+        yield from seen
+        for move in more:
+            seen.append(move)
+            yield move
+
+
+def _splits(goal: Goal, path: Path) -> dict[str, int]:
+    """How many ranges each variable has had on the way to a goal."""
+    ranges = {each for earlier in path if earlier.f is goal.f for each in earlier.box}
+    return {x.name: sum(each.name == x.name for each in ranges) for x in goal.box}

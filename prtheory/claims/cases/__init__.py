@@ -1,0 +1,1 @@
+"""The value of a formula in one case: exact numbers, finite laws and simulated draws."""

@@ -1,0 +1,1 @@
+"""Loading a suite, checking its claims on workers, and the record of the run."""

@@ -1,0 +1,1 @@
+"""Machine code for many runs at once, from the formulas' trees."""

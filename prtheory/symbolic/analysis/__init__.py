@@ -1,0 +1,1 @@
+"""What follows from a drift: fixed points, rates of escape, thresholds."""

@@ -1,0 +1,1 @@
+"""Expectations as numbers: the second opinion, which shares no formula with `exact`."""

@@ -1,0 +1,146 @@
+"""Where an integrand may turn sharply, found numerically. Quadrature cuts its panels there.
+
+A feature can be far narrower than the nodes of any rule, but the argument of the function that
+makes it is tame. So the zeros and extrema of those arguments, the switches, are looked for.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from ...formula import Expr, derivative, variables
+from ...formula.numeric import function_of, functions_of, numpy_arithmetic
+from ...formula.rounding import INTERVALS, Ends
+from ...formula.tree import walk
+from ..integrand import KINKS, LENGTH, degree, is_random, switch
+
+Array = Any
+#: The random quantities as functions of the variable of integration and of the outer nodes' rows.
+Placement = Callable[[Array, Array], dict[str, Array]]
+OnRows = Callable[[Array, Array], Array]
+Kinks = Sequence[tuple[Expr, bool]]
+
+y, v = variables("y v")
+_PLANE = ("p", "y", "v")
+_DIRECTIONS = np.exp(1j * (0.2 + np.arange(12) * np.pi / 6))
+_STARTS = np.outer([0.03, 0.3, 1, 2, 4, 7], _DIRECTIONS).ravel()
+_MOST_RADII = 40
+
+
+def switches(integrands: Sequence[Expr]) -> Kinks:
+    """The quantities at whose zeros an integrand may turn sharply, and if at their extrema too."""
+    found: dict[Expr, bool] = {}
+    for node in walk(*integrands):
+        whole_power = node.op == "pow" and node.args[1].is_integer and node.args[1].value >= 0
+        if node.args and node.op not in ("add", "sub", "mul", "neg") and not whole_power:
+            h = node.args[1] if node.op == "div" else switch(node)
+            if is_random(h):
+                pole = node.op in ("div", "pow", "log", "sqrt")
+                spike = node.op not in KINKS and degree(h, [*_PLANE, "z"]) > 1
+                found[h] = found.get(h, False) or pole or spike
+    return tuple(found.items())
+
+
+def breaks(kinks: Kinks, place: Placement, rows: int, panels: Array, density: int) -> Array:
+    """The ends of the panels and the zeros of the switches, sorted, for each row."""
+    bits = 25 if density < 8 else 54
+    points = np.tile(np.linspace(panels[0], panels[-1], 8 * density), (rows, 1))
+    found = [np.tile(panels, (rows, 1))]
+    for h, peaks in kinks:
+        function = function_of(h, numpy_arithmetic())
+
+        def level(x: Array, row: Array, function: Any = function) -> Array:
+            return function(place(x, row)) + np.zeros_like(x)
+
+        def slope(x: Array, row: Array, level: Any = level) -> Array:
+            after, before = level(x + 1e-6, row), level(x - 1e-6, row)
+            return after - before - 1e-14 * (abs(after) + abs(before))
+
+        # Two zeros that lie close together have an extremum between them, so find those first.
+        for f, halvings, keep in ((slope, bits // 2, peaks), (level, bits, True)):
+            zeros = _zeros(f, points, halvings, partial(_is_rounding, h, place))
+            points = np.sort(np.concatenate([points, zeros], axis=1), axis=1)
+            found += [zeros] * keep
+    return np.sort(np.concatenate(found, axis=1), axis=1)
+
+
+def _is_rounding(h: Expr, place: Placement, x: Array, row: Array) -> Array:
+    """Where h cannot be told from 0, as on a sector where two branches tie."""
+    at = {name: value + 0 * x for name, value in place(x, row).items()}
+    ends = {name: Ends(a - 1e-15 * abs(a), a + 1e-15 * abs(a)) for name, a in at.items()}
+    low, high = function_of(h, INTERVALS)(ends)
+    return (low <= 0) & (high >= 0)
+
+
+def _zeros(f: OnRows, points: Array, halvings: int, is_rounding: OnRows) -> Array:
+    """A zero between each two points where f changes sign. Rows are padded with their start."""
+    rows = np.arange(len(points))[:, None]
+    positive = f(points, rows) > 0
+    change = positive[:, 1:] != positive[:, :-1]
+    if change.sum(axis=1).max() > 8:  # So many may be noise, and a cut at each would be slow.
+        noise = is_rounding(points, rows)
+        change &= ~(noise[:, 1:] & noise[:, :-1])
+    row, column = np.nonzero(change)
+    low, high, side = points[row, column], points[row, column + 1], positive[row, column]
+    for _ in range(halvings if len(row) else 0):
+        middle = (low + high) / 2
+        same = (f(middle, row) > 0) == side
+        low, high = np.where(same, middle, low), np.where(same, high, middle)
+    zeros = np.repeat(points[:, :1], change.sum(axis=1).max(), axis=1)
+    zeros[row, change.cumsum(axis=1)[row, column] - 1] = high
+    return zeros
+
+
+@lru_cache(maxsize=256)  # All the moments of a model have the same switches.
+def radii(kinks: Kinks, s: float, t: float) -> list[float]:
+    """The radii of features that few circles meet: spikes, rings, and crossings of ridges."""
+    curves = [h for h, _ in kinks]
+    for h, peaks in kinks:
+        if degree(h, _PLANE, piecewise=not peaks) > 1 and all(n.op != "Gamma" for n in walk(h)):
+            curves += [derivative(h, name) for name in _PLANE]
+    curves = [h for h in dict.fromkeys(curves) if h.variables & set(_PLANE)]
+    if not curves:
+        return []
+    functions = functions_of([*curves, v - y / 7], numpy_arithmetic())  # A line meets any ring.
+
+    def levels(w: Array) -> Array:
+        at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH: 1.0}
+        return np.array(functions(at))
+
+    # No rule has weight at the origin, so a spike there is approached step by step.
+    peaked = [i for i, h in enumerate(curves) if (h, True) in kinks]
+    centre = levels(np.zeros(1, complex))
+    small = [
+        radius
+        for radius in 10.0 ** -np.arange(1, 13)
+        if (abs(levels(radius * _DIRECTIONS) - centre)[peaked] > 1).any()
+    ]
+    found = np.unique(abs(_crossings(levels, len(curves) + 1)).round(9))
+    return sorted([*small, *found[found > 1e-9][:_MOST_RADII]])
+
+
+def _crossings(levels: Callable[[Array], Array], count: int) -> Array:
+    """Points u + iv where two of the functions vanish, by Newton's method from many starts."""
+    pairs = np.repeat(list(combinations(range(count), 2)), len(_STARTS), axis=0).T
+    w = np.tile(_STARTS, pairs.shape[1] // len(_STARTS))
+    found = []
+    for _ in range(80):
+        h, columns = 1e-7 * (abs(w) + 1e-3), np.arange(len(w))
+        f, g = levels(w)[pairs, columns]
+        f_u, g_u = (levels(w + h) - levels(w - h))[pairs, columns] / (2 * h)
+        f_v, g_v = (levels(w + 1j * h) - levels(w - 1j * h))[pairs, columns] / (2 * h)
+        determinant = f_u * g_v - g_u * f_v
+        move = (f * g_v - g * f_v + 1j * (g * f_u - f * g_u)) / determinant
+        parallel = abs(determinant) < 1e-6 * np.hypot(f_u, f_v) * np.hypot(g_u, g_v)
+        w, usable = w - move, ~parallel & (abs(w - move) < 40)
+        arrived = abs(move) < 1e-11
+        found.append(w[usable & arrived])
+        going = usable & ~arrived
+        w, move, pairs = w[going], move[going], pairs[:, going]
+        if not len(w):
+            break
+    # At a multiple zero the method only creeps, and fewer digits are right.
+    return np.concatenate([*found, w[abs(move) < 1e-7].round(6)])

@@ -1,0 +1,111 @@
+"""Expectations by mpmath's Gauss rules, to many digits: a second opinion on closed forms.
+
+The angle is split at the kinks. The rules in u² + v², in the rest of ‖a‖² and in the noise are
+exact for polynomials, so this converges fast only for even piecewise polynomials.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise, product
+from typing import Any
+
+import mpmath as mp
+import numpy as np
+
+from ...formula import Expr
+from ...formula.numeric import function_of, functions_of, mpmath_arithmetic
+from ...model import Model
+from ..integrand import LENGTH, degree, integrand
+from .features import breaks, switches
+
+Rule = list[tuple[Any, Any]]  #: nodes, with weights that add up to 1
+DIGITS = 45
+
+
+def precise_quadrature(
+    model: Model, quantities: Sequence[Expr], r: Expr, s: Expr, d: int, *, extra: int = 0
+) -> list[tuple[Any, Any]]:
+    """The expectation of each quantity, and of its absolute value. `extra` adds nodes."""
+    with mp.workdps(DIGITS):
+        arithmetic = mpmath_arithmetic()
+        norm, along = (function_of(x, arithmetic)({}) for x in (r, s))
+        across = mp.sqrt(max(norm**2 - along**2, 0))
+        integrands = [integrand(model, quantity) for quantity in quantities]
+
+        def nodes(*names: str, step: int = 1) -> int:
+            top = max(degree(f, names, piecewise=True) for f in integrands)
+            return int(top) // (2 * step) + 1
+
+        n = nodes("p", "y", "v", step=2) + nodes(LENGTH) - 1 + extra
+        if model.design != "sphere":
+            plane = [(2 * x, w) for x, w in _gauss(n, "glaguerre", 0)]
+        elif d > 2:
+            plane = [(d * (1 + x) / 2, w) for x, w in _gauss(n, "jacobi", d / 2 - 2)]
+        else:
+            plane = [(2, 1)]
+        rest = _gauss(nodes(LENGTH), "glaguerre", d / 2 - 2) if d > 2 else [(0, 1)]
+        noise = [(mp.sqrt(2) * x, w) for x, w in _gauss(nodes("z"), "hermite", 0)]
+        angles = _angles(integrands, along, across, 20 + 2 * n + 4 * extra)
+
+        function = functions_of(integrands, arithmetic)
+        weights, rows = [], []
+        for (square, w1), (x, w2), (z, w3) in product(plane, rest, noise):
+            radius, weight = mp.sqrt(square), w1 * w2 * w3
+            at = {"z": z, LENGTH: (square + 2 * x) / d}
+            for (cos, sin), w4 in angles:
+                u, v = radius * cos, radius * sin
+                weights.append(weight * w4)
+                rows.append(function({**at, "y": u, "v": v, "p": along * u + across * v}))
+        sizes = abs(np.array(rows, dtype=float)).T @ np.array(weights, dtype=float)
+        means = [mp.fdot(weights, column) for column in zip(*rows, strict=True)]
+        return list(zip(means, sizes, strict=True))
+
+
+@cache
+def _gauss(n: int, kind: str, alpha: float) -> Rule:
+    nodes, weights = mp.gauss_quadrature(n, kind, alpha=alpha)
+    return [(x, w / sum(weights)) for x, w in zip(nodes, weights, strict=True)]
+
+
+@cache
+def _legendre(n: int) -> Rule:
+    """NumPy's nodes, refined by Newton's method, which is far quicker than mpmath's eigenvalues."""
+    rule = []
+    for x in map(mp.mpf, np.polynomial.legendre.leggauss(n)[0][: (n + 1) // 2]):
+        for _ in range(3):
+            before, value = mp.mpf(1), x
+            for k in range(1, n):
+                before, value = value, ((2 * k + 1) * x * value - k * before) / (k + 1)
+            slope = n * (before - x * value) / (1 - x * x)
+            x -= value / slope
+        rule.append((x, 1 / ((1 - x * x) * slope**2)))
+    return rule + [(-x, w) for x, w in rule[: n // 2]]
+
+
+def _angles(integrands: list[Expr], s: Any, t: Any, n: int) -> Rule:
+    """(cos, sin) of n Gauss-Legendre nodes between each two kinks on the unit circle."""
+
+    def place(u: Any, v: Any, s: Any, t: Any) -> dict[str, Any]:
+        return {"y": u, "v": v, "p": s * u + t * v, "z": 0}
+
+    def in_floats(angle: Any, row: Any) -> dict[str, Any]:
+        return place(np.cos(angle), np.sin(angle), float(s), float(t))
+
+    ends = []
+    for kink in switches(integrands):
+        h = function_of(kink[0], mpmath_arithmetic())
+        for x in breaks([kink], in_floats, 1, np.array([0.1, 0.1 + 2 * np.pi]), 16)[0, 1:-1]:
+            ends.append(
+                mp.findroot(
+                    lambda x, h=h: h(place(mp.cos(x), mp.sin(x), s, t)),
+                    (x - 1e-9, x + 1e-9),
+                    verify=False,
+                )
+            )
+    ends = sorted(ends) or [mp.mpf(0), +mp.pi]
+    return [
+        (mp.cos_sin((a + b) / 2 + (b - a) / 2 * x), w * (b - a) / (2 * mp.pi))
+        for a, b in pairwise([*ends, ends[0] + 2 * mp.pi])
+        if b - a > mp.mpf(10) ** (5 - DIGITS)
+        for x, w in _legendre(n)
+    ]
