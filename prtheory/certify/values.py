@@ -28,6 +28,7 @@ _FAULTS = {
     "asin": "asin of a number outside [-1, 1]",
     "acos": "acos of a number outside [-1, 1]",
     "tan": "tan at a pole",
+    "hyp2f1": "hyp2f1 of a number above 1, or of 1 where c - a - b <= 0",
 }
 
 

@@ -10,13 +10,14 @@ from typing import Any
 
 import sympy as sp
 
-from .tree import FUNCTIONS, Expr, as_expr, exp, fold, pi, sqrt, var
+from .tree import FUNCTIONS, Expr, as_expr, exp, fold, hyp2f1, pi, sqrt, var
 
 _RENAMED = {"abs": "Abs", "min": "Min", "max": "Max", "Gamma": "gamma"}
 _TO_SYMPY: dict[str, Callable[..., Any]] = {
     **{name: getattr(sp, _RENAMED.get(name, name)) for name in FUNCTIONS},
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "pow")},
     "div": operator.truediv,
+    "hyp2f1": lambda a, b, c, x: sp.hyper((a, b), (c,), x),
     "pi": lambda: sp.pi,
 }
 _FROM_SYMPY = {_TO_SYMPY[name]: name for name in FUNCTIONS}
@@ -56,10 +57,21 @@ def from_sympy(expr: Any) -> Expr:
     if expr.is_Pow:
         base = from_sympy(expr.base)
         return sqrt(base) if expr.exp == sp.S.Half else base ** from_sympy(expr.exp)
+    if isinstance(expr, sp.hyper):
+        return _hypergeometric(expr)
     if expr.func not in _FROM_SYMPY:
         raise NotImplementedError(f"{expr} is not in the formula language.")
     name, args = _FROM_SYMPY[expr.func], [from_sympy(arg) for arg in expr.args]
     return Expr(name, *args) if len(args) == 1 else reduce(lambda a, b: Expr(name, a, b), args)
+
+
+def _hypergeometric(expr: Any) -> Expr:
+    above, below = list(expr.ap), list(expr.bq)
+    if (len(above), len(below)) == (1, 0):  # SymPy cancels b against c, if they are equal.
+        above, below = [*above, sp.S.One], [sp.S.One]
+    if (len(above), len(below)) != (2, 1):
+        raise NotImplementedError(f"{expr} is not in the formula language.")
+    return hyp2f1(*map(from_sympy, [*above, *below, expr.argument]))
 
 
 def _negative(term: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .tree import Expr, as_expr, cos, cosh, exp, fold, log, pi, sign, sin, sinh, sqrt
+from .tree import Expr, as_expr, cos, cosh, exp, fold, log, parameters_of, pi, sign, sin, sinh, sqrt
 
 ZERO, ONE = as_expr(0), as_expr(1)
 
@@ -85,6 +85,10 @@ def partial(f: Expr, i: int) -> Expr:
             return 1 - f**2
         case (("erf" | "erfc"), _):
             return (2 if f.op == "erf" else -2) / sqrt(pi) * exp(-(x**2))
+        case "hyp2f1", 3:
+            a, b, c = parameters_of(f)
+            raised = Expr("hyp2f1", as_expr(a + 1), as_expr(b + 1), as_expr(c + 1), y)
+            return _times(as_expr(a * b / c), raised)
         case "abs", _:
             return sign(x)
         case "sign", _:

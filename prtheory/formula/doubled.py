@@ -37,9 +37,10 @@ class Doubled:
     def arithmetic(self) -> Arithmetic:
         """For `function_of`, on the trees that `prepared` gives, with pairs for variables."""
         own = ("add", "sub", "mul", "div", "neg", "abs", "min", "max", "sqrt", "log")
+        rounded = self.plain.keys() & {*FUNCTIONS, "pow", "hyp2f1"}
         return {
             **self.plain,
-            **{name: self._rounded(self.plain[name]) for name in (*FUNCTIONS, "pow")},
+            **{name: self._rounded(self.plain[name]) for name in rounded},
             **{name: getattr(self, name) for name in own},
             "var": lambda x: x,
         }

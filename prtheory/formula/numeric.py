@@ -40,10 +40,17 @@ def numpy_arithmetic() -> Arithmetic:
 
         return function
 
+    def hyp2f1(a: Any, b: Any, c: Any, x: Any) -> Any:
+        import scipy.special
+
+        x = np.asarray(x, dtype=float)
+        return scipy.special.hyp2f1(a, b, c, np.where(x <= 1, x, np.nan))
+
     return {
         **_OPERATORS,
         **{name: getattr(np, name) for name in _SAME_NAME},
         **{name: special(name.lower()) for name in ("erf", "erfc", "Gamma")},
+        "hyp2f1": hyp2f1,
         "min": np.minimum,
         "max": np.maximum,
         "pi": lambda: np.float64(np.pi),
@@ -60,6 +67,7 @@ def mpmath_arithmetic() -> Arithmetic:
     return {
         **_OPERATORS,
         **{name: getattr(mp, name.lower()) for name in (*_SAME_NAME, "erf", "erfc", "Gamma")},
+        "hyp2f1": mp.hyp2f1,
         "min": min,
         "max": max,
         "pi": lambda: +mp.pi,
@@ -80,6 +88,8 @@ def functions_of(
     """The same for several formulas, whose common parts are computed once."""
     exprs = [fold(expr, _by_multiplication) for expr in exprs]
     nodes = list(walk(*exprs))
+    if missing := {node.op for node in nodes} - arithmetic.keys():
+        raise InputError(f"{min(missing)} cannot be used here. Write the formula without it.")
     index = {node: i for i, node in enumerate(nodes)}
     start = [arithmetic["num"](node.value) if node.op == "num" else None for node in nodes]
     inputs = [(index[node], node.name) for node in nodes if node.op == "var"]

@@ -21,7 +21,7 @@ from typing import Any, NoReturn, cast
 from ..errors import InputError
 from .foreign import refuse_foreign
 from .tokens import GREEK, Token, refuse, tokenize
-from .tree import FUNCTIONS, Expr, Operand, Relation, as_expr, pi, sqrt, var
+from .tree import FUNCTIONS, Expr, Operand, Relation, as_expr, hyp2f1, pi, sqrt, var
 
 MAX_LENGTH = 20_000  #: characters in a formula
 MAX_NESTING = 100  #: levels of brackets, signs and powers
@@ -30,8 +30,10 @@ MAX_EXPONENT = 10_000  #: size of a constant exponent
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _COMPARISONS = ("<=", "<", ">=", ">")
-#: Mathematica's spellings. They are functions before a bracket, and variables elsewhere.
-_CAPITALISED = {
+_ARGUMENTS = {**FUNCTIONS, "hyp2f1": 4}
+#: Names that are functions before a bracket, and variables elsewhere. Most are Mathematica's.
+_UNRESERVED = {
+    **dict.fromkeys(["hyp2f1", "Hypergeometric2F1"], "hyp2f1"),
     **{name.capitalize(): name for name in FUNCTIONS},
     **{f"Arc{name.capitalize()}": f"a{name}" for name in ("sin", "cos", "tan")},
 }
@@ -121,7 +123,7 @@ class _Parser:
         elif self.comma_in_number(self.position):
             self.refuse_comma(self.position)
         elif found == ",":
-            self.refuse("Unexpected `,`. Only the functions min and max take several arguments.")
+            self.refuse("Unexpected `,`. Only min, max and hyp2f1 take several arguments.")
         elif text:
             self.refuse(f"Expected `{text}` here.")
         elif found in _COMPARISONS:
@@ -198,7 +200,7 @@ class _Parser:
     def refuse_call(self, name: Token) -> NoReturn:
         self.refuse(
             f"`{name.text}` is not a function. For a product write {name.text}*(…), and for an "
-            f"index a name such as {name.text}_1. The functions are {', '.join(FUNCTIONS)}.",
+            f"index a name such as {name.text}_1. The functions are {', '.join(_ARGUMENTS)}.",
             name,
         )
 
@@ -284,9 +286,9 @@ class _Parser:
     def named(self) -> Expr:
         token = self.take()
         name = token.text
-        if name in _CAPITALISED:
+        if name in _UNRESERVED:
             if self.next.text in _BRACKETS:
-                return self.call(_CAPITALISED[name], token)
+                return self.call(_UNRESERVED[name], token)
         elif name in FUNCTIONS:
             return self.call(name, token)
         if name == "pi":
@@ -311,13 +313,21 @@ class _Parser:
             self.take()
             args.append(self.sum())
         self.expect(self.closers.pop())
-        if len(args) > FUNCTIONS[name]:
+        if len(args) > _ARGUMENTS[name]:
             for comma in filter(self.comma_in_number, commas):
                 self.refuse_comma(comma)
-        if (len(args) == 1) != (FUNCTIONS[name] == 1):
-            wanted = "one argument" if FUNCTIONS[name] == 1 else "two or more arguments"
-            self.refuse(f"`{name}` takes {wanted}.", function)
-        result = (
-            Expr(name, *args) if len(args) == 1 else reduce(lambda a, b: Expr(name, a, b), args)
-        )
+        result = self.applied(name, args, function)
         return result if power is None else result**power
+
+    def applied(self, name: str, args: list[Expr], function: Token) -> Expr:
+        if name in ("min", "max"):
+            if len(args) < 2:
+                self.refuse(f"`{name}` takes two or more arguments.", function)
+            return reduce(lambda a, b: Expr(name, a, b), args)
+        if name == "hyp2f1":
+            if len(args) != 4:
+                self.refuse("`hyp2f1` takes four arguments: hyp2f1(a, b, c, x).", function)
+            return hyp2f1(*args)
+        if len(args) != 1:
+            self.refuse(f"`{name}` takes one argument.", function)
+        return Expr(name, *args)

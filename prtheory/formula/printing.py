@@ -109,6 +109,9 @@ def latex(item: Operand | Relation | str, names: Mapping[str, str] | None = None
                 return rf"\sqrt{{{args[0][0]}}}", POWER
             case "abs":
                 return rf"\left|{args[0][0]}\right|", ATOM
+            case "hyp2f1":
+                a, b, c, x = (arg for arg, _ in args)
+                return rf"{{}}_2F_1\left({a}, {b}; {c}; {x}\right)", ATOM
         name = _NAMES.get(node.op, rf"\operatorname{{{node.op}}}")
         inner = ", ".join(arg for arg, _ in args)
         return (rf"{name}\left({inner}\right)" if "\\frac" in inner else f"{name}({inner})"), ATOM

@@ -127,6 +127,7 @@ INTERVALS: Arithmetic = {
     "tan": _tan,
     "cosh": lambda x: _monotone("cosh")(_abs(x)),
     "Gamma": _gamma,
+    "hyp2f1": lambda a, b, c, x: _where(False, x),  # SciPy's is not always good to 12 digits.
     "pi": lambda: _hull([np.pi], _OPERATION),
     "num": around,
     "var": lambda x: x,

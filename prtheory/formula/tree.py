@@ -20,13 +20,14 @@ from .tokens import plain_name
 
 T = TypeVar("T")
 
-#: Functions and how many arguments each takes. The other nodes are num, var, pi, neg, add, sub,
-#: mul, div and pow.
+#: The functions of any formulas, and how many each takes. The other nodes are num, var, pi, neg,
+#: add, sub, mul, div, pow and hyp2f1, whose first three arguments are always `num`s.
 FUNCTIONS = {
     **dict.fromkeys(["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan"], 1),
     **dict.fromkeys(["sinh", "cosh", "tanh", "erf", "erfc", "Gamma", "abs", "sign"], 1),
     **dict.fromkeys(["min", "max"], 2),
 }
+MAX_PARAMETER = 100  #: size of a parameter of hyp2f1
 _FLOAT_DIGITS = 12
 _nodes: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
 
@@ -50,6 +51,8 @@ class Expr:
             return cls("num", value=-args[0].value)
         if op == "div" and args[0].is_integer and args[1].is_integer and args[1].value:
             return cls("num", value=args[0].value / args[1].value)
+        if op == "hyp2f1":
+            _check_parameters(*args[:-1])
         key = (op, args, value.numerator, value.denominator, name)
         node = _nodes.get(key)
         if node is None:
@@ -186,6 +189,17 @@ class Relation:
         return f"$\\displaystyle {latex(self)}$"
 
 
+def _check_parameters(a: Expr, b: Expr, c: Expr) -> None:
+    for name, parameter in zip("abc", (a, b, c), strict=True):
+        if parameter.op != "num":
+            raise InputError(
+                f"In hyp2f1(a, b, c, x), {name} must be a rational number such as -1/2, "
+                f"and here it is `{parameter}`."
+            )
+    if c.value <= 0:
+        raise InputError(f"In hyp2f1(a, b, c, x), c must be positive, and here it is {c}.")
+
+
 def _unpickle(rows: list[tuple[str, list[int], Fraction, str]]) -> Expr:
     nodes: list[Expr] = []
     for op, args, value, name in rows:
@@ -217,6 +231,27 @@ def fold(root: Expr, combine: Callable[[Expr, list[T]], T]) -> T:
     for node in walk(root):
         results[node] = combine(node, [results[arg] for arg in node.args])
     return results[root]
+
+
+def folded(expr: Expr) -> Expr:
+    """The formula with its arithmetic on small rational numbers done, so x^(1 + 1) is x^2."""
+
+    def rebuild(node: Expr, args: list[Expr]) -> Expr:
+        if len(args) == 2 and args[0].op == args[1].op == "num":
+            a, b = args[0].value, args[1].value
+            size = max(n.bit_length() for n in (*a.as_integer_ratio(), *b.as_integer_ratio()))
+            match node.op:
+                case "add" | "sub" | "mul" if size < 1500:
+                    return as_expr(
+                        a * b if node.op == "mul" else a + b if node.op == "add" else a - b
+                    )
+                case "div" if b and size < 1500:
+                    return as_expr(a / b)
+                case "pow" if a and b.denominator == 1 and size * abs(b) < 3000:
+                    return as_expr(a ** int(b))
+        return node.with_args(args)
+
+    return fold(expr, rebuild)
 
 
 def as_expr(value: Operand | str) -> Expr:
@@ -296,3 +331,23 @@ def minimum(a: Operand | str, b: Operand | str) -> Expr:
 
 def maximum(a: Operand | str, b: Operand | str) -> Expr:
     return Expr("max", as_expr(a), as_expr(b))
+
+
+def hyp2f1(a: Operand | str, b: Operand | str, c: Operand | str, x: Operand | str) -> Expr:
+    """Gauss's hypergeometric function, for rational numbers a, b and c > 0.
+
+    It is defined for x < 1, and at x = 1 too if c − a − b > 0.
+
+    >>> hyp2f1("-1/2", "1/2", "1 + 1", "s^2")
+    hyp2f1(-1/2, 1/2, 2, s^2)
+    """
+    parameters = [folded(as_expr(each)) for each in (a, b, c)]
+    if any(abs(each.value) > MAX_PARAMETER for each in parameters):
+        raise InputError(f"In hyp2f1(a, b, c, x), a, b and c may be up to {MAX_PARAMETER} in size.")
+    return Expr("hyp2f1", *parameters, as_expr(x))
+
+
+def parameters_of(node: Expr) -> tuple[Fraction, Fraction, Fraction]:
+    """The a, b and c of a hyp2f1."""
+    a, b, c, _ = node.args
+    return a.value, b.value, c.value

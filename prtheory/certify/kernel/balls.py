@@ -6,15 +6,16 @@ that the formula is defined on the whole box.
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from fractions import Fraction
+from functools import lru_cache, partial
 from typing import Any
 
 from flint import arb, arb_series, ctx
 
 from ...formula.calculus import derivative
-from ...formula.tree import Expr, walk
+from ...formula.tree import Expr, parameters_of, walk
 from .goal import Box, Invalid, Range
-from .interval import extent, rational
+from .interval import extent, hull, hyp2f1, rational
 
 Ball = Any  #: an arb, or an arb_series for the Taylor coefficients at one
 
@@ -47,10 +48,24 @@ def _power(x: Ball, n: int) -> Ball:
     return half * half * x if n % 2 else half * half
 
 
+def _hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Ball) -> Ball:
+    if type(x) is not arb:  # F(x) = F(x₀) + ∫ F′(x)·x′, and the integral gains one term.
+        start = arb_series([_CHECKED["hyp2f1"](a, b, c, x[0])], prec=x.prec)
+        if x.prec == 1:
+            return start
+        raised = _hyp2f1(a + 1, b + 1, c + 1, arb_series(x.coeffs(), prec=x.prec - 1))
+        return start + (rational(a * b / c) * raised * x.derivative()).integral()
+    if not (x < 1 or (x <= 1 and c - a - b > 0)):
+        return arb.nan()
+    low, high = hyp2f1(a, b, c, hull(x))
+    return low.union(high)
+
+
 _METHODS = "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf", "erfc"
 _PARTIAL: dict[str, Callable[..., Ball]] = {
     **{name: operator.methodcaller(name) for name in _METHODS},
     "Gamma": lambda x: (_CHECKED["log"](x) * 0 + x).gamma(),
+    "hyp2f1": _hyp2f1,
     "div": operator.truediv,
     "pow": lambda x, y: (y * _CHECKED["log"](x)).exp(),
     "sinh": lambda x: (x.exp() - (-x).exp()) / 2,
@@ -77,6 +92,8 @@ def program(exprs: tuple[Expr, ...], bits: int) -> Callable[[Mapping[str, Ball]]
         f, a, b = _TOTAL.get(node.op) or _CHECKED[node.op], node.args[0], node.args[-1]
         if node.op == "pow" and b.is_integer:
             code.append((place[node], lambda x, n=int(b.value): _power(x, n), place[a], -1))
+        elif node.op == "hyp2f1":
+            code.append((place[node], partial(f, *parameters_of(node)), place[b], -1))
         else:
             code.append((place[node], f, place[a], place[b] if len(node.args) == 2 else -1))
     outputs = [place[expr] for expr in exprs]

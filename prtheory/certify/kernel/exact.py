@@ -4,34 +4,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from ...formula.tree import Expr, as_expr, fold
+from ...formula.tree import Expr, as_expr
+from ...formula.tree import folded as folded
 from .goal import Box, Fact, Invalid, conditions
 from .interval import enclosure
 from .normal import NormalForm
 
 Point = Mapping[str, Expr]
 PRECISIONS = (64, 256, 1024, 4096, 16384)
-
-
-def folded(expr: Expr) -> Expr:
-    """The formula with its arithmetic on small rational numbers done, so x^(1 + 1) is x^2."""
-
-    def rebuild(node: Expr, args: list[Expr]) -> Expr:
-        if len(args) == 2 and args[0].op == args[1].op == "num":
-            a, b = args[0].value, args[1].value
-            size = max(n.bit_length() for n in (*a.as_integer_ratio(), *b.as_integer_ratio()))
-            match node.op:
-                case "add" | "sub" | "mul" if size < 1500:
-                    return as_expr(
-                        a * b if node.op == "mul" else a + b if node.op == "add" else a - b
-                    )
-                case "div" if b and size < 1500:
-                    return as_expr(a / b)
-                case "pow" if a and b.denominator == 1 and size * abs(b) < 3000:
-                    return as_expr(a ** int(b))
-        return node.with_args(args)
-
-    return fold(expr, rebuild)
 
 
 @lru_cache(maxsize=4096)

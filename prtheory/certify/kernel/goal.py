@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...formula.tree import Expr, Relation, cos, maximum, var, walk
+from ...formula.tree import Expr, Relation, cos, maximum, parameters_of, var, walk
 
 
 class Invalid(Exception):
@@ -97,6 +97,9 @@ def domain(node: Expr) -> list[Fact]:
             return [Fact(1 - x), Fact(1 + x)]
         case "tan":
             return [Fact(abs(cos(x)), strict=True)]
+        case "hyp2f1":
+            a, b, c = parameters_of(node)
+            return [Fact(1 - y, strict=c - a - b <= 0)]
     return []
 
 

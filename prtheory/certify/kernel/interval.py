@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from ...formula.tree import Expr, walk
+from ...formula.tree import Expr, parameters_of, walk
 from .goal import Box, Invalid, Range
 
 ZERO, ONE, INF = arb(0), arb(1), arb.pos_inf()
@@ -111,6 +111,54 @@ def _wave(f: Callable[[arb], arb], phase: float) -> Callable[[Interval], Interva
     return enclose
 
 
+def _hyp2f1_at(a: Fraction, b: Fraction, c: Fraction, x: arb) -> arb:
+    """The value at an exact x ≤ 1, or nan where there is none."""
+    if not x.is_finite() or (x == 1 and c - a - b <= 0):
+        return arb.nan()
+    # Arb cannot see from rounded parameters that these are whole, and then it needs other formulas.
+    differences = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
+    whole = {name: value.denominator == 1 for name, value in differences.items()}
+    value: arb = x.hypgeom_2f1(rational(a), rational(b), rational(c), **whole)
+    return value
+
+
+def _hyp2f1_is_positive(a: Fraction, b: Fraction, c: Fraction, x: Interval) -> bool:
+    """Whether F(a, b; c; x) > 0 for x < 1 is plain to see.
+
+    For 0 < b < c it is Euler's integral of t^(b−1)·(1 − t)^(c−b−1)·(1 − xt)^(−a) over [0, 1], times
+    a positive number. For b = 0 it is 1, and for b = c it is (1 − x)^(−a). It is symmetric in a and
+    b. And if a, b, x ≥ 0, no term of its series is negative.
+    """
+    return 0 <= a <= c or 0 <= b <= c or (a >= 0 and b >= 0 and x.low >= 0)
+
+
+def hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Interval) -> Interval:
+    """F(a, b; c; x) for c > 0, from its values at the ends and an enclosure of its slope.
+
+    F is continuous on its domain (at 1 by Abel's theorem), and for x < 1 its derivative is
+    ab/c·F(a + 1, b + 1; c + 1; x). The recursion ends: if min(a, b) ≤ c, it is raised into [0, c].
+    """
+    if a * b == 0:
+        return Interval(ONE, ONE)
+    x = _clip(x, Interval(-INF, ONE))
+    if x.low == x.high:
+        return hull(_hyp2f1_at(a, b, c, x.low))
+    if min(a, b) > c and x.low < 0:  # Euler's transformation. Here x = 1 is outside the domain.
+        scale = _exp(_mul(hull(rational(c - a - b)), _log(_add(Interval(ONE, ONE), _neg(x)))))
+        return _mul(scale, hyp2f1(c - a, c - b, c, x))
+    raised = a + 1, b + 1, c + 1, x
+    factor = _POSITIVE if _hyp2f1_is_positive(*raised) else hyp2f1(*raised)
+    slope = _mul(hull(rational(a * b / c)), factor)
+    first, last = _hyp2f1_at(a, b, c, x.low), _hyp2f1_at(a, b, c, x.high)
+    if slope.low >= 0:
+        found = between(first, last)
+    elif slope.high <= 0:
+        found = between(last, first)
+    else:  # the mean value theorem
+        found = _add(hull(first), _mul(slope, between(ZERO, x.high - x.low)))
+    return _clip(found, _POSITIVE) if _hyp2f1_is_positive(a, b, c, x) else found
+
+
 _UNIT, _POSITIVE = Interval(-ONE, ONE), Interval(ZERO, INF)
 _exp, _log = _monotone(arb.exp, LINE, _POSITIVE), _monotone(arb.log, _POSITIVE, LINE)
 _sin, _cos = _wave(arb.sin, 0.5), _wave(arb.cos, 0)
@@ -175,6 +223,8 @@ def _enclosure(expr: Expr, box: Box, bits: int) -> Interval:
                 values[node] = hull(rational(node.value))
             elif node.op == "pow" and node.args[1].is_integer:
                 values[node] = _integer_power(values[node.args[0]], int(node.args[1].value))
+            elif node.op == "hyp2f1":
+                values[node] = hyp2f1(*parameters_of(node), values[node.args[-1]])
             else:
                 values[node] = _OPERATIONS[node.op](*[values[arg] for arg in node.args])
     return values[expr]

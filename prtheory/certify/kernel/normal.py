@@ -83,6 +83,8 @@ class NormalForm(Algebra):
                 return self.number(min(signs))
             case "sign" if 0 not in self.signs(self.abs(x)):
                 return x / self.abs(x)
+            case "hyp2f1":
+                return self.hyp2f1(*tree.parameters_of(node), y)
         return self.atom(Expr(node.op, x.tree))
 
     def signs(self, x: Ratio) -> set[int]:
@@ -225,3 +227,33 @@ class NormalForm(Algebra):
                 return angle
         sign = self.orientation(x)
         return pi / 2 + (self.atom(tree.acos((x * sign).tree)) - pi / 2) * sign
+
+    def hyp2f1(self, a: Fraction, b: Fraction, c: Fraction, x: Ratio) -> Ratio:
+        """A polynomial if the series ends, a value at 0 and at 1, and otherwise an atom."""
+        if x.value == 0 or _is_pole(a) or _is_pole(b):
+            total, term, n = self.number(0), self.one, 0
+            while term.top:
+                total += term
+                term *= x * ((a + n) * (b + n) / ((c + n) * (n + 1)))
+                n += 1
+            return total
+        if x.value == 1 and c - a - b > 0:  # Gauss's theorem, in which 1/Γ is 0 at a pole
+            if _is_pole(c - a) or _is_pole(c - b):
+                return self.number(0)
+            return self.gamma(c) * self.gamma(c - a - b) / (self.gamma(c - a) * self.gamma(c - b))
+        return self.atom(Expr("hyp2f1", *map(tree.as_expr, (min(a, b), max(a, b), c)), x.tree))
+
+    def gamma(self, q: Fraction) -> Ratio:
+        """Γ(q) away from its poles, by Γ(q + 1) = q·Γ(q) from its value in (0, 1]."""
+        if q > 1:
+            return self.gamma(q - 1) * (q - 1)
+        if q < 0:
+            return self.gamma(q + 1) / q
+        if q == Fraction(1, 2):
+            return self(tree.sqrt(tree.pi))
+        return self.one if q == 1 else self.atom(Expr("Gamma", tree.as_expr(q)))
+
+
+def _is_pole(q: Fraction) -> bool:
+    """Whether q is a pole of Γ: one of 0, −1, −2, …"""
+    return q <= 0 and q.denominator == 1

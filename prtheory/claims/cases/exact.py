@@ -37,7 +37,7 @@ def apply(op: str, *args: Any) -> Exact:
 
 
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
-    **{op: partial(apply, op) for op in (*_RATIONAL, *FUNCTIONS, "pow", "pi")},
+    **{op: partial(apply, op) for op in (*_RATIONAL, *FUNCTIONS, "hyp2f1", "pow", "pi")},
     **dict.fromkeys(["num", "var"], lambda x: x),
 }
 
