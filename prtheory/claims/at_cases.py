@@ -1,12 +1,10 @@
 """Inequalities between computed quantities, at listed cases: exactly, or by simulation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from inspect import Parameter, signature
 from textwrap import wrap
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -16,73 +14,10 @@ from ..formula.tokens import plain_name
 from .cases.case import Case, Sides, brief, weakest
 from .cases.draws import Sample
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table
-from .identity import Written
+from .fields import parsed
 from .notation import Printer
-from .quantities import Quantity
-
-
-@dataclass(frozen=True)
-class Bound(Written):
-    """What the statements about cases share: inequalities, definitions and hypotheses."""
-
-    relation: Any  #: an inequality, a chain as text, or a list of them
-    _: KW_ONLY
-    about: str = ""  #: in words, what the names stand for
-    where: Mapping[Any, Any] = field(default_factory=dict)  #: a quantity or a formula by name
-    given: Any = ()
-
-    def __post_init__(self) -> None:
-        for name in (name for name, item in self.where.items() if callable(item)):
-            raise InputError(f'Write {name} as Quantity(function, [X, ...], "words about #1").')
-        where = {
-            name_of(name): item if isinstance(item, Quantity) else formula(item)
-            for name, item in self.where.items()
-        }
-        vars(self).update(relation=_links(self.relation), given=_links(self.given), where=where)
-        if not self.relation:
-            raise InputError("The statement has no inequality. Give at least one.")
-
-    def require(self, names: Iterable[str], place: str) -> None:
-        """Refuse a name that is used before it has a value, or is given two.
-
-        This waits for the check, because a claim's constants are put in after construction.
-        """
-        known = set(names)
-        for name, item in [*self.where.items(), *(("", r) for r in self.relation + self.given)]:
-            for unknown in sorted(item.variables - known):
-                raise InputError(
-                    f"`{unknown}` has no value in `{item}`. "
-                    f"Give it one in {place}, or define it earlier in where={{...}}."
-                )
-            if name and name in known:
-                raise InputError(f"`{name}` is both in {place} and in where={{...}}. Drop one.")
-            known.add(name)
-
-    def admits(self, case: Case) -> bool:
-        """Whether the case certainly meets the hypotheses."""
-        return all(case.meets(condition) for condition in self.given)
-
-    def refutation(self, case: Case, relation: Relation, found: str) -> Evidence:
-        sides = case.sides(relation)
-        summary = (
-            f"{found} breaks {self.shown(relation)}: the side that should be the smaller is "
-            f"{brief(sides.small)}, and the other is {brief(sides.large)}."
-        )
-        return Evidence(Outcome.REFUTED, case.strength, summary, case.describe())
-
-    def shown(self, item: Expr | Relation) -> str:
-        return Printer(self.names, typeset=False)(item)
-
-    def lines(self, show: Printer) -> list[str]:
-        lines = [show(relation) for relation in self.relation]
-        lines += map(show.words, wrap(f"for {self.about}", 70) if self.about else [])
-        if self.given:
-            comma = r",\ " if show.typeset else ", "
-            lines.append(show.words("given ") + comma.join(map(show, self.given)))
-        for i, (name, item) in enumerate(self.where.items()):
-            meaning = item.written(show) if isinstance(item, Quantity) else show(item)
-            lines.append(f"{show.words('and ' if i else 'with ')}{show(var(name))} = {meaning}")
-        return lines
+from .quantities import Definition, Quantity
+from .statement import Written
 
 
 def _links(items: Any) -> list[Relation]:
@@ -105,6 +40,72 @@ def stored(cases: Sequence[Mapping[Any, Any]]) -> list[dict[str, Any]]:
     ]
 
 
+def _definitions(where: Mapping[Any, Any]) -> dict[str, Definition]:
+    for name, item in where.items():
+        if callable(item):
+            raise InputError(f'Write {name} as Quantity(function, [X, ...], "words about #1").')
+    return {
+        name_of(name): item if isinstance(item, Quantity) else formula(item)
+        for name, item in where.items()
+    }
+
+
+@dataclass(frozen=True)
+class Bound(Written):
+    """What the statements about cases share: inequalities, definitions and hypotheses."""
+
+    relation: Annotated[Any, _links]  #: an inequality, a chain as text, or a list of them
+    _: KW_ONLY
+    about: str = ""  #: in words, what the names stand for
+    #: a quantity or a formula by name
+    where: Annotated[Mapping[Any, Any], _definitions] = field(default_factory=dict)
+    given: Annotated[Any, _links] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.relation:
+            raise InputError("The statement has no inequality. Give at least one.")
+
+    def require(self, names: Iterable[str], place: str) -> None:
+        """Refuse a name that is used before it has a value, or is given two.
+
+        This waits for the check, because a claim's constants are put in after construction.
+        """
+        known = set(names)
+        for name, item in [*self.where.items(), *(("", r) for r in self.relation + self.given)]:
+            if unknown := item.variables - known:
+                raise InputError(
+                    f"`{min(unknown)}` has no value in `{item}`. "
+                    f"Give it one in {place}, or define it earlier in where={{...}}."
+                )
+            if name and name in known:
+                raise InputError(f"`{name}` is both in {place} and in where={{...}}. Drop one.")
+            known.add(name)
+
+    def admits(self, case: Case) -> bool:
+        """Whether the case certainly meets the hypotheses."""
+        return all(case.meets(condition) for condition in self.given)
+
+    def refutation(self, case: Case, relation: Relation, found: str) -> Evidence:
+        sides = case.sides(relation)
+        summary = (
+            f"{found} breaks {self.plain(relation)}: the side that should be the smaller is "
+            f"{brief(sides.small)}, and the other is {brief(sides.large)}."
+        )
+        return Evidence(Outcome.REFUTED, case.strength, summary, case.describe())
+
+    def lines(self, show: Printer) -> list[str]:
+        lines = [show(relation) for relation in self.relation]
+        if self.about:
+            lines += map(show.words, wrap(f"for {self.about}", 70))
+        if self.given:
+            lines.append(show.words("given ") + show.listed(map(show, self.given)))
+        for i, (name, item) in enumerate(self.where.items()):
+            meaning = item.written(show) if isinstance(item, Quantity) else show(item)
+            lines.append(f"{show.words('and ' if i else 'with ')}{show(var(name))} = {meaning}")
+        return lines
+
+
 def parameters(function: Callable[..., Any]) -> list[str]:
     """The names for which a function needs values."""
     found = signature(function).parameters.values()
@@ -116,14 +117,13 @@ def parameters(function: Callable[..., Any]) -> list[str]:
 class AtCases(Bound):
     """Inequalities that hold at each listed case. As strong as the weakest quantity in them."""
 
-    cases: Sequence[Mapping[Any, Any]]
+    cases: Annotated[Sequence[Mapping[Any, Any]], stored]
     _: KW_ONLY
-    against: Expr | str | None = None  #: plot both sides against this, on logarithmic axes
+    #: plot both sides against this, on logarithmic axes
+    against: Annotated[Expr | str | None, formula] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        against = None if self.against is None else formula(self.against)
-        vars(self).update(cases=stored(self.cases), against=against)
         if not self.cases:
             raise InputError("The statement has no cases. List at least one.")
 
@@ -163,13 +163,15 @@ class AtCases(Bound):
             for relation, sides in zip(self.relation, found[-1][1], strict=True):
                 if sides.holds is False:
                     return self.refutation(case, relation, "A listed case")
-                rows.append([label, self.shown(relation), brief(sides.small), brief(sides.large)])
+                rows.append([label, self.plain(relation), brief(sides.small), brief(sides.large)])
         strength = weakest(*(case.strength for case, _ in found))
-        open_ = sum(any(sides.holds is None for sides in row) for _, row in found)
+        summary = self.method(context, strength)
+        if undecided := sum(any(sides.holds is None for sides in row) for _, row in found):
+            summary += f" At {undecided} the sides overlap."
         return Evidence(
-            Outcome.INCONCLUSIVE if open_ else Outcome.HOLDS,
+            Outcome.INCONCLUSIVE if undecided else Outcome.HOLDS,
             strength,
-            self.method(context, strength) + f" At {open_} the sides overlap." * bool(open_),
+            summary,
             table=Table(["Case", "Inequality", "Smaller side", "Larger side"], rows),
             plot=self._plot(found),
         )
@@ -182,7 +184,7 @@ class AtCases(Bound):
         for side in (side for r in self.relation for side in (r.lhs, r.rhs)):
             y = [float(case.value(side)) for case, _ in found]
             measured = isinstance(self.where.get(side.name), Quantity)
-            series[side] = Series(self.shown(side), x, y, line=not measured)
+            series[side] = Series(self.plain(side), x, y, line=not measured)
         positive = all(y > 0 for each in series.values() for y in each.y)
         return Plot(str(self.against), "value", list(series.values()), min(x) > 0, positive)
 
@@ -199,12 +201,8 @@ class Simulated(AtCases):
     _: KW_ONLY
     draw: Callable[..., Any]
     variables: Sequence[Expr | str]
-    runs: Operand | str  #: at quick effort; standard takes 4 times as many, and deep 32 times
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if isinstance(self.runs, str):
-            vars(self).update(runs=formula(self.runs))
+    #: at quick effort; standard takes 4 times as many, and deep 32 times
+    runs: Annotated[Operand | str, parsed]
 
     def drawn(self) -> Sequence[str]:
         return [name_of(name) for name in self.variables]

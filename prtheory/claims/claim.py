@@ -1,7 +1,5 @@
 """Claims, and suites of them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,13 +8,14 @@ from difflib import get_close_matches
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Annotated, Any
 
 from ..errors import InputError
 from ..formula import Expr, Operand, formula
 from ..steps import Step
 from .evidence import Outcome
-from .statement import Statement, Unchecked, substitute
+from .fields import Parsed, substitute
+from .statement import Statement, Unchecked
 
 
 class Provenance(StrEnum):
@@ -48,8 +47,12 @@ class Mutant:
         return substitute(changed, constants)
 
 
+def _constants(given: Mapping[Expr, Operand]) -> dict[Expr, Expr]:
+    return {formula(name): formula(value) for name, value in given.items()}
+
+
 @dataclass(frozen=True, eq=False)
-class Claim:
+class Claim(Parsed):
     """A statement, with where it comes from, what it rests on, and how it could be wrong."""
 
     id: str
@@ -58,10 +61,11 @@ class Claim:
     title: str = ""
     source: str = ""  #: such as "Lemma 2.2"
     provenance: Provenance = OURS
-    uses: Sequence[Claim | str] = ()  #: the claims that it rests on, or their ids
-    constants: Mapping[Expr, Operand] = field(default_factory=dict)  #: explicit values of ours
+    uses: Sequence["Claim | str"] = ()  #: the claims that it rests on, or their ids
+    #: explicit values of ours
+    constants: Annotated[Mapping[Expr, Operand], _constants] = field(default_factory=dict)
     mutants: Sequence[Mutant | Mapping[Any, Any]] = ()  #: a mapping is a mutant's `changes`
-    corrected_by: Claim | str | None = None  #: makes this an erratum, expected to be refuted
+    corrected_by: "Claim | str | None" = None  #: makes this an erratum, expected to be refuted
     note: str = ""  #: for the reader: context, or a caveat
     on_paper: str = ""  #: any step from what is checked to the title that is argued in words
     asymptotic: bool = False
@@ -71,8 +75,7 @@ class Claim:
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", self.id):
             raise InputError(f"The id {self.id!r} must be letters, digits, `.`, `_` and `-`.")
-        constants = {formula(name): formula(value) for name, value in self.constants.items()}
-        vars(self).update(constants=constants)
+        super().__post_init__()
         if isinstance(self.mutants, Mapping | Mutant):
             raise InputError(f"{self.id}: give the mutants as a list, as in mutants=[{{c: 0.99}}].")
         if not isinstance(self.statement, Statement):

@@ -7,7 +7,7 @@ and s0. A run that diverges ends there: it reaches nothing more, and it keeps no
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -19,8 +19,9 @@ from ..probability.betting import betting_interval
 from ..simulate.limits import euler
 from ..simulate.results import Runs
 from ..simulate.sgd import Array
-from .sampled import Frequency, Point, Sample, Sampled, shown, words
-from .statement import parsed
+from .fields import Parsed, parsed
+from .notation import Printer, model_line
+from .sampled import Frequency, Point, Sample, Sampled
 
 r, s, t, Psi, k, d, r0, s0 = map(var, ["r", "s", "t", "Psi", "k", "d", "r0", "s0"])
 #: The Euler path of a `Chance`'s drift, from the same start.
@@ -28,12 +29,9 @@ r_bar, s_bar = var("r_bar"), var("s_bar")
 
 
 @dataclass(frozen=True)
-class _Event:
-    relation: Relation
-    steps: Operand
-
-    def __post_init__(self) -> None:
-        vars(self).update(relation=relation(self.relation), steps=parsed(self.steps))
+class _Event(Parsed):
+    relation: Annotated[Relation, relation]
+    steps: Annotated[Operand, parsed]
 
 
 class Reaches(_Event):
@@ -58,12 +56,15 @@ def _run(model: Model, point: Point, until: Sequence[Relation], **options: Any) 
     return simulate(model, d=point.d, until=rule, jobs=1, **options)
 
 
-def _model_lines(model: Model, typeset: bool) -> list[str]:
+def _unless_default(model: Model, show: Printer) -> list[str]:
+    """The line that names the model, which the default model does without."""
     if (model.gradient, model.design, model.eta) == (AMPLITUDE.gradient, "sphere", AMPLITUDE.eta):
         return []
-    eta, g = (shown(part, typeset) for part in (model.eta, model.gradient))
-    step = rf",\ \eta = {eta}" if typeset else f", eta = {eta}"
-    return [words("for ", typeset) + f"g = {g}{step}" + words(f", {model.design} design", typeset)]
+    return [model_line(model, show)]
+
+
+def _floor(steps: Operand, show: Printer) -> str:
+    return show.either(f"⌊{show(steps)}⌋", rf"\lfloor {show(steps)} \rfloor")
 
 
 @lru_cache(maxsize=16)
@@ -81,37 +82,27 @@ class Chance(Frequency):
     """
 
     events: Event | Sequence[Event]
-    model: Model = AMPLITUDE
-    drift: Sequence[Expr] = ()
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self).update(model=as_model(self.model), drift=parsed(self.drift))
+    model: Annotated[Model, as_model] = AMPLITUDE
+    drift: Annotated[Sequence[Expr], parsed] = ()
 
     @property
     def _events(self) -> Sequence[Event]:
         return [self.events] if isinstance(self.events, Event) else self.events
 
-    def subject(self, typeset: bool) -> tuple[str, list[str]]:
+    def subject(self, show: Printer) -> tuple[str, list[str]]:
         lines: list[str] = []
-        le = r"\le" if typeset else "<="
         for event in self._events:
-            steps = shown(event.steps, typeset)
             when, bound = {
-                Reaches: ("at some step ", f"k {le} {steps}"),
-                Stays: ("at every step ", f"k {le} {steps}"),
-                Ends: (
-                    "at the step ",
-                    rf"k = \lfloor {steps} \rfloor" if typeset else f"k = ⌊{steps}⌋",
-                ),
+                Reaches: ("at some step ", f"k {show.le} {show(event.steps)}"),
+                Stays: ("at every step ", f"k {show.le} {show(event.steps)}"),
+                Ends: ("at the step ", f"k = {_floor(event.steps, show)}"),
             }[type(event)]
             lead = "and from there, with k counted anew, " if lines else "E: "
-            lines += [words(lead + when, typeset) + bound + ",", shown(event.relation, typeset)]
+            lines += [show.words(lead + when) + bound + ",", show(event.relation)]
         if self.drift:
-            lines.append(words("where bars mark the Euler path of the drift", typeset))
-        return r"\mathbb{P}(\text{E})" if typeset else "P(E)", lines + _model_lines(
-            self.model, typeset
-        )
+            lines.append(show.words("where bars mark the Euler path of the drift"))
+        lines += _unless_default(self.model, show)
+        return show.either("P(E)", r"\mathbb{P}(\text{E})"), lines
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
         start, alive, work, diverged = point.state, runs, 0.0, 0
@@ -151,14 +142,10 @@ class Chance(Frequency):
 class _Stopped(Sampled):
     """A bounded function of a run that is stopped at the step min(τ, cap)."""
 
-    cap: Operand
-    model: Model = AMPLITUDE
+    cap: Annotated[Operand, parsed]
+    model: Annotated[Model, as_model] = AMPLITUDE
 
     method = "finite-sample (betting)"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self).update(cap=parsed(self.cap), model=as_model(self.model))
 
     def interval(self, point: Point, values: Array, miss: float) -> tuple[float, float]:
         return betting_interval(values, *self.limits(point), miss)
@@ -169,13 +156,12 @@ class _Stopped(Sampled):
         rule, cap = [] if until is None else [until], point.steps(self.cap)
         return _run(self.model, point, rule, runs=runs, start=point.state, max_steps=cap, seed=seed)
 
-    def _definitions(self, until: Relation | None, typeset: bool) -> list[str]:
-        cap = shown(self.cap, typeset)
-        lines = [rf"N = \lfloor {cap} \rfloor" if typeset else f"N = ⌊{cap}⌋"]
+    def _definitions(self, until: Relation | None, show: Printer) -> list[str]:
+        lines = [f"N = {_floor(self.cap, show)}"]
         if until is not None:
-            rule = shown(until, typeset)
-            lines.append(rf"\tau = \min\{{k : {rule}\}}" if typeset else f"τ = min{{k : {rule}}}")
-        return lines + _model_lines(self.model, typeset)
+            rule = show(until)
+            lines.append(show.either(f"τ = min{{k : {rule}}}", rf"\tau = \min\{{k : {rule}\}}"))
+        return lines + _unless_default(self.model, show)
 
 
 @dataclass(frozen=True)
@@ -186,17 +172,13 @@ class MeanTime(_Stopped):
     about twice the upper bound: one far larger needs more runs.
     """
 
-    until: Relation
+    until: Annotated[Relation, relation]
 
     label = "E min(τ, N)/d"
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self).update(until=relation(self.until))
-
-    def subject(self, typeset: bool) -> tuple[str, list[str]]:
-        symbol = r"\mathbb{E}\min(\tau, N)" if typeset else "E min(τ, N)"
-        return symbol, self._definitions(self.until, typeset)
+    def subject(self, show: Printer) -> tuple[str, list[str]]:
+        symbol = show.either("E min(τ, N)", r"\mathbb{E}\min(\tau, N)")
+        return symbol, self._definitions(self.until, show)
 
     def limits(self, point: Point) -> tuple[float, float]:
         return 0, point.steps(self.cap)
@@ -214,26 +196,18 @@ class MeanTime(_Stopped):
 class MeanValue(_Stopped):
     """Bounds on the mean of the formula `of`, clipped to `clip`, at the step min(τ, cap)."""
 
-    of: Expr
-    clip: tuple[Operand, Operand]
-    until: Relation | None = None
+    of: Annotated[Expr, formula]
+    clip: Annotated[tuple[Operand, Operand], parsed]
+    until: Annotated[Relation | None, relation] = None
 
     label = "E X"
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        until = None if self.until is None else relation(self.until)
-        vars(self).update(of=formula(self.of), clip=parsed(self.clip), until=until)
-
-    def subject(self, typeset: bool) -> tuple[str, list[str]]:
-        low, high = (shown(end, typeset) for end in self.clip)
-        step = "N" if self.until is None else r"\min(\tau, N)" if typeset else "min(τ, N)"
-        clipped = words(", clipped to ", typeset) + f"[{low}, {high}]"
-        lines = [
-            f"X = {shown(self.of, typeset)}",
-            words("at the step ", typeset) + f"k = {step}{clipped}",
-        ]
-        return r"\mathbb{E}X" if typeset else "E X", lines + self._definitions(self.until, typeset)
+    def subject(self, show: Printer) -> tuple[str, list[str]]:
+        low, high = map(show, self.clip)
+        step = "N" if self.until is None else show.either("min(τ, N)", r"\min(\tau, N)")
+        clipped = show.words(", clipped to ") + f"[{low}, {high}]"
+        lines = [f"X = {show(self.of)}", show.words("at the step ") + f"k = {step}{clipped}"]
+        return show.either("E X", r"\mathbb{E}X"), lines + self._definitions(self.until, show)
 
     def limits(self, point: Point) -> tuple[float, float]:
         return point.number(self.clip[0]), point.number(self.clip[1])

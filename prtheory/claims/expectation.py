@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 from ..certify import value
 from ..certify.identity import IdentityResult, prove_identity
@@ -12,8 +12,9 @@ from ..errors import InputError
 from ..formula import Expr, formula, var, variables
 from ..model import Model, as_model
 from .evidence import Context, Evidence, Outcome, Strength
-from .identity import Written, identity_evidence
+from .identity import identity_evidence
 from .notation import Printer, model_line
+from .statement import Written
 
 if TYPE_CHECKING:
     from ..symbolic.cases import Case
@@ -21,6 +22,15 @@ if TYPE_CHECKING:
 r, cosine = variables("r cos_theta")
 #: In the value of an `Expectation`, this stands for what the engine derives.
 DERIVED = var("derived")
+
+
+def _means(given: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
+    if not isinstance(given, Mapping) or not given:
+        raise InputError('Give each quantity its expectation, as in {"beta": "1 - s"}.')
+    means = {formula(quantity): formula(mean) for quantity, mean in given.items()}
+    if len(means) < len(given):
+        raise InputError("A quantity stands twice, in two spellings. Leave one out.")
+    return means
 
 
 @dataclass(frozen=True)
@@ -31,19 +41,14 @@ class Expectation(Written):
     the model's parameters. The check derives the expectation and proves the two forms equal.
     """
 
-    model: Model
-    values: Mapping[Expr, Expr]
+    model: Annotated[Model, as_model]
+    values: Annotated[Mapping[Expr, Expr], _means]
 
     def __post_init__(self) -> None:
-        if not isinstance(self.values, Mapping) or not self.values:
-            raise InputError('Give each quantity its expectation, as in {"beta": "1 - s"}.')
-        values = {formula(quantity): formula(mean) for quantity, mean in self.values.items()}
-        model = as_model(self.model)
-        if len(values) < len(self.values):
-            raise InputError("A quantity stands twice, in two spellings. Leave one out.")
-        if DERIVED.name in model.parameters or any(DERIVED.name in q.variables for q in values):
+        super().__post_init__()
+        in_quantity = any(DERIVED.name in quantity.variables for quantity in self.values)
+        if in_quantity or DERIVED.name in self.model.parameters:
             raise InputError("`derived` stands for the engine's value. Rename the parameter.")
-        vars(self).update(model=model, values=values)
 
     def exactly_at(self, quantity: Expr, point: dict[str, Expr]) -> Expr:
         """The claimed value at a point, with the engine's in the place of `DERIVED`."""
@@ -75,10 +80,11 @@ class Expectation(Written):
         return self.model, quantities
 
     def lines(self, show: Printer) -> list[str]:
-        mean = (r"\mathbb{{E}}\left[{}\right]" if show.typeset else "E[{}]").format
+        mean = show.either("E[{}]", r"\mathbb{{E}}\left[{}\right]").format
         derived = [mean(show(q)) for q, claimed in self.values.items() if claimed is DERIVED]
         lines = [", ".join(derived[i : i + 7]) for i in range(0, len(derived), 7)]
-        lines += [show.words("are what the engine derives")] * bool(derived)
+        if derived:
+            lines.append(show.words("are what the engine derives"))
         lines += [
             f"{mean(show(q))} = {show(v)}" for q, v in self.values.items() if v is not DERIVED
         ]

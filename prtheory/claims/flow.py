@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from typing import Annotated
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from ..formula.parse import relation
 from ..simulate.limits import euler, ode, start_of
 from ..simulate.state import State
 from .evidence import Context, Evidence, Outcome, Strength, Table
-from .sampled import Start, shown, starts_text, words
-from .statement import Statement, parsed
+from .fields import Parsed, parsed
+from .notation import Printer
+from .sampled import Start, starts_text
+from .statement import Written
 
 _SLACK = 1e-6  # The integrator's relative error in a time is well below this.
 _ODE_ERROR, _EULER_ERROR = Fraction(1, 10**10), Fraction(1, 10**13)  # relative, in r² and in s
@@ -21,48 +24,34 @@ r, r2, s, t, Psi = variables("r r2 s t Psi")
 
 
 @dataclass(frozen=True)
-class Phase:
+class Phase(Parsed):
     """It ends when `until` holds, and lasts at most `time`: a formula in r and s at its start."""
 
-    until: Relation
-    time: Operand
-
-    def __post_init__(self) -> None:
-        vars(self).update(until=relation(self.until), time=parsed(self.time))
+    until: Annotated[Relation, relation]
+    time: Annotated[Operand, parsed]
 
 
 @dataclass(frozen=True)
-class Flow(Statement):
+class Flow(Written):
     """From each start, the ODE of the drift (ᾱ, β̄) passes through the phases in time.
 
     With a dimension `d`, it is the Euler path with the step 1/d that does.
     """
 
-    drift: Sequence[Expr]
+    drift: Annotated[Sequence[Expr], parsed]
     phases: Sequence[Phase]
-    starts: Sequence[Start]
+    starts: Annotated[Sequence[Start], parsed]
     d: int | None = None
 
-    def __post_init__(self) -> None:
-        vars(self).update(drift=parsed(self.drift), starts=parsed(self.starts))
-
-    def _lines(self, typeset: bool) -> list[str]:
+    def lines(self, show: Printer) -> list[str]:
         path = "The flow" if self.d is None else f"The Euler path with step 1/{self.d}"
-        lines = [words(f"{path} of the drift reaches", typeset)]
+        lines = [show.words(f"{path} of the drift reaches")]
         for i, phase in enumerate(self.phases):
-            lines += [
-                words("and then " * (i > 0), typeset) + shown(phase.until, typeset),
-                words("within the time ", typeset) + shown(phase.time, typeset),
-            ]
+            lead = show.words("and then ") if i else ""
+            lines += [lead + show(phase.until), show.words("within the time ") + show(phase.time)]
         if any(formula(phase.time).variables for phase in self.phases):
-            lines.append(words("with each time taken at the start of its phase", typeset))
+            lines.append(show.words("with each time taken at the start of its phase"))
         return lines
-
-    def latex(self) -> str:
-        return r" \\ ".join(self._lines(True))
-
-    def text(self) -> str:
-        return "\n".join(self._lines(False))
 
     def scope(self) -> str:
         return f"from (r², s) = {starts_text(self.starts)}"

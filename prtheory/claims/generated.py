@@ -1,10 +1,8 @@
 """Inequalities for all cases of some kind, attacked by a search that steers towards the bound."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 from ..errors import InputError
 from .at_cases import Bound, name_of, parameters, stored
@@ -38,12 +36,11 @@ class Property(Bound):
 
     over: Mapping[Any, Any]
     _: KW_ONLY
-    witnesses: Sequence[Mapping[Any, Any]] = ()
+    witnesses: Annotated[Sequence[Mapping[Any, Any]], stored] = ()
     examples: tuple[int, int, int] = (50, 500, 5000)  #: at quick, standard and deep effort
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        vars(self).update(witnesses=stored(self.witnesses))
         if not isinstance(self.over, Mapping) or not self.over:
             raise InputError("Give each name its strategy, as in over={X: laws()}.")
         names: list[str] = []
@@ -78,7 +75,7 @@ class Property(Bound):
             mend = "No generated case met the hypotheses. Generate cases that do."
             return Evidence(Outcome.INCONCLUSIVE, None, mend)
         rows = [
-            [self.shown(relation), *_closest(found, i), _closest(known, i)[0]]
+            [self.plain(relation), *_closest(found, i), _closest(known, i)[0]]
             for i, relation in enumerate(self.relation)
         ]
         reached = ", ".join(row[1] for row in rows)

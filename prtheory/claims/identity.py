@@ -1,9 +1,7 @@
 """Statements about formulas on a whole region: identities and inequalities."""
 
-from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeGuard
+from typing import Annotated, Any
 
 from ..certify.identity import IdentityResult, prove_identity
 from ..certify.kernel.goal import conditions
@@ -11,44 +9,23 @@ from ..certify.kernel.problem import describe_region
 from ..certify.region import INFINITY, Ranges, Relations, as_box, as_relations, two_ends
 from ..formula import Operand, formula, latex, var
 from .evidence import Context, Evidence, Outcome, Strength
-from .notation import Name, Printer
-from .statement import Statement
+from .notation import Printer
+from .statement import Written
 
 
-@dataclass(frozen=True, kw_only=True)
-class Written(Statement):
-    """A statement whose text and LaTeX are written by one method."""
+def _ranges(on: Ranges) -> Ranges:
+    def tree(end: Any) -> Any:
+        return formula(end) if isinstance(end, str) and not INFINITY.fullmatch(end) else end
 
-    names: Sequence[Name] = ()
-
-    @abstractmethod
-    def lines(self, show: Printer) -> list[str]: ...
-
-    def text(self) -> str:
-        show = Printer(self.names, typeset=False)
-        return show.lines(*self.lines(show))
-
-    def latex(self) -> str:
-        show = Printer(self.names, typeset=True)
-        return show.lines(*self.lines(show))
+    return {name: tuple(map(tree, two_ends(formula(name), ends))) for name, ends in on.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
 class OnRegion(Written):
     """`on` gives each variable a range, and `given` adds side conditions."""
 
-    on: Ranges = field(default_factory=dict)
-    given: Relations = ()
-
-    def __post_init__(self) -> None:
-        # Text becomes trees at once, so that constants and mutants can reach into it.
-        ranges = {
-            name: tuple(
-                formula(end) if _is_formula(end) else end for end in two_ends(formula(name), ends)
-            )
-            for name, ends in self.on.items()
-        }
-        vars(self).update(on=ranges, given=as_relations(self.given))
+    on: Annotated[Ranges, _ranges] = field(default_factory=dict)
+    given: Annotated[Relations, as_relations] = ()
 
     def region(self, show: Printer) -> str:
         parts, given = [], as_relations(self.given)
@@ -63,43 +40,34 @@ class OnRegion(Written):
                 parts.append(f"{latex(x)} = {latex(low)}")
             elif low and high:
                 parts.append(rf"{latex(low)} \le {latex(x <= high)}")
+            elif low:
+                parts.append(latex(x >= low))
+            elif high:
+                parts.append(latex(x <= high))
             else:
-                parts.append(
-                    latex(x >= low)
-                    if low
-                    else latex(x <= high)
-                    if high
-                    else rf"{latex(x)} \in \mathbb{{R}}"
-                )
+                parts.append(rf"{latex(x)} \in \mathbb{{R}}")
         parts += map(show, given)
-        return show.words("for ") + (r",\ " if show.typeset else ", ").join(parts) if parts else ""
+        return show.words("for ") + show.listed(parts) if parts else ""
 
     def scope(self) -> str:
         return self.region(Printer(self.names, typeset=False)).removeprefix("for ") or "constants"
-
-
-def _is_formula(end: object) -> TypeGuard[str]:
-    return isinstance(end, str) and not INFINITY.fullmatch(end)
 
 
 @dataclass(frozen=True)
 class Identity(OnRegion):
     """lhs = rhs at every point of the region at which both are defined."""
 
-    lhs: str | Operand
-    rhs: str | Operand
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self).update(lhs=formula(self.lhs), rhs=formula(self.rhs))
+    lhs: Annotated[str | Operand, formula]
+    rhs: Annotated[str | Operand, formula]
 
     def lines(self, show: Printer) -> list[str]:
-        return [f"{show(formula(self.lhs))} = {show(formula(self.rhs))}", self.region(show)]
+        return [f"{show(self.lhs)} = {show(self.rhs)}", self.region(show)]
 
     def scope(self) -> str:
         partial = conditions(formula(self.lhs) - formula(self.rhs))
-        doubtful = any(fact.margin.variables for fact in partial)
-        return super().scope() + ", where both sides are defined" * doubtful
+        if any(fact.margin.variables for fact in partial):
+            return f"{super().scope()}, where both sides are defined"
+        return super().scope()
 
     def check(self, context: Context) -> Evidence:
         return identity_evidence(prove_identity(self.lhs, self.rhs, on=self.on, given=self.given))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 from ..certify import Proof, Substitution, prove
 from ..certify.prover import Lemma
@@ -18,14 +19,10 @@ class Inequality(OnRegion):
     The budget counts boxes, so the outcome is the same on any machine and at any effort.
     """
 
-    claim: Relations
+    claim: Annotated[Relations, as_relations]
     substitutions: Sequence[Substitution] = ()
     lemmas: Sequence[Proof | Lemma] = ()
     boxes: int = 30_000
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self).update(claim=as_relations(self.claim))
 
     def lines(self, show: Printer) -> list[str]:
         return [*map(show, as_relations(self.claim)), self.region(show)]

@@ -4,7 +4,7 @@ import gzip
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from ..certify.kernel.exact import folded
 from ..certify.region import Relations, as_relations
@@ -16,8 +16,8 @@ from ..lyapunov.condition import accepted, prove_all
 from ..marks import STORE
 from ..model import Model, as_model
 from .evidence import Context, Evidence, Outcome, Strength, Table
-from .identity import Written
 from .notation import Printer, model_line
+from .statement import Written
 
 r, d, V = variables("r d V")
 
@@ -65,7 +65,7 @@ def _evidence(*proofs: DriftProof) -> Evidence:
 
 
 def _drift_lines(show: Printer, function: Expr, rate: Operand, region: Relations) -> list[str]:
-    fall = r"\mathbb{E}[V - V'] \ge " if show.typeset else "E[V − V'] >= "
+    fall = show.either("E[V − V'] >= ", r"\mathbb{E}[V - V'] \ge ")
     where = ", ".join(map(show, as_relations(region)))
     inverse = folded(1 / formula(rate))
     step = 1 / (inverse * d) if inverse.value > 1 else rate / d
@@ -79,22 +79,17 @@ def _drift_lines(show: Printer, function: Expr, rate: Operand, region: Relations
 class DriftCondition(_Stored):
     """One step lowers V(r, s, d) by at least rate/d in expectation, on a region."""
 
-    model: Model
-    V: Expr
-    rate: Operand
-    region: Relations
+    model: Annotated[Model, as_model]
+    V: Annotated[Expr, formula]
+    rate: Annotated[Operand, formula]
+    region: Annotated[Relations, as_relations]
     least_d: int
-
-    def __post_init__(self) -> None:
-        # Text becomes trees at once, so that constants and mutants can reach into it.
-        trees = {"V": formula(self.V), "rate": formula(self.rate)}
-        vars(self).update(trees, model=as_model(self.model), region=as_relations(self.region))
 
     def lines(self, show: Printer) -> list[str]:
         return [*_drift_lines(show, self.V, self.rate, self.region), model_line(self.model, show)]
 
     def scope(self) -> str:
-        region = ", ".join(map(Printer(self.names, typeset=False), as_relations(self.region)))
+        region = ", ".join(map(self.plain, as_relations(self.region)))
         return f"{region or 'every state'}, every d ≥ {self.least_d}"
 
     def check(self, context: Context) -> Evidence:
@@ -131,7 +126,7 @@ class FromAnyStart(_Stored):
             third, result = f"E[r'^{n} − r^{n}] <= {settles}", f"Eτ <= ⌈{times}d·log₊ r₀²⌉ + {rest}"
         return [
             *_drift_lines(show, a.V, a.rate, a.region),
-            show(formula(sum(a.floors)) <= V) + (r" \le " if show.typeset else " <= ") + show(top),
+            f"{show(formula(sum(a.floors)) <= V)} {show.le} {show(top)}",
             third,
             show.words("and so the first step outside that region has"),
             result,

@@ -1,9 +1,9 @@
 """Short names for long formulas. They change how a statement looks, never what is checked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ..formula import Expr, Relation, latex, var
+from ..formula import Expr, Operand, Relation, formula, latex, var
 from ..formula.printing import latex_text
 from ..model import Model
 
@@ -30,15 +30,24 @@ class Printer:
     def __init__(self, names: Sequence[Name], *, typeset: bool) -> None:
         self.names, self.typeset = names, typeset
         self.used: list[Name] = []
+        self.le, self.ge = (r"\le", r"\ge") if typeset else ("<=", ">=")
 
-    def __call__(self, item: Expr | Relation, but: Name | None = None) -> str:
+    def __call__(self, item: Operand | Relation | str, but: Name | None = None) -> str:
         names = [name for name in self.names if name is not but]
-        short = item.subs({name.expr: var(name.text) for name in names})
+        tree = item if isinstance(item, Relation) else formula(item)
+        short = tree.subs({name.expr: var(name.text) for name in names})
         self.used += [n for n in names if n.text in short.variables and n not in self.used]
         return latex(short, {n.text: n.latex for n in names}) if self.typeset else str(short)
 
     def words(self, text: str) -> str:
         return latex_text(text) if self.typeset else text
+
+    def either(self, text: str, latex: str) -> str:
+        """For notation that no formula has."""
+        return latex if self.typeset else text
+
+    def listed(self, parts: Iterable[str]) -> str:
+        return self.either(", ", r",\ ").join(parts)
 
     def lines(self, *lines: str) -> str:
         """The lines of a statement, and after them the definitions of the names in it."""
@@ -47,7 +56,7 @@ class Printer:
             if name.spelled_out:
                 start = "" if definitions else self.words("where ")
                 definitions.append(f"{start}{self(name.expr)} = {self(name.expr, but=name)}")
-        return (r" \\ " if self.typeset else "\n").join([*filter(None, lines), *definitions])
+        return self.either("\n", r" \\ ").join([*filter(None, lines), *definitions])
 
 
 def model_line(model: Model, show: Printer) -> str:

@@ -1,12 +1,10 @@
 """Numbers computed from a case, such as a mean or a tail probability, that know how to print."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula
@@ -15,13 +13,25 @@ from ..probability import Bounds, Law, Process, compare, dominance_gap, kolmogor
 from ..probability.confidence import clopper_pearson
 from ..probability.law import count
 from .cases.draws import Sample, in_order
+from .fields import Parsed
 from .notation import Printer
 
 Term: TypeAlias = "Operand | str"
+_USAGE = 'Write a quantity as Quantity(function, [X, ...], "words about #1").'
+
+
+def _arguments(args: Sequence[Any]) -> list[Expr | Relation]:
+    def tree(arg: Any) -> Expr | Relation:
+        is_event = isinstance(arg, Relation) or (isinstance(arg, str) and compares(arg))
+        return relation(arg) if is_event else formula(arg)
+
+    if not isinstance(args, list | tuple):
+        raise InputError(_USAGE)
+    return [tree(arg) for arg in args]
 
 
 @dataclass(frozen=True)
-class Quantity:
+class Quantity(Parsed):
     """`function` of the values of the formulas `args`, which stand for #1, #2, ... in its words.
 
     A formula's value is a fraction, or a `Law` if it mentions one. A bare variable passes on
@@ -33,20 +43,19 @@ class Quantity:
     """
 
     function: Callable[..., Any]
-    args: Sequence[Any]
+    args: Annotated[Sequence[Any], _arguments]
     words: str
     tex: str = ""  #: LaTeX for maths mode; by default, the words
     _: KW_ONLY
     probability: bool = False  #: if so, an upper bound of 1 or more says nothing about it
 
     def __post_init__(self) -> None:
-        if not callable(self.function) or not isinstance(self.args, list | tuple):
-            raise InputError('Write a quantity as Quantity(function, [X, ...], "words about #1").')
-        args = [_argument(arg) for arg in self.args]
+        if not callable(self.function):
+            raise InputError(_USAGE)
+        super().__post_init__()
         for place in re.findall(r"#(\d)", self.words + self.tex):
-            if not 1 <= int(place) <= len(args):
+            if not 1 <= int(place) <= len(self.args):
                 raise InputError(f"`{self.words}` has no argument #{place}. Count them from #1.")
-        vars(self).update(args=args)
 
     @property
     def variables(self) -> frozenset[str]:
@@ -62,11 +71,6 @@ class Quantity:
 
     def __str__(self) -> str:
         return self.written(Printer((), typeset=False))
-
-
-def _argument(arg: Any) -> Expr | Relation:
-    is_event = isinstance(arg, Relation) or (isinstance(arg, str) and compares(arg))
-    return relation(arg) if is_event else formula(arg)
 
 
 def mean(X: Term) -> Quantity:

@@ -1,6 +1,7 @@
 """Statements about ways to use the algorithm: voting, and reusing measurements."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -8,20 +9,16 @@ from ..errors import InputError
 from ..formula import Operand
 from ..model import AMPLITUDE
 from ..simulate import sgd
-from .sampled import Frequency, Point, Sample, shown, words
-from .statement import parsed
+from .fields import parsed
+from .notation import Printer
+from .sampled import Frequency, Point, Sample
 
 
-def _subject(error: Operand, typeset: bool, *pieces: str | Operand) -> tuple[str, list[str]]:
-    """P(the distance ≤ error), with lines that alternate words and formulas."""
-    bound = shown(error, typeset)
-    symbol = (
-        rf"\mathbb{{P}}(\min\|x \pm x^*\| \le {bound})"
-        if typeset
-        else f"P(min ‖x ± x*‖ <= {bound})"
+def _chance_within(error: Operand, show: Printer) -> str:
+    bound = show(error)
+    return show.either(
+        f"P(min ‖x ± x*‖ <= {bound})", rf"\mathbb{{P}}(\min\|x \pm x^*\| \le {bound})"
     )
-    parts = [words(p, typeset) if isinstance(p, str) else shown(p, typeset) for p in pieces]
-    return symbol, ["".join(parts[:3]), "".join(parts[3:])]
 
 
 @dataclass(frozen=True)
@@ -32,19 +29,16 @@ class Vote(Frequency):
     the chain and a random direction give each run's vector exactly in law.
     """
 
-    votes: Operand
-    steps: Operand
-    error: Operand
+    votes: Annotated[Operand, parsed]
+    steps: Annotated[Operand, parsed]
+    error: Annotated[Operand, parsed]
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        vars(self).update({name: parsed(vars(self)[name]) for name in ("votes", "steps", "error")})
-
-    def subject(self, typeset: bool) -> tuple[str, list[str]]:
-        lead = "where x is the majority vote of "
-        return _subject(
-            self.error, typeset, lead, self.votes, " runs", "of ", self.steps, " steps each"
-        )
+    def subject(self, show: Printer) -> tuple[str, list[str]]:
+        words = show.words
+        return _chance_within(self.error, show), [
+            words("where x is the majority vote of ") + show(self.votes) + words(" runs"),
+            words("of ") + show(self.steps) + words(" steps each"),
+        ]
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
         from ..simulate.chain import simulate
@@ -78,22 +72,16 @@ class Reuse(Frequency):
     Each run has its own pool of `measurements` vectors, which is independent of its start.
     """
 
-    measurements: Operand
-    steps: Operand
-    error: Operand
+    measurements: Annotated[Operand, parsed]
+    steps: Annotated[Operand, parsed]
+    error: Annotated[Operand, parsed]
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        formulas = ("measurements", "steps", "error")
-        vars(self).update({name: parsed(vars(self)[name]) for name in formulas})
-
-    def subject(self, typeset: bool) -> tuple[str, list[str]]:
-        return _subject(
-            self.error,
-            typeset,
-            *("where x is SGD after ", self.steps, " steps,"),
-            *("each drawn from the same ", self.measurements, " measurements"),
-        )
+    def subject(self, show: Printer) -> tuple[str, list[str]]:
+        words = show.words
+        return _chance_within(self.error, show), [
+            words("where x is SGD after ") + show(self.steps) + words(" steps,"),
+            words("each drawn from the same ") + show(self.measurements) + words(" measurements"),
+        ]
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
         rng, d, start = np.random.default_rng(seed), point.d, point.state

@@ -9,7 +9,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +17,16 @@ from numpy.typing import NDArray
 from ..certify.region import as_relations
 from ..certify.values import truth
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, formula, latex, sqrt
+from ..formula import Operand, Relation, formula, sqrt
 from ..formula.doubled import evaluate_doubled
 from ..probability.confidence import clopper_pearson
 from ..simulate.rule import whole_part
 from ..simulate.sgd import Array
 from ..simulate.state import State, as_in_a_run
 from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table, combined
-from .statement import Statement, parsed
+from .fields import Parsed, parsed
+from .notation import Printer
+from .statement import Written
 
 Start = tuple[Operand, Operand]
 #: The number of runs at each look.
@@ -72,16 +74,13 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Grid(Parsed):
     """Each start (r², s), which may depend on d, in each dimension. More effort adds dimensions."""
 
     dims: Sequence[int]
-    starts: Sequence[Start] = ((1, 0),)
+    starts: Annotated[Sequence[Start], parsed] = ((1, 0),)
     standard: Sequence[int] = ()
     deep: Sequence[int] = ()
-
-    def __post_init__(self) -> None:
-        vars(self).update(starts=parsed(self.starts))
 
     def points(self, context: Context) -> list[Point]:
         more = context.pick([], [*self.standard], [*self.standard, *self.deep])
@@ -112,36 +111,28 @@ class _Found(NamedTuple):
     runs: int
     work: float
     diverged: int
-    figures: tuple[
-        float, ...
-    ]  #: the estimate, its interval and the two bounds, in the table's unit
+    #: the estimate, its interval and the two bounds, in the table's unit
+    figures: tuple[float, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sampled(Statement):
+class Sampled(Written):
     """at_least ≤ a mean over independent runs ≤ at_most, at each point of a grid.
 
     The bounds are formulas in d and the start's r0 and s0. Every point must satisfy `given`.
     """
 
     at: Grid
-    at_least: Operand | None = None
-    at_most: Operand | None = None
-    given: Sequence[Relation] = ()
+    at_least: Annotated[Operand | None, parsed] = None
+    at_most: Annotated[Operand | None, parsed] = None
+    given: Annotated[Sequence[Relation], as_relations] = ()
 
     label: ClassVar[str]  #: the name of the mean in tables and plots
     method: ClassVar[str]
 
-    def __post_init__(self) -> None:
-        vars(self).update(
-            at_least=parsed(self.at_least),
-            at_most=parsed(self.at_most),
-            given=as_relations(self.given),
-        )
-
     @abstractmethod
-    def subject(self, typeset: bool) -> tuple[str, list[str]]:
-        """The mean as a symbol, and the lines that define it, in LaTeX or as plain text."""
+    def subject(self, show: Printer) -> tuple[str, list[str]]:
+        """The mean as a symbol, and the lines that define it."""
 
     @abstractmethod
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample: ...
@@ -157,22 +148,14 @@ class Sampled(Statement):
     def unit(self, point: Point) -> float:
         return 1
 
-    def _lines(self, typeset: bool) -> list[str]:
-        le, ge = (r"\le", r"\ge") if typeset else ("<=", ">=")
-        symbol, definitions = self.subject(typeset)
+    def lines(self, show: Printer) -> list[str]:
+        symbol, definitions = self.subject(show)
         bounds = [
-            f"{symbol} {op} {shown(bound, typeset)}"
-            for op, bound in ((ge, self.at_least), (le, self.at_most))
+            f"{symbol} {op} {show(bound)}"
+            for op, bound in ((show.ge, self.at_least), (show.le, self.at_most))
             if bound is not None
         ]
-        given = [words("given ", typeset) + shown(part, typeset) for part in self.given]
-        return [*bounds, *definitions, *given]
-
-    def latex(self) -> str:
-        return r" \\ ".join(self._lines(True))
-
-    def text(self) -> str:
-        return "\n".join(self._lines(False))
+        return [*bounds, *definitions, *(show.words("given ") + show(part) for part in self.given)]
 
     def scope(self) -> str:
         return str(self.at)
@@ -286,13 +269,3 @@ def _row(found: _Found) -> list[str]:
     bounds = f"≤ {most}" if least == "-inf" else f"≥ {least}" if most == "inf" else ""
     where = [str(found.point.d), starts_text([found.point.start]), str(found.runs)]
     return [*where, mean, f"[{low}, {high}]", bounds or f"[{least}, {most}]"]
-
-
-def shown(item: Operand | Relation, typeset: bool) -> str:
-    """A formula in LaTeX or as plain text."""
-    tree: Expr | Relation = item if isinstance(item, Relation) else formula(item)
-    return latex(tree) if typeset else str(tree)
-
-
-def words(text: str, typeset: bool) -> str:
-    return rf"\text{{{text}}}" if typeset else text

@@ -1,16 +1,14 @@
 """What every statement has, and the statements that need no engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, formula, latex_text
-from ..model import Model
+from ..formula import Expr, Relation, latex_text
 from .evidence import Context, Evidence, Outcome, Strength, Table, combined
-
-T = TypeVar("T")
+from .fields import Parsed
+from .notation import Name, Printer
 
 
 class Statement(ABC):
@@ -35,35 +33,26 @@ class Statement(ABC):
         return rf"$$\begin{{gathered}}{self.latex()}\end{{gathered}}$$"
 
 
-def parsed(item: Any) -> Any:
-    """A field with trees for the text in it, so that constants and mutants can reach into it."""
-    if type(item) in (list, tuple):
-        return type(item)(map(parsed, item))
-    return formula(item) if isinstance(item, str) else item
+@dataclass(frozen=True, kw_only=True)
+class Written(Statement, Parsed):
+    """A statement whose text and LaTeX are written by one method."""
 
+    names: Sequence[Name] = ()
 
-def substitute(item: T, values: Mapping[Expr, Operand]) -> T:
-    """A copy of a statement with `values` put into every formula that its fields hold."""
-    result: Any = item
-    if isinstance(item, Expr | Relation):
-        result = item.subs(values)
-    elif isinstance(item, Model):  # Its p, y and z are its own.
-        named = {key.name: new for key, new in values.items() if key.name in item.parameters}
-        result = item.at(design=None, **named) if named else item
-    elif type(item) in (list, tuple):
-        result = type(result)(substitute(part, values) for part in result)
-    elif isinstance(item, dict):
-        # A key that is a variable is a name. Any other formula is a quantity, such as c*beta.
-        keys = [key.subs(values) if isinstance(key, Expr) and key.args else key for key in item]
-        if len(set(keys)) < len(keys):
-            raise InputError("With the constants put in, a quantity stands twice. Leave one out.")
-        result = dict(zip(keys, (substitute(part, values) for part in item.values()), strict=True))
-    elif is_dataclass(item):
-        old = {field.name: getattr(item, field.name) for field in fields(item) if field.init}
-        new = {name: substitute(part, values) for name, part in old.items()}
-        if any(new[name] is not old[name] for name in old):
-            result = replace(result, **new)
-    return result  # type: ignore[no-any-return]
+    @abstractmethod
+    def lines(self, show: Printer) -> list[str]: ...
+
+    def text(self) -> str:
+        show = Printer(self.names, typeset=False)
+        return show.lines(*self.lines(show))
+
+    def latex(self) -> str:
+        show = Printer(self.names, typeset=True)
+        return show.lines(*self.lines(show))
+
+    def plain(self, item: Expr | Relation) -> str:
+        """One formula as text, with the statement's names."""
+        return Printer(self.names, typeset=False)(item)
 
 
 @dataclass(frozen=True)

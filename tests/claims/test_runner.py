@@ -27,7 +27,7 @@ from prtheory.claims import (
     model_suite,
     verify,
 )
-from prtheory.claims.statement import substitute
+from prtheory.claims.fields import substitute
 from prtheory.formula import var
 
 x, c = var("x"), var("c")

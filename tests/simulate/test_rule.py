@@ -7,10 +7,10 @@ import pytest
 
 from prtheory import InputError, Model
 from prtheory.claims import Chance, Context, Ends, Grid, MeanTime, MeanValue, Reaches, Stays
+from prtheory.claims.fields import substitute
 from prtheory.claims.flow import Flow, Phase
 from prtheory.claims.recovery import Reuse, Vote
 from prtheory.claims.sampled import Point
-from prtheory.claims.statement import substitute
 from prtheory.formula import formula, var
 from prtheory.formula.doubled import evaluate_doubled
 from prtheory.simulate.chain import simulate
