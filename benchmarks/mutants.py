@@ -27,7 +27,7 @@ def cases_to_refute(parts: list[Property], examples: int, seed: int) -> int | No
     """How many cases the search took, or None if it found no counterexample."""
     for part in parts:
         found = part.search(examples, seed, shrink=False)
-        if found.failure is not None and found.failure.outcome == Outcome.REFUTED:
+        if found.finding is not None and found.finding.outcome == Outcome.REFUTED:
             return found.tried + 1
     return None
 

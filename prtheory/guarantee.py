@@ -108,27 +108,27 @@ def guarantee(
         require_defined(number, {})
         if sign_of(folded(number)) not in signs:
             raise InputError(f"{need}.")
-    dim = int(dim)
+    d = int(dim)
 
     def to_basin(r2: Expr) -> tuple[int, str]:
         return min(
             (
-                _ceiling(a.power * dim * _log_plus(r2))
-                + _ceiling(a.leading * dim * (log(dim) + a.additive)),
+                _ceiling(a.power * d * _log_plus(r2))
+                + _ceiling(a.leading * d * (log(d) + a.additive)),
                 name,
             )
             for name, a in THEOREMS.items()
-            if dim >= a.least_d
+            if d >= a.least_d
         )
 
     mean_in_block, name_in_block = to_basin(10 / delta)
-    block = 3 * mean_in_block + 2 * dim
+    block = 3 * mean_in_block + 2 * d
     blocks = _ceiling(log(2 / delta) / log(F(5, 3)))
-    linear = _ceiling(dim / CONTRACTION * _log_plus(TRAP / epsilon))
-    steps = _ceiling(dim * _log_plus(radius**2)) + blocks * block + linear
+    linear = _ceiling(d / CONTRACTION * _log_plus(TRAP / epsilon))
+    steps = _ceiling(d * _log_plus(radius**2)) + blocks * block + linear
     mean, name = to_basin(radius**2)
     statement = (
-        f"At d = {dim:,}, from any start with ‖x₀‖ ≤ {radius}: with probability at least "
+        f"At d = {d:,}, from any start with ‖x₀‖ ≤ {radius}: with probability at least "
         f"{folded(1 - delta)},\nthe squared error is at most {epsilon} at every step from "
         f"{steps:,} on.\nThe mean of the first step with squared error at most {formula(BASIN)} "
         f"is at most {mean:,}."

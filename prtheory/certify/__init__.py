@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .certificate import Recheck as Recheck
     from .certificate import recheck as recheck
-    from .extrema import Bounds as Bounds
+    from .extrema import Extrema as Extrema
     from .extrema import bound as bound
     from .identity import prove_identity as prove_identity
     from .prover import Proof as Proof
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "certificate": ["Recheck", "recheck"],
-    "extrema": ["Bounds", "bound"],
+    "extrema": ["Extrema", "bound"],
     "identity": ["prove_identity"],
     "prover": ["Proof", "Substitution", "prove"],
     "values": ["enclose", "value"],

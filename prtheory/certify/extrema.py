@@ -38,7 +38,7 @@ class Extremum:
 
 
 @dataclass(frozen=True)
-class Bounds:
+class Extrema:
     """`min.low` is the best constant below the formula, and `max.high` the best above it.
 
     It is true only if the formula is defined and each enclosure is sharp.
@@ -94,7 +94,7 @@ def bound(
     only: str | None = None,
     boxes: int = BOXES // 10,
     timeout: float | None = None,
-) -> Bounds:
+) -> Extrema:
     """Enclose the infimum and the supremum on a region, or `only` the "min" or the "max".
 
     The outer ends are proved by `prove`, and the inner ends are values at exact points.
@@ -120,7 +120,7 @@ def bound(
         found[name] = _extremum(
             f, goal, name == "max", {"on": on, "given": given}, digits, boxes, stop
         )
-    return Bounds(f, describe_region(problem.box, problem.given), domain, **found)
+    return Extrema(f, describe_region(problem.box, problem.given), domain, **found)
 
 
 def _extremum(

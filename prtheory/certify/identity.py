@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Literal
 
 from ..formula import Operand, formula
 from .exclusive import exclusive
@@ -11,6 +10,7 @@ from .kernel.exact import Point, folded, in_region, is_defined, sign_of
 from .kernel.goal import Fact, Invalid, fixed_values
 from .kernel.interval import enclosure
 from .kernel.normal import NormalForm
+from .prover import Verdict
 from .region import Ranges, Relations, as_box, as_relations, require_ranges
 from .samples import centre, corners, sample, scattered, simplest_first
 
@@ -21,7 +21,7 @@ POINTS = 6
 class IdentityResult:
     """The outcome of `prove_identity`. It is true only if the verdict is "proved"."""
 
-    verdict: Literal["proved", "refuted", "unknown"]
+    verdict: Verdict
     reason: str
     witness: Point = field(default_factory=dict)
 

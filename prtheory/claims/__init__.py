@@ -1,10 +1,11 @@
 """Statements, claims, suites, and the runner that checks them."""
 
+from ..outcome import Outcome
 from .at_cases import AtCases, Simulated
 from .at_points import ByQuadrature, BySGD
 from .claim import OURS, PRINTED, RECONSTRUCTED, Claim, Mutant, Provenance, Section, Suite
 from .dynamics import Chance, Ends, MeanTime, MeanValue, Reaches, Stays
-from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table
+from .evidence import Context, Evidence, Plot, Series, Strength, Table
 from .expectation import DERIVED, Expectation
 from .generated import Property
 from .identity import Identity

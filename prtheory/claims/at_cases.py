@@ -11,9 +11,10 @@ import numpy as np
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, relations, var
 from ..formula.tokens import plain_name
+from ..outcome import Outcome
 from .cases.case import Case, Sides, brief, weakest
 from .cases.draws import Sample
-from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table
+from .evidence import Context, Evidence, Plot, Series, Strength, Table
 from .fields import parsed
 from .notation import Printer
 from .quantities import Definition, Quantity

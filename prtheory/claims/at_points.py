@@ -8,9 +8,10 @@ import numpy as np
 from ..certify import enclose, value
 from ..formula import Expr, Operand, formula, variables
 from ..formula.numeric import functions_of, numpy_arithmetic
+from ..outcome import Outcome
 from ..probability.confidence import bernstein_radius, catoni_mean
 from ..simulate.single_steps import single_steps
-from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table, combined
+from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
 from .expectation import Expectation
 from .statement import Statement
 
@@ -88,7 +89,7 @@ class ByQuadrature(AtPoints):
                     )
         count = len(self.points(context)) * len(self.expectation.values)
         return Evidence(
-            combined([Outcome.HOLDS] * count),
+            Outcome.HOLDS if count else Outcome.INCONCLUSIVE,
             Strength.TESTED,
             f"{count} values agree with quadrature, split at the kinks, to 1e-{self.digits} of "
             f"their size. The largest difference is {worst:.1e}.",

@@ -12,8 +12,8 @@ from typing import Annotated, Any
 
 from ..errors import InputError
 from ..formula import Expr, Operand, formula
+from ..outcome import Outcome
 from ..steps import Step
-from .evidence import Outcome
 from .fields import Parsed, substitute
 from .statement import Statement, Unchecked
 

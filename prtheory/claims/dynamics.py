@@ -21,7 +21,7 @@ from ..simulate.results import Runs
 from ..simulate.sgd import Array
 from .fields import Parsed, parsed
 from .notation import Printer, model_line
-from .sampled import Frequency, Point, Sample, Sampled
+from .sampled import Batch, Frequency, Point, Sampled
 
 r, s, t, Psi, k, d, r0, s0 = map(var, ["r", "s", "t", "Psi", "k", "d", "r0", "s0"])
 #: The Euler path of a `Chance`'s drift, from the same start.
@@ -104,7 +104,7 @@ class Chance(Frequency):
         lines += _unless_default(self.model, show)
         return show.either("P(E)", r"\mathbb{P}(\text{E})"), lines
 
-    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
         start, alive, work, diverged = point.state, runs, 0.0, 0
         for i, (event, own) in enumerate(
             zip(self._events, seed.spawn(len(self._events)), strict=True)
@@ -135,7 +135,7 @@ class Chance(Frequency):
             work, diverged = work + done.steps.sum(), diverged + int(done.diverged.sum())
             if not alive:
                 break
-        return Sample(np.arange(runs) < alive, work, diverged)
+        return Batch(np.arange(runs) < alive, work, diverged)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -186,10 +186,10 @@ class MeanTime(_Stopped):
     def unit(self, point: Point) -> float:
         return point.d
 
-    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
         done = self._stopped(self.until, point, runs, seed)
         times = np.minimum(done.times, done.max_steps)
-        return Sample(times, done.steps.sum(), int(done.diverged.sum()))
+        return Batch(times, done.steps.sum(), int(done.diverged.sum()))
 
 
 @dataclass(frozen=True)
@@ -212,10 +212,10 @@ class MeanValue(_Stopped):
     def limits(self, point: Point) -> tuple[float, float]:
         return point.number(self.clip[0]), point.number(self.clip[1])
 
-    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
         done = self._stopped(self.until, point, runs, seed)
         found = done.final.evaluate(self.of.subs(point.values), k=done.steps)
         if np.isnan(found).any():
             raise InputError(f"`{self.of}` is undefined at the end of some runs at d = {point.d}.")
         values = np.clip(np.broadcast_to(found, runs), *self.limits(point))
-        return Sample(values, done.steps.sum(), int(done.diverged.sum()))
+        return Batch(values, done.steps.sum(), int(done.diverged.sum()))

@@ -8,16 +8,10 @@ from zlib import crc32
 
 import numpy as np
 
+from ..outcome import Outcome
+
 T = TypeVar("T")
 Effort = Literal["quick", "standard", "deep"]
-
-
-class Outcome(StrEnum):
-    HOLDS = "holds"
-    REFUTED = "refuted"
-    INCONCLUSIVE = "inconclusive"
-    ERROR = "error"
-    UNCHECKED = "unchecked"
 
 
 class Strength(StrEnum):

@@ -11,7 +11,8 @@ from ..certify.scope import Scope
 from ..errors import InputError
 from ..formula import Expr, formula, var, variables
 from ..model import Model, as_model
-from .evidence import Context, Evidence, Outcome, Strength
+from ..outcome import Outcome
+from .evidence import Context, Evidence, Strength
 from .identity import identity_evidence
 from .notation import Printer, model_line
 from .statement import Written

@@ -10,9 +10,10 @@ import numpy as np
 
 from ..formula import Expr, Operand, Relation, formula, maximum, minimum, sqrt, variables
 from ..formula.parse import relation
+from ..outcome import Outcome
 from ..simulate.limits import euler, ode, start_of
 from ..simulate.state import State
-from .evidence import Context, Evidence, Outcome, Strength, Table
+from .evidence import Context, Evidence, Strength, Table
 from .fields import Parsed, parsed
 from .notation import Printer
 from .sampled import Start, starts_text

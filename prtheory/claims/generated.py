@@ -5,18 +5,20 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any
 
 from ..errors import InputError
+from ..outcome import Outcome
 from .at_cases import Bound, name_of, parameters, stored
 from .cases.case import Case
-from .evidence import Context, Evidence, Outcome, Strength, Table
+from .evidence import Context, Evidence, Strength, Table
 
 
 @dataclass
-class Search:
+class Trials:
     """What became of the cases that were tried."""
 
     tried: int = 0  #: those that met the hypotheses
     undecided: int = 0  #: those at which the two sides agree to within the precision
-    failure: Evidence | None = None  #: the last one, which after shrinking is the simplest
+    #: The last refutation or error, which after shrinking is the simplest.
+    finding: Evidence | None = None
     #: For each inequality, by its index: the greatest `Sides.closeness`, and the case that had it.
     closest: dict[int, tuple[float, dict[str, str]]] = field(default_factory=dict)
 
@@ -63,14 +65,14 @@ class Property(Bound):
 
     def check(self, context: Context) -> Evidence:
         self.require((name for key in self.over for name in _names(key)), "over={...}")
-        known = Search()
+        known = Trials()
         for witness in self.witnesses:
             self._attempt(witness, known, "A stored case")
-            if known.failure is not None:
-                return known.failure
+            if known.finding is not None:
+                return known.finding
         found = self.search(context.pick(*self.examples), int(context.seeds().generate_state(1)[0]))
-        if found.failure is not None:
-            return found.failure
+        if found.finding is not None:
+            return found.finding
         if not found.tried:
             mend = "No generated case met the hypotheses. Generate cases that do."
             return Evidence(Outcome.INCONCLUSIVE, None, mend)
@@ -93,7 +95,7 @@ class Property(Bound):
             table=Table(["Inequality", "Closest generated", "At", "Closest stored"], rows),
         )
 
-    def search(self, examples: int, seed: int, *, shrink: bool = True) -> Search:
+    def search(self, examples: int, seed: int, *, shrink: bool = True) -> Trials:
         """Let Hypothesis look for a counterexample, with no help from the witnesses."""
         from unittest.mock import patch
 
@@ -101,12 +103,14 @@ class Property(Bound):
         from hypothesis import HealthCheck, Phase, Verbosity, strategies
         from hypothesis.errors import Flaky, Unsatisfiable
 
-        found = Search()
+        found, phases = Trials(), [Phase.generate, Phase.target]
+        if shrink:
+            phases.append(Phase.shrink)
 
         @hypothesis.seed(seed)
         @hypothesis.settings(
             max_examples=examples,
-            phases=[Phase.generate, Phase.target, *[Phase.shrink] * shrink],
+            phases=phases,
             database=None,
             deadline=None,
             derandomize=False,
@@ -133,7 +137,7 @@ class Property(Bound):
                 pass
             except Flaky:
                 mend = "The same case gave two results. Keep randomness out of the quantities."
-                found.failure = Evidence(Outcome.ERROR, None, mend)
+                found.finding = Evidence(Outcome.ERROR, None, mend)
         return found
 
     def _draw(self, draw: Callable[[Any], Any]) -> dict[str, Any]:
@@ -145,7 +149,7 @@ class Property(Bound):
             values.update(zip(_names(key), drawn if type(key) is tuple else [drawn], strict=True))
         return values
 
-    def _attempt(self, values: Mapping[str, Any], log: Search, kind: str) -> list[float] | None:
+    def _attempt(self, values: Mapping[str, Any], log: Trials, kind: str) -> list[float] | None:
         """The closeness of each inequality; none if the case is excluded, and None if it fails."""
         case = Case(values, self.where)
         try:
@@ -155,12 +159,12 @@ class Property(Bound):
             for relation in self.relation:
                 found.append(case.sides(relation))
                 if found[-1].holds is False:
-                    log.failure = self.refutation(case, relation, kind)
+                    log.finding = self.refutation(case, relation, kind)
                     return None
         except Exception as error:  # The user's own function may raise anything.
             name = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             summary = f"{kind} could not be computed. {name}{error}"
-            log.failure = Evidence(Outcome.ERROR, None, summary, case.describe())
+            log.finding = Evidence(Outcome.ERROR, None, summary, case.describe())
             return None
         log.tried += 1
         log.undecided += any(sides.holds is None for sides in found)
@@ -175,7 +179,7 @@ def _names(key: Any) -> list[str]:
     return [name_of(name) for name in (key if type(key) is tuple else [key])]
 
 
-def _closest(search: Search, i: int) -> tuple[str, str]:
+def _closest(search: Trials, i: int) -> tuple[str, str]:
     score, case = search.closest.get(i, (None, {}))
     if score is None or score < 0:
         return "none" if score is None else "0 = 0", ""

@@ -8,7 +8,8 @@ from ..certify.kernel.goal import conditions
 from ..certify.kernel.problem import describe_region
 from ..certify.region import INFINITY, Ranges, Relations, as_box, as_relations, two_ends
 from ..formula import Operand, formula, latex, var
-from .evidence import Context, Evidence, Outcome, Strength
+from ..outcome import Outcome
+from .evidence import Context, Evidence, Strength
 from .notation import Printer
 from .statement import Written
 

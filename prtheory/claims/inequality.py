@@ -7,7 +7,8 @@ from typing import Annotated
 from ..certify import Proof, Substitution, prove
 from ..certify.prover import Lemma
 from ..certify.region import Relations, as_relations
-from .evidence import Context, Evidence, Outcome, Strength
+from ..outcome import Outcome
+from .evidence import Context, Evidence, Strength
 from .identity import OnRegion
 from .notation import Printer
 

@@ -15,7 +15,8 @@ from ..lyapunov.any_start import Argument
 from ..lyapunov.condition import accepted, prove_all
 from ..marks import STORE
 from ..model import Model, as_model
-from .evidence import Context, Evidence, Outcome, Strength, Table
+from ..outcome import Outcome
+from .evidence import Context, Evidence, Strength, Table
 from .notation import Printer, model_line
 from .statement import Written
 

@@ -11,7 +11,7 @@ from ..model import AMPLITUDE
 from ..simulate import sgd
 from .fields import parsed
 from .notation import Printer
-from .sampled import Frequency, Point, Sample
+from .sampled import Batch, Frequency, Point
 
 
 def _chance_within(error: Operand, show: Printer) -> str:
@@ -40,7 +40,7 @@ class Vote(Frequency):
             words("of ") + show(self.steps) + words(" steps each"),
         ]
 
-    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
         from ..simulate.chain import simulate
         from ..solver import distance, majority
 
@@ -62,7 +62,7 @@ class Vote(Frequency):
             across *= (t / np.linalg.norm(across, axis=1))[:, None]
             errors.append(distance(majority(np.column_stack([s, across])), signal))
         work = runs * votes * (steps + votes * point.d)
-        return Sample(np.array(errors) <= point.number(self.error), work)
+        return Batch(np.array(errors) <= point.number(self.error), work)
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Reuse(Frequency):
             words("each drawn from the same ") + show(self.measurements) + words(" measurements"),
         ]
 
-    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample:
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
         rng, d, start = np.random.default_rng(seed), point.d, point.state
         m, steps = point.steps(self.measurements), point.steps(self.steps)
         signal, across = np.eye(2, d)
@@ -95,4 +95,4 @@ class Reuse(Frequency):
             for _ in range(steps):
                 x = sgd.step(AMPLITUDE, x, pools[np.arange(n), rng.integers(m, size=n)], signal)
             errors.append(np.linalg.norm(np.abs(x) - signal, axis=1))
-        return Sample(np.concatenate(errors) <= point.number(self.error), runs * steps * d * 3)
+        return Batch(np.concatenate(errors) <= point.number(self.error), runs * steps * d * 3)

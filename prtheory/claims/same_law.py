@@ -10,9 +10,10 @@ import numpy as np
 
 from ..certify.values import describe
 from ..errors import InputError
+from ..outcome import Outcome
 from ..probability.confidence import dkw_radius
 from ..simulate.sgd import Array
-from .evidence import Context, Evidence, Outcome, Strength, Table, combined
+from .evidence import Context, Evidence, Strength, Table, combined
 from .resolution import Distance, distance, resolution, spread_and_size
 from .statement import Statement
 

@@ -19,11 +19,12 @@ from ..certify.values import truth
 from ..errors import InputError
 from ..formula import Operand, Relation, formula, sqrt
 from ..formula.doubled import evaluate_doubled
+from ..outcome import Outcome
 from ..probability.confidence import clopper_pearson
 from ..simulate.rule import whole_part
 from ..simulate.sgd import Array
 from ..simulate.state import State, as_in_a_run
-from .evidence import Context, Evidence, Outcome, Plot, Series, Strength, Table, combined
+from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
 from .fields import Parsed, parsed
 from .notation import Printer
 from .statement import Written
@@ -99,7 +100,9 @@ class Grid(Parsed):
         return f"d = {listed(self.dims)}{extra}, from (r², s) = {starts_text(self.starts)}"
 
 
-class Sample(NamedTuple):
+class Batch(NamedTuple):
+    """The runs that one look adds."""
+
     values: Array | NDArray[np.bool_]  #: one for each run
     work: float  #: in steps of the chain, or their like
     diverged: int = 0
@@ -135,7 +138,7 @@ class Sampled(Written):
         """The mean as a symbol, and the lines that define it."""
 
     @abstractmethod
-    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Sample: ...
+    def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch: ...
 
     @abstractmethod
     def limits(self, point: Point) -> tuple[float, float]:

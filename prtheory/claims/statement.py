@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from ..errors import InputError
 from ..formula import Expr, Relation, latex_text
-from .evidence import Context, Evidence, Outcome, Strength, Table, combined
+from ..outcome import Outcome
+from .evidence import Context, Evidence, Strength, Table, combined
 from .fields import Parsed
 from .notation import Name, Printer
 

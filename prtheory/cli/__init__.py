@@ -14,7 +14,7 @@ from ..errors import InputError
 from . import commands
 from .limits import LIMITS, Late, limited
 from .output import Exit, guard_streams, print_json
-from .supervisor import State, supervise, tell
+from .supervisor import Progress, supervise, tell
 
 # Typer takes this class from Click or from a copy of its own, and exports only a subclass.
 _UsageError: Any = typer.BadParameter.__base__
@@ -35,23 +35,23 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     guard_streams()
-    state = supervise(_run)
-    if state.signal:
-        status = 128 + state.signal
-        _complain(state, f"Stopped by {signal.Signals(state.signal).name}.")
-    elif state.late:
+    progress = supervise(_run)
+    if progress.signal:
+        status = 128 + progress.signal
+        _complain(progress, f"Stopped by {signal.Signals(progress.signal).name}.")
+    elif progress.late:
         status = Exit.UNDECIDED
-        if "verdict" in state.when_late and not _wants_json():
-            print(state.when_late["verdict"])
-        _complain(state, state.when_late["error"])
-        state.answer |= state.when_late
-    elif state.status is None:
+        if "verdict" in progress.when_late and not _wants_json():
+            print(progress.when_late["verdict"])
+        _complain(progress, progress.when_late["error"])
+        progress.answer |= progress.when_late
+    elif progress.status is None:
         status = Exit.UNDECIDED
-        _complain(state, "The command's process died. If memory ran out, ask for less.")
+        _complain(progress, "The command's process died. If memory ran out, ask for less.")
     else:
-        status = state.status
-    if state.answer and _wants_json():
-        print_json(state.answer)
+        status = progress.status
+    if progress.answer and _wants_json():
+        print_json(progress.answer)
     sys.exit(status)
 
 
@@ -78,9 +78,9 @@ def _run() -> int:
     return status
 
 
-def _complain(state: State, message: str) -> None:
+def _complain(progress: Progress, message: str) -> None:
     print(message, file=sys.stderr)
-    state.answer["error"] = message
+    progress.answer["error"] = message
 
 
 def _wants_json() -> bool:

@@ -21,7 +21,7 @@ _supervisor: Connection | None = None
 
 
 @dataclass
-class State:
+class Progress:
     """What the supervisor knows of a command."""
 
     seconds: float = inf  #: it is stopped this long after it says so
@@ -33,34 +33,34 @@ class State:
 
 
 def tell(**news: Any) -> bool:
-    """Set fields of the supervisor's `State`. False if this command has no supervisor."""
+    """Set fields of the supervisor's `Progress`. False if this command has no supervisor."""
     if _supervisor is not None:
         _supervisor.send(news)
     return _supervisor is not None
 
 
-def supervise(command: Callable[[], int]) -> State:
+def supervise(command: Callable[[], int]) -> Progress:
     """Run a command until it returns its status, runs out of time, dies, or a signal comes."""
-    state = State()
+    progress = Progress()
 
     def note(number: int, _: object) -> None:
-        state.signal = number
+        progress.signal = number
 
     child = Child(partial(_work, command))
     _on_ending(note)
     try:
-        _follow(child, state)
-        if state.status is None and (state.late or state.signal):
+        _follow(child, progress)
+        if progress.status is None and (progress.late or progress.signal):
             child.process.terminate()
         child.process.join(_UNWINDING)
     finally:
         child.kill()
-    return state
+    return progress
 
 
-def _follow(child: Child, state: State) -> None:
+def _follow(child: Child, progress: Progress) -> None:
     deadline = inf
-    while state.status is None and state.signal is None and not state.late:
+    while progress.status is None and progress.signal is None and not progress.late:
         if child.connection.poll(0.05):
             try:
                 news = child.connection.recv()
@@ -68,10 +68,10 @@ def _follow(child: Child, state: State) -> None:
                 return
             if "seconds" in news:
                 deadline = monotonic() + news["seconds"]
-            state.answer |= news.pop("answer", {})
-            vars(state).update(news)
+            progress.answer |= news.pop("answer", {})
+            vars(progress).update(news)
         elif monotonic() > deadline:
-            state.late = True
+            progress.late = True
         elif not child.process.is_alive() and not child.connection.poll():
             return
 

@@ -61,8 +61,8 @@ class Candidate:
 
     @staticmethod
     def of(V: Expr) -> Candidate:
-        for name in sorted(V.variables - {"r", "s", "d"}):
-            raise InputError(f"V may use r, s and d. Give `{name}` a value.")
+        if unknown := V.variables - {"r", "s", "d"}:
+            raise InputError(f"V may use r, s and d. Give `{min(unknown)}` a value.")
         polynomial, smooth, slopes = [], [], []
         for term in _terms(folded(V)):
             if degree(term, ["r", "s"]) < inf:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
 from math import inf
-from typing import Literal
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from ..certify.kernel.exact import Point, all_hold, folded
 from ..certify.kernel.goal import Fact, conditions
 from ..certify.kernel.interval import enclosure
 from ..certify.kernel.problem import Problem
-from ..certify.prover import EmptyRegion
+from ..certify.prover import EmptyRegion, Verdict
 from ..certify.region import Ranges, Relations, as_problem, as_relations
 from ..certify.scope import Scope
 from ..certify.values import describe, rounded
@@ -38,7 +37,7 @@ BOXES = 400_000
 class DriftProof:
     """The outcome of `prove_drift`. It is true only if the verdict is "proved"."""
 
-    verdict: Literal["proved", "refuted", "unknown"]
+    verdict: Verdict
     reason: str
     witness: Point | None = None
     #: the inequalities that together give the condition, by what each is for

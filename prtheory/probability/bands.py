@@ -1,11 +1,12 @@
 """Dominance between samples, scipy.stats distributions and finite laws, from bands around F."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
+from ..outcome import Outcome
 from .confidence import checked_miss, dkw_radius
 from .dominance import dominance_gap
 from .envelopes import Continuous, Discrete, read
@@ -22,13 +23,13 @@ class Comparison:
     It is true only if the verdict is "holds".
     """
 
-    verdict: Literal["holds", "refuted", "inconclusive"]
+    verdict: Outcome
     low: float
     high: float
     miss: float
 
     def __bool__(self) -> bool:
-        return self.verdict == "holds"
+        return self.verdict == Outcome.HOLDS
 
 
 def compare(X: Any, Y: Any, *, delta: Number = 0, miss: float = 1e-6) -> Comparison:
@@ -45,8 +46,8 @@ def compare(X: Any, Y: Any, *, delta: Number = 0, miss: float = 1e-6) -> Compari
     miss = checked_miss(miss)
     if isinstance(X, Law) and isinstance(Y, Law):
         gap = dominance_gap(X, Y)
-        holds = gap <= rational(delta)
-        return Comparison("holds" if holds else "refuted", float(gap), float(gap), 0.0)
+        verdict = Outcome.HOLDS if gap <= rational(delta) else Outcome.REFUTED
+        return Comparison(verdict, float(gap), float(gap), 0.0)
     F, G = _on_one_scale(read(X, "X"), read(Y, "Y"))
     sizes = [side.draws for side in (F, G) if isinstance(side, Discrete) and side.draws]
     radius = sum(dkw_radius(n, miss / len(sizes)) for n in sizes) + 2 * _ROUNDING
@@ -59,12 +60,11 @@ def compare(X: Any, Y: Any, *, delta: Number = 0, miss: float = 1e-6) -> Compari
     most = np.append(f.most_before, 1) - np.append(0, g.least)
     low = max(0.0, float(np.max(f.least - g.most)) - radius)
     high = min(1.0, float(np.max(most)) + radius)
-    return Comparison(
-        "holds" if high <= allowed else "refuted" if low > allowed else "inconclusive",
-        low,
-        high,
-        miss if sizes else 0.0,
-    )
+    if high <= allowed:
+        verdict = Outcome.HOLDS
+    else:
+        verdict = Outcome.REFUTED if low > allowed else Outcome.INCONCLUSIVE
+    return Comparison(verdict, low, high, miss if sizes else 0.0)
 
 
 def _on_one_scale(*sides: Continuous | Discrete) -> list[Continuous | Discrete]:

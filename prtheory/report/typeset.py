@@ -49,10 +49,10 @@ def mathml(latex: str, fallback: str = "", *, display: bool = True) -> Markup:
         if tag == "mtext" and (place := re.fullmatch(r"WORDS(\d+)", text)):
             text = words[int(place[1])].replace(" ", "\N{NO-BREAK SPACE}")
         kept = "".join(f' {k}="{escape(v)}"' for k, v in element.attrib.items() if k in _ATTRIBUTES)
-        kept += ' displaystyle="true"' * (tag == "math" and display)
-        kept += ' stretchy="false"' * (
-            tag == "mo" and "fence" not in element.attrib and "stretchy" not in element.attrib
-        )
+        if tag == "math" and display:
+            kept += ' displaystyle="true"'
+        if tag == "mo" and "fence" not in element.attrib and "stretchy" not in element.attrib:
+            kept += ' stretchy="false"'
         return f"<{tag}{kept}>{escape(text)}{''.join(map(write, element))}</{tag}>"
 
     try:

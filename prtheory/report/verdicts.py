@@ -7,7 +7,7 @@ from ..claims.running.record import Result, Run
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Legend:
     name: str
     plural: str
     meaning: str
@@ -18,29 +18,29 @@ class Verdict:
 VERDICTS = {
     verdict.name: verdict
     for verdict in (
-        Verdict(
+        Legend(
             "proved",
             "proved",
             "by exact algebra or a checked certificate, within its scope",
             "green",
         ),
-        Verdict(
+        Legend(
             "simulated",
             "simulated",
             "within a tolerance at listed points, by a confidence bound",
             "blue",
         ),
-        Verdict(
+        Legend(
             "tested", "tested", "on generated or listed cases; no counterexample was found", "cyan"
         ),
-        Verdict(
+        Legend(
             "on paper",
             "on paper",
             "a standard result that is cited, and not checked here",
             "yellow",
         ),
-        Verdict("unchecked", "unchecked", "no check exists; the reason is given", "yellow"),
-        Verdict(
+        Legend("unchecked", "unchecked", "no check exists; the reason is given", "yellow"),
+        Legend(
             "erratum",
             "errata",
             "a printed statement that is refuted, beside its correction",

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..certify.certificate import save_certificates
 from ..certify.exclusive import exclusive
-from ..certify.extrema import Bounds, Extremum, bound
+from ..certify.extrema import Extrema, Extremum, bound
 from ..certify.kernel.exact import Point, in_region
 from ..certify.kernel.goal import Fact
 from ..certify.prover import BOXES, EmptyRegion, Proof, Verdict, both_sides
@@ -143,13 +143,13 @@ def bound_for(
     digits: int = 10,
     boxes: int = BOXES // 10,
     timeout: float | None = None,
-) -> Bounds:
+) -> Extrema:
     """As `bound`, with `alpha` and `beta` standing for the model's drift. `at` gives values."""
     deadline, f = monotonic() + (timeout or inf), formula(expr)
     question = Question(as_model(model), [f >= 0], on, given, at)
     region = question.setting.removeprefix(" for ").removeprefix(", ")
     if (fault := question.fault()) is not None:
-        return Bounds(f, region, fault)
+        return Extrema(f, region, fault)
     parts, found = list(question.cases()), []
     if not parts:
         raise question.empty()
@@ -158,10 +158,10 @@ def bound_for(
         written_out = question.written_out(f >= 0, case).lhs
         one = bound(written_out, **case.scope.region, digits=digits, boxes=boxes, timeout=seconds)
         if not one.domain:
-            return Bounds(f, region, replace(one.domain, witness=_whole(one.domain.witness, case)))
+            return Extrema(f, region, replace(one.domain, witness=_whole(one.domain.witness, case)))
         found.append([_placed(end, case) for end in (one.min, one.max) if end])
     minima, maxima = zip(*found, strict=True)
-    return Bounds(f, region, one.domain, _least(minima), _greatest(maxima))
+    return Extrema(f, region, one.domain, _least(minima), _greatest(maxima))
 
 
 def _counterexample(

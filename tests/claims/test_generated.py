@@ -61,7 +61,7 @@ def test_a_witness_outside_the_hypotheses_refutes_nothing():
 def test_the_search_is_steered_to_a_corner_that_chance_would_miss():
     names = variables("a b c d e f")
     corner = Property(sum(names) < 5990, {name: st.integers(0, 1000) for name in names})
-    assert corner.search(1500, 0, shrink=False).failure.outcome == "refuted"
+    assert corner.search(1500, 0, shrink=False).finding.outcome == "refuted"
 
 
 @pytest.mark.parametrize(

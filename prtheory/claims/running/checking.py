@@ -9,9 +9,10 @@ from flint import ctx
 from mpmath import mp
 
 from ...formula import evaluate, formula, latex
+from ...outcome import Outcome
 from ...workers import DeadlinePassed, Routine, TaskTimedOut, Worker, WorkerDied
 from ..claim import Claim, id_of
-from ..evidence import Context, Evidence, Outcome
+from ..evidence import Context, Evidence
 from .record import Constant, MutantResult, Mutants, Result, as_stored
 
 T = TypeVar("T")

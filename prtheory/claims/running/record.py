@@ -11,9 +11,10 @@ import msgspec
 from ...errors import InputError
 from ...files import write
 from ...marks import RECORD
+from ...outcome import Outcome
 from ...steps import Step
 from ..claim import Provenance
-from ..evidence import Effort, Evidence, Outcome, Strength
+from ..evidence import Effort, Evidence, Strength
 
 FORMAT = "prtheory-run/1"
 _BRIEF = 60  # The most characters in which a table lists cases.

@@ -11,9 +11,10 @@ from typing import Any
 import cloudpickle
 
 from ...cluster import connect
+from ...outcome import Outcome
 from ...workers import Routine, Worker, interleave
 from ..claim import Claim
-from ..evidence import Evidence, Outcome
+from ..evidence import Evidence
 from .checking import KILLED_ITS_WORKER, RUN_OUT_OF_TIME, Checker, error_of, unfinished
 from .record import Result
 
