@@ -37,7 +37,7 @@ def numpy_chain(batch):
 def numpy_sgd(batch):
     signal, x, steps = np.eye(1, D)[0], np.tile(np.eye(2, D)[1], (batch, 1)), 2**12 // batch
     for _ in range(steps):
-        x = sgd.step(AMPLITUDE, x, sgd.measurements(AMPLITUDE, D, batch, rng), signal)
+        x = sgd.step(AMPLITUDE, x, AMPLITUDE.design.sample(rng, batch, D), signal)
     return batch * steps
 
 

@@ -5,7 +5,7 @@ from math import ceil, exp, log
 import numpy as np
 from numpy.typing import NDArray
 
-from prtheory.model import AMPLITUDE
+from prtheory import AMPLITUDE
 from prtheory.simulate.reference import draw
 
 Array = NDArray[np.float64]

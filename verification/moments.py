@@ -93,7 +93,7 @@ def both_checks(id: str, title: str, model: Model) -> list[Claim]:
         statement=ByQuadrature(derived(model), DIAGONAL[2:3], standard=DIAGONAL),
         mutants=[{DERIVED: DERIVED + 1e-23 * DERIVED}],
     )
-    if model.design == "limit":
+    if not model.design.finite:
         return [exact]
     simulated = Claim(
         f"{id}.sgd",
@@ -131,7 +131,7 @@ sphere_or_gaussian = Claim(
 def _normalised(scaled: bool) -> Sampler:
     def draw(rng: np.random.Generator, n: int, r: float, s: float, d: int) -> list[Array]:
         signal = sgd.random_signal(d, rng)
-        x, a = sgd.vector_at(r, s, signal, rng), sgd.measurements(gaussian, d, n, rng)
+        x, a = sgd.vector_at(r, s, signal, rng), gaussian.design.sample(rng, n, d)
         move = sgd.step(gaussian, x, a, signal) - x
         r2, along = sgd.state_of(x + move * (d / np.vecdot(a, a)[:, None] if scaled else 1), signal)
         return [d * (r2 - r**2), d * (along - s)]

@@ -38,7 +38,7 @@ class AtPoints(Statement):
         return self._listed(self.at) + more
 
     def _listed(self, points: Points) -> str:
-        limit = self.expectation.model.design == "limit"
+        limit = not self.expectation.model.design.finite
         states: dict[str, list[str]] = {}
         for norm, along, dimension in points:
             states.setdefault(f"({formula(norm)}, {formula(along)})", []).append(str(dimension))

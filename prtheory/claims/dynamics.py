@@ -58,7 +58,7 @@ def _run(model: Model, point: Point, until: Sequence[Relation], **options: Any) 
 
 def _unless_default(model: Model, show: Printer) -> list[str]:
     """The line that names the model, which the default model does without."""
-    if (model.gradient, model.design, model.eta) == (AMPLITUDE.gradient, "sphere", AMPLITUDE.eta):
+    if model == AMPLITUDE:
         return []
     return [model_line(model, show)]
 

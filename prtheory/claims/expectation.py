@@ -72,11 +72,11 @@ class Expectation(Written):
 
     def integrands(self, point: dict[str, Expr]) -> tuple[Model, list[Expr]]:
         """The model and the quantities at a point, for floating point."""
-        from ..symbolic import State
+        from ..model.overlaps import Overlaps
         from ..symbolic.integrand import as_quantity, on_axis
 
         quantities = [as_quantity(self.model, quantity).subs(point) for quantity in self.values]
-        if State(point["r"], point["s"]).on_axis:
+        if not Overlaps.of(self.model.space, {"r": point["r"], "s": point["s"]}).rank:
             return on_axis(self.model, quantities, point["s"])
         return self.model, quantities
 
@@ -92,7 +92,7 @@ class Expectation(Written):
         return [*lines, model_line(self.model, show)]
 
     def scope(self) -> str:
-        dimensions = "d → ∞" if self.model.design == "limit" else "every d ≥ 2"
+        dimensions = "every d ≥ 2" if self.model.design.finite else "d → ∞"
         return f"{dimensions}, r > 0 and |s| ≤ r, where the formulas are defined"
 
     def check(self, context: Context) -> Evidence:

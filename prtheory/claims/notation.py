@@ -7,12 +7,6 @@ from ..formula import Expr, Operand, Relation, formula, latex, var
 from ..formula.printing import latex_text
 from ..model import Model
 
-_DESIGNS = {
-    "sphere": "a on the sphere",
-    "gaussian": "a Gaussian",
-    "limit": "in the limit of large d",
-}
-
 
 @dataclass(frozen=True)
 class Name:
@@ -66,4 +60,4 @@ def model_line(model: Model, show: Printer) -> str:
     else:
         rule = show.words("for the loss ") + show(model.loss)
     step = f"{show(var('eta'))} = {show(model.eta)}"
-    return f"{rule}, {step}" + show.words(f", {_DESIGNS[model.design]}")
+    return f"{rule}, {step}" + show.words(f", {model.design.words}")

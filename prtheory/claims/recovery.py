@@ -90,7 +90,7 @@ class Reuse(Frequency):
         errors = []
         for batch in np.array_split(np.arange(runs), min(1 + runs * m * d // 10**7, runs)):
             n = batch.size
-            pools = sgd.measurements(AMPLITUDE, d, n * m, rng).reshape(n, m, d)
+            pools = AMPLITUDE.design.sample(rng, n * m, d).reshape(n, m, d)
             x = np.tile(start.s * signal + start.t * across, (n, 1))
             for _ in range(steps):
                 x = sgd.step(AMPLITUDE, x, pools[np.arange(n), rng.integers(m, size=n)], signal)

@@ -60,7 +60,7 @@ def model_suite(model: Model | str) -> Suite:
         *_moments(model, "moments", "The second moments", [alpha**2, alpha * beta, beta**2]),
         *_identities(model),
     ]
-    if model.design != "limit":
+    if model.design.finite:
         points = [{"r": 1.5, "s": 0.3, "d": 3}, {"r": 0.8, "s": -0.6, "d": 20}]
         claims.append(
             Claim(
@@ -99,8 +99,7 @@ def _moments(model: Model, id: str, title: str, quantities: list[Expr]) -> list[
         )
     title = f"{title}: {'closed forms' if closed == quantities else 'derived values'} against SGD"
     try:
-        if model.design == "limit":
-            raise InputError("The limit d → ∞ cannot be simulated.")
+        model.design.require_finite()
         norm, along, dimension = _POINTS[0]
         squares = [quantity**2 for quantity in quantities]
         sizes = [

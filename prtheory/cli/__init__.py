@@ -13,6 +13,7 @@ import typer
 from ..errors import InputError
 from . import commands
 from .limits import LIMITS, Late, limited
+from .models import with_choice
 from .output import Exit, guard_streams, print_json
 from .supervisor import Progress, supervise, tell
 
@@ -29,7 +30,7 @@ app = typer.Typer(
 for module in pkgutil.iter_modules(commands.__path__):
     # A formula may start with a minus sign, which must not be read as an option.
     settings = {"ignore_unknown_options": module.name in ("prove", "bound")}
-    function = import_module(f"{commands.__name__}.{module.name}").command
+    function = with_choice(import_module(f"{commands.__name__}.{module.name}").command)
     app.command(module.name, context_settings=settings)(limited(function, LIMITS[module.name]))
 
 

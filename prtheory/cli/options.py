@@ -1,20 +1,14 @@
 """Options that several commands share."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Collection, Sequence
+from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 from ..errors import InputError
 from ..formula import Expr, formula
 from ..formula.numeric import reads_as_range
-from ..model import CATALOGUE, Model
-
-if TYPE_CHECKING:
-    from ..claims import Suite
-
-_NAMES = f"A model by name: {', '.join(CATALOGUE)}."
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, Option(min=0, help="The root of all randomness.")]
@@ -31,58 +25,10 @@ SuiteOption = Annotated[
     str | None,
     Option("--suite", metavar="FILE.py", help="A file that defines SUITE, or `literature`."),
 ]
-ModelArgument = Annotated[str | None, Argument(metavar="[MODEL]", help=_NAMES)]
-ModelOption = Annotated[str | None, Option("--model", metavar="MODEL", help=_NAMES)]
-Gradient = Annotated[
-    str | None, Option(metavar="FORMULA", help="A model by its gradient in p, y, z.")
-]
-Loss = Annotated[str | None, Option(metavar="FORMULA", help="A model by its loss in p, y, z.")]
-DesignOption = Annotated[str, Option("--design", metavar="NAME", help="sphere, gaussian or limit.")]
-At = Annotated[
-    list[str] | None, Option(metavar="NAME=VALUE,...", help="Values, such as eta=1/2,sigma=0.3.")
-]
 
 
-def chosen_model(name: str | None, gradient: str | None, loss: str | None, design: str) -> Model:
-    """The model that the options define, or the paper's if they define none."""
-    if sum(choice is not None for choice in (name, gradient, loss)) > 1:
-        raise InputError("Give only one of a model's name, --gradient and --loss.")
-    if gradient is not None:
-        return Model(gradient, design=design)
-    if loss is not None:
-        return Model.from_loss(loss, design=design)
-    return Model.named(name or "amplitude", design=design)
-
-
-def chosen_suite(
-    suite: str | None,
-    name: str | None,
-    gradient: str | None,
-    loss: str | None,
-    design: str,
-    at: Sequence[str] | None,
-) -> tuple["Suite", list[str]]:
-    """The suite that the options define, and the arguments that would define it again."""
-    from ..claims import load_suite, model_suite
-
-    given = {"--suite": suite, "--model": name, "--gradient": gradient, "--loss": loss}
-    arguments = [f"{option}={text}" for option, text in given.items() if text is not None]
-    if (name, gradient, loss) == (None, None, None):
-        if at or design != "sphere":
-            raise InputError("--at and --design need a model. Add --model, --gradient or --loss.")
-        return load_suite(suite or "paper"), arguments
-    if suite is not None:
-        raise InputError("A model has its own suite. Give either --suite or a model.")
-    model = chosen_model(name, gradient, loss, design).at(design=None, **assignments(at))
-    return model_suite(model), [
-        *arguments,
-        f"--design={design}",
-        *(f"--at={text}" for text in at or ()),
-    ]
-
-
-def assignments(texts: Sequence[str] | None) -> dict[str, Expr]:
-    """`["r=1, s=1/2", "η=1"]` as exact values by name."""
+def assignments(texts: Sequence[str] | None, in_d: Collection[str] = ()) -> dict[str, Expr]:
+    """`["r=1, s=1/2", "η=1"]` as exact values by name. Those `in_d` may be formulas in d."""
     values: dict[str, Expr] = {}
     for text in texts or ():
         # Split only before the next `name=`, so that the parser sees and explains a decimal comma.
@@ -94,7 +40,9 @@ def assignments(texts: Sequence[str] | None) -> dict[str, Expr]:
             if name.name in values:
                 raise InputError(f"`{name}` has two values. Give one.")
             values[name.name] = formula(right)
-            if values[name.name].variables:
+            if name.name in in_d and values[name.name].variables - {"d"}:
+                raise InputError(f"The value of `{name}` must be a number, or a formula in d.")
+            if name.name not in in_d and values[name.name].variables:
                 raise InputError(f"The value of `{name}` must be a number, such as 0.5 or pi/4.")
             if reads_as_range(values[name.name]):
                 a, b = values[name.name].args

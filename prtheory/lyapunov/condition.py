@@ -62,7 +62,14 @@ class Condition:
         model = as_model(model)
         model.require_values()
         sides, speed = as_relations(region), formula(rate)
-        if model.design == "limit" or not isinstance(least_d, int) or least_d < 2:
+        update = model.update
+        if not model.space.planar or update.batch > 1 or update.spherical or update.variables:
+            raise InputError(
+                "A drift condition needs one real vector on one signal, and a step with no batch, "
+                "no projection and no d in its size."
+            )
+        model.design.require_invariant()
+        if not model.design.finite or not isinstance(least_d, int) or least_d < 2:
             raise InputError(
                 "A drift condition needs the design sphere or gaussian, and a whole least_d ≥ 2."
             )

@@ -132,8 +132,7 @@ def _whole(what: str, value: Any, least: int, most: float) -> int:
 
 
 def _check(model: Model, start: State, runs: int) -> None:
-    if model.design == "limit":
-        raise InputError("The limit d → ∞ cannot be simulated. Choose sphere or gaussian.")
+    model.design.require_finite()
     model.require_values()
     if not 0 < evaluate(model.eta) < math.inf:
         raise InputError(f"The step size eta is {model.eta}. Give a number above 0.")

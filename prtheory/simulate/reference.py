@@ -5,7 +5,6 @@ The state is carried as (s, t) with t² = r² − s², because r² − 2|s| + 1 
 
 import numpy as np
 
-from ..errors import InputError
 from ..formula import evaluate
 from ..model import Model
 from .sgd import Array
@@ -13,12 +12,11 @@ from .sgd import Array
 
 def draw(model: Model, d: int, n: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
     """A measurement's parts u along x* and v along the rest of x, and ‖a‖² − u² − v²."""
-    if model.design == "limit":
-        raise InputError("The limit d → ∞ cannot be simulated. Choose sphere or gaussian.")
+    model.design.require_finite()
     angle, exponential = rng.uniform(0, 2 * np.pi, n), rng.standard_exponential(n)
     if d == 2:
-        plane, rest = 2 * (exponential if model.design == "gaussian" else np.ones(n)), np.zeros(n)
-    elif model.design == "gaussian":
+        plane, rest = 2 * (exponential if model.design.gaussian else np.ones(n)), np.zeros(n)
+    elif model.design.gaussian:
         plane, rest = 2 * exponential, rng.chisquare(d - 2, n)
     else:  # u² + v² is d·Beta(1, (d − 2)/2)
         plane = -d * np.expm1(-2 * exponential / (d - 2))
@@ -31,5 +29,5 @@ def step(model: Model, s: Array, t: Array, d: int, rng: np.random.Generator) -> 
     """One step of each run."""
     u, v, rest = draw(model, d, s.size, rng)
     z = rng.standard_normal(s.size) if "z" in model.gradient.variables else 0.0
-    length = evaluate(model.eta) / d * evaluate(model.rule, p=s * u + t * v, y=u, z=z)
+    length = evaluate(model.eta) / d * evaluate(model.rules[0], p=s * u + t * v, y=u, z=z)
     return s - length * u, np.sqrt((t - length * v) ** 2 + length**2 * rest)

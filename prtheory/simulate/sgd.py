@@ -3,26 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
 from ..formula import evaluate
 from ..model import Model
 
 Array = NDArray[np.float64]
 
 
-def measurements(model: Model, d: int, n: int, rng: np.random.Generator) -> Array:
-    """n measurement vectors of the model's design, one in each row."""
-    if model.design == "limit":
-        raise InputError("The limit d → ∞ cannot be simulated. Choose sphere or gaussian.")
-    a = rng.standard_normal((n, d))
-    if model.design == "sphere":
-        a *= np.sqrt(d / np.vecdot(a, a))[:, None]
-    return a
-
-
 def step(model: Model, x: Array, a: Array, signal: Array, z: Array | float = 0.0) -> Array:
     """x − (eta/d)·g·a. Vectors lie along the last axis, and the other axes broadcast."""
-    g = evaluate(model.rule, p=np.vecdot(a, x), y=np.vecdot(a, signal), z=z)
+    g = evaluate(model.rules[0], p=np.vecdot(a, x), y=np.vecdot(a, signal), z=z)
     moved: Array = x - (evaluate(model.eta) / a.shape[-1] * g)[..., None] * a
     return moved
 

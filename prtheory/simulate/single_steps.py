@@ -19,7 +19,7 @@ def single_steps(
     before = sgd.state_of(x, signal)
     rows = np.empty((6, n))
     for batch in np.array_split(rows, n * d // _BATCH + 1, axis=1):
-        a = sgd.measurements(model, d, batch.shape[1], rng)
+        a = model.design.sample(rng, batch.shape[1], d)
         z = rng.standard_normal(len(a)) if "z" in model.gradient.variables else np.zeros(len(a))
         after = sgd.state_of(sgd.step(model, x, a, signal, z), signal)
         batch[:] = (

@@ -15,7 +15,6 @@ from .exact.engine import ClosedForm
 from .failures import DoesNotExist, Mismatch, NoClosedForm
 from .integrand import monomial
 from .proofs import ModelProof, bound_for, prove_for
-from .state import State
 
 __all__ = [
     "ClosedForm",
@@ -26,7 +25,6 @@ __all__ = [
     "Mismatch",
     "ModelProof",
     "NoClosedForm",
-    "State",
     "Value",
     "bound_for",
     "derive",

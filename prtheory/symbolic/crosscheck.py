@@ -11,14 +11,14 @@ from ..errors import InputError
 from ..formula import Expr, formula
 from ..formula.tree import walk
 from ..model import Model
+from ..model.overlaps import Overlaps
 from .exact.engine import EVERYWHERE, ClosedForm, closed_form
 from .failures import Mismatch
 from .integrand import degree, integrand, on_axis
 from .numeric.quadrature import Estimate, quadrature
-from .state import State
 
-_TRIALS = ((State("11/10", "2/5"), 5), (State("7/10", "-1/2"), 2))  # states, and dimensions
-_NEAR_ORIGIN = (State("1/40", "1/100"), 3)  # Elsewhere a factor exp(−k·r²) can hide a whole term.
+_TRIALS = (("11/10", "2/5", 5), ("7/10", "-1/2", 2))  # states, and dimensions
+_NEAR_ORIGIN = ("1/40", "1/100", 3)  # Elsewhere a factor exp(−k·r²) can hide a whole term.
 
 
 @cache
@@ -32,11 +32,13 @@ def checked_form(
     points = list(islice(form.scope.points(), 3))[::-1]
     unused = dict.fromkeys({*model.parameters, *(on.variables if on else ())}, formula(1))
     trials = (*_TRIALS, _NEAR_ORIGIN) if form.by_stein else _TRIALS
-    for (state, d), point in zip(trials, cycle(points)):
+    for (r, s, d), point in zip(trials, cycle(points)):
         values = {**unused, **point}
-        if on is not None:
-            state = State(abs(on.subs(values)), on.subs(values))
-        at = {**values, "r": state.r, "s": state.s, "d": formula(d)}
+        state = Overlaps.of(
+            model.space,
+            {"r": r, "s": s} if on is None else {"r": abs(on.subs(values)), "s": on.subs(values)},
+        )
+        at = {**values, **state.point, "d": formula(d)}
         concrete, asked = model.subs(values), quantity.subs(at)
         # Noise that is no polynomial makes a triple integral, of which a few digits must do.
         rough = degree(integrand(concrete, asked), ["z"]) == inf
@@ -52,14 +54,14 @@ def checked_form(
 
 
 def numerically(
-    model: Model, quantity: Expr, state: State, d: int, *, rough: bool = False
+    model: Model, quantity: Expr, state: Overlaps, d: int, *, rough: bool = False
 ) -> Estimate:
     """The expectation by quadrature, at a state that is given exactly."""
-    if state.on_axis:
-        model, (quantity,) = on_axis(model, [quantity], state.s)
-    along, across = value(state.s), state.t
+    if not state.rank:
+        model, (quantity,) = on_axis(model, [quantity], state.point["s"])
+    ((along, across),) = state.factor
     (found,) = quadrature(model, [quantity], along, across, d, rough=rough)
-    if state.on_axis or all(node.op != "sign" for node in walk(model.gradient, quantity)):
+    if not state.rank or all(node.op != "sign" for node in walk(model.gradient, quantity)):
         return found
     # Next to the axis, the rounding of p = s·y + t·v blurs which side of a jump p is on.
     blur = 1e-15 * abs(along) / across if across else inf

@@ -16,6 +16,7 @@ from ..certify.values import exact_point, require_defined, value
 from ..errors import InputError
 from ..formula import Expr, Operand, evaluate, formula
 from ..model import AMPLITUDE, Model, as_model
+from ..model.overlaps import Overlaps
 from ..steps import Step
 from .cases import distance_from, exceptions
 from .crosscheck import checked_form, numerically
@@ -24,7 +25,6 @@ from .explain import explain
 from .failures import NeedsDimension, NoClosedForm
 from .integrand import as_quantity, integrand, monomial, parameters
 from .numeric.quadrature import quadrature
-from .state import State
 
 ALPHA, BETA = monomial(1, 0), monomial(0, 1)
 
@@ -169,7 +169,8 @@ class _Place:
         self, model: Model, quantity: str | Expr, given: Mapping[str, str | Operand]
     ) -> None:
         values = dict(given)
-        self.state = State(values.pop("r", None), values.pop("s", None), r2=values.pop("r2", None))
+        names = [name for name in values if Overlaps.is_name(model.space, name)]
+        self.state = Overlaps.of(model.space, {name: values.pop(name) for name in names})
         self.d = values.pop("d", None)
         self.general = model.at(eta="eta") if "eta" in values else model
         self.quantity = as_quantity(self.general, quantity)
@@ -190,7 +191,7 @@ class _Place:
         return None
 
     def numerically(self) -> Value:
-        point = self._point(needs_d=self.model.design != "limit" or "d" in self.quantity.variables)
+        point = self._point(needs_d=self.model.design.finite or "d" in self.quantity.variables)
         found = numerically(
             self.model, self.quantity.subs(point), self.state, int(point["d"].value)
         )
@@ -206,17 +207,17 @@ class _Place:
                     if self._on_a_kink(form):
                         break
                     yield form
-        if self.state.on_axis:
+        if not self.state.rank:
             with suppress(NoClosedForm):
-                yield checked_form(self.model, concrete, on=self.state.s)
+                yield checked_form(self.model, concrete, on=self.state.point["s"])
 
     def _on_a_kink(self, form: ClosedForm) -> bool:
-        gaps = (folded(self.state.s - m.subs(self.values)) for m in form.kinks)
-        return self.state.on_axis and not all(map(sign_of, gaps))
+        gaps = (folded(self.state.point["s"] - m.subs(self.values)) for m in form.kinks)
+        return not self.state.rank and not all(map(sign_of, gaps))
 
     def _point(self, *, needs_d: bool) -> Point:
         d = as_dimension(2 if self.d is None and not needs_d else self.d)
-        return {**self.values, "r": self.state.r, "s": self.state.s, "d": formula(d)}
+        return {**self.values, **self.state.point, "d": formula(d)}
 
 
 def as_dimension(d: str | Operand | None) -> int:

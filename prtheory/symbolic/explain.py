@@ -9,13 +9,14 @@ from ..formula import Expr, acos, formula, latex, sqrt, variables
 from ..formula.bridge import from_sympy
 from ..formula.tree import walk
 from ..model import Model
+from ..model.transition import Transition
 from ..steps import Step
 from .exact.angular import design_factor, radial_moment
 from .exact.engine import ClosedForm
 from .exact.expansion import terms
 from .exact.sectors import Sectors
 from .exact.symbols import RANDOM
-from .integrand import LENGTH, increments
+from .integrand import LENGTH
 
 _LATEX = {LENGTH: r"\frac{\lVert a \rVert^2}{d}"}
 _DESIGNS = {
@@ -59,11 +60,11 @@ def explain(
     forms: Mapping[Expr, ClosedForm | None],
     exceptions: Mapping[Expr, Mapping[Expr, Expr | None]],
 ) -> list[Step]:
-    alpha, beta = increments(model)
+    alpha, beta = Transition(model).increments.values()
     steps = [
         step(
             f"One step is x' = x − (η/d)·g·a, with p = ⟨a, x⟩ and y = ⟨a, x*⟩; "
-            f"{_DESIGNS[model.design]}.",
+            f"{_DESIGNS[model.design.name]}.",
             [equation("g", "g", model.gradient), equation("η", r"\eta", model.eta)],
         ),
         step(

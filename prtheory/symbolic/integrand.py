@@ -9,29 +9,22 @@ from math import inf
 from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import Range
 from ..certify.scope import Scope, tidied
-from ..formula import Expr, acos, formula, sign, sqrt, var, variables
+from ..formula import Expr, formula, sign, var
 from ..formula.tree import fold
-from ..model import Model
+from ..model import Model, transition
 
-LENGTH = "‖a‖²/d"  #: the name of that variable, which no parameter can have
+LENGTH = transition.LENGTH.name
 RANDOM_NAMES = ("p", "y", "v", "z", LENGTH)
 STATE_NAMES = frozenset({"r", "s", "d"})
 KINKS = ("abs", "sign", "min", "max")
 
-r, s, y = variables("r s y")
-IN_R_AND_S = {"r2": r**2, "t": sqrt(r**2 - s**2), "theta": acos(s / r)}
-
-
-def increments(model: Model) -> tuple[Expr, Expr]:
-    """α = d(‖x'‖² − ‖x‖²) and β = d⟨x' − x, x*⟩, from x' = x − (eta/d)·g·a."""
-    move = model.gradient if model.eta is formula(1) else model.eta * model.gradient
-    length = move**2 * var(LENGTH) if model.design == "gaussian" else move**2
-    return length - 2 * move * var("p"), -move * y
+y = var("y")
 
 
 def meanings(model: Model) -> dict[str, Expr]:
-    """The names in a user's formula that stand for formulas in r, s and the parameters."""
-    return IN_R_AND_S if "eta" in model.parameters else {**IN_R_AND_S, "eta": model.eta}
+    """The names in a user's formula that stand for formulas in the state and the parameters."""
+    names = model.space.meanings
+    return names if "eta" in model.parameters else {**names, "eta": model.eta}
 
 
 def as_quantity(model: Model, quantity: str | Expr) -> Expr:
@@ -40,8 +33,7 @@ def as_quantity(model: Model, quantity: str | Expr) -> Expr:
 
 def integrand(model: Model, quantity: Expr) -> Expr:
     """A formula in alpha, beta, p, y, z, u and v, with alpha and beta written out."""
-    alpha, beta = increments(model)
-    return folded(quantity.subs(alpha=alpha, beta=beta, u=y))
+    return folded(quantity.subs(transition.Transition(model).increments, u=y))
 
 
 def is_random(expr: Expr) -> bool:
@@ -58,7 +50,7 @@ def on_axis(model: Model, quantities: Sequence[Expr], m: Expr) -> tuple[Model, l
 
     There p = m·y, so a kink may be met with probability 1. Rounding would pick a side at random.
     """
-    settled = Model(_with_exact_zeros(model.rule, m), design=model.design, eta=model.eta)
+    settled = model.with_gradients([_with_exact_zeros(model.rules[0], m)])
     return settled, [_with_exact_zeros(quantity, m) for quantity in quantities]
 
 

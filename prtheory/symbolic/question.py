@@ -15,7 +15,7 @@ from ..formula import Operand, Relation, formula, sqrt, variables
 from ..model import Model
 from .cases import Case, among_states, cases
 from .exact.sectors import parameter_domain
-from .integrand import IN_R_AND_S, meanings
+from .integrand import meanings
 
 r, d, alpha, beta = variables("r d alpha beta")
 Values = Mapping[Any, str | Operand]
@@ -30,7 +30,7 @@ class Question:
         given: Relations,
         at: Values | None,
     ) -> None:
-        self.inequalities, self.box, sides = inequalities, _box(on, at), as_relations(given)
+        self.inequalities, self.box, sides = inequalities, _box(model, on, at), as_relations(given)
         names = {each.name for each in self.box}
         self.model = model.at(eta="eta") if "eta" in names else model
         self.meanings = meanings(self.model)
@@ -89,7 +89,7 @@ class Question:
         )
 
 
-def _box(on: Ranges | None, at: Values | None) -> Box:
+def _box(model: Model, on: Ranges | None, at: Values | None) -> Box:
     """The values and the ranges, with one of r2 turned into one of r."""
     values = [(name, require_defined(x, {})) for name, x in exact_point(at or {}).items()]
     box = (*(Range(name, x, x) for name, x in values), *as_box(on))
@@ -100,10 +100,10 @@ def _box(on: Ranges | None, at: Values | None) -> Box:
             raise InputError(f"`{name}` has both a value and a range, or two. Give one.")
         if name in ("alpha", "beta"):
             raise InputError(f"With a model, `{name}` is its drift. Leave out its range.")
-        if name in IN_R_AND_S:
+        if name in model.space.meanings:
             raise InputError(
-                f"With a model, `{name}` is {IN_R_AND_S[name]}. Bound it with a side condition, "
-                "or give your own variable another name."
+                f"With a model, `{name}` is {model.space.meanings[name]}. Bound it with a side "
+                "condition, or give your own variable another name."
             )
     return box
 

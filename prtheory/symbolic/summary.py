@@ -62,7 +62,7 @@ class Summary:
         higher = {str(m.quantity): m for ij, m in self.moments.items() if sum(ij) > 1}
         data: dict[str, Any] = {
             "gradient": str(model.gradient),
-            "design": model.design,
+            "design": model.design.name,
             **{name: m.guarded and write(m.guarded) for name, m in drift.items()},
             "moments": {name: m.guarded and write(m.guarded) for name, m in higher.items()},
             "conditions": self.conditions,

@@ -16,7 +16,7 @@ def steps(draw):
     r = 10 ** draw(st.floats(-3, 3))
     signal = sgd.random_signal(d, rng)
     x = sgd.vector_at(r, r * draw(st.floats(-1, 1)), signal, rng)
-    return x, sgd.measurements(AMPLITUDE, d, 1, rng)[0], signal
+    return x, AMPLITUDE.design.sample(rng, 1, d)[0], signal
 
 
 def close(a, b, x):

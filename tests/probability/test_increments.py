@@ -48,9 +48,7 @@ def test_the_quadrature_rule_has_the_derived_moments():
 def test_the_distance_of_a_batch_agrees_with_sampled_batches():
     rng, d, n = np.random.default_rng(0), 5, 400_000
     x, signal = start(1, 0.5, d)
-    beta = d * (
-        sgd.step(AMPLITUDE, x, sgd.measurements(AMPLITUDE, d, 4 * n, rng), signal)[:, 0] - 0.5
-    )
+    beta = d * (sgd.step(AMPLITUDE, x, AMPLITUDE.design.sample(rng, 4 * n, d), signal)[:, 0] - 0.5)
     mean, variance = (evaluate(f, r=1, s=0.5, d=d) for f in (beta_bar, sigma2))
     sampled = stats.kstest((beta - mean).reshape(n, 4).sum(1) / np.sqrt(4 * variance), "norm")
     found = one_step.batch_distance(F(1), F(1, 2), F(d), F(4))
@@ -62,7 +60,7 @@ def test_an_epoch_has_the_law_of_literal_sgd():
     first, signal = start(1.2, 0.3, d)
     x, batch, furthest = np.tile(first, (n, 1)), np.full(n, 0.3), np.zeros(n)
     for _ in range(B):
-        a = sgd.measurements(AMPLITUDE, d, n, rng)
+        a = AMPLITUDE.design.sample(rng, n, d)
         x = sgd.step(AMPLITUDE, x, a, signal)
         batch += sgd.step(AMPLITUDE, first, a, signal)[:, 0] - 0.3
         furthest = np.maximum(furthest, abs(x[:, 0] - 0.3))

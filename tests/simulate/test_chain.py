@@ -23,7 +23,7 @@ def literal(model, d, steps):
     signal = sgd.random_signal(d, rng)
     x = np.tile(sgd.vector_at(1.5, 0.3, signal, rng), (N, 1))
     for _ in range(steps):
-        x = sgd.step(model, x, sgd.measurements(model, d, N, rng), signal, rng.normal(size=N))
+        x = sgd.step(model, x, model.design.sample(rng, N, d), signal, rng.normal(size=N))
     return State(x @ signal, np.linalg.norm(x - np.outer(x @ signal, signal), axis=1))
 
 

@@ -7,6 +7,7 @@ from scipy import stats
 from prtheory.formula import evaluate, formula
 from prtheory.formula.numeric import function_of
 from prtheory.formula.tree import FUNCTIONS
+from prtheory.model import Design
 from prtheory.probability.confidence import dkw_radius
 from prtheory.simulate.compiled import draws
 from prtheory.simulate.compiled.kernel import _hoisted
@@ -83,7 +84,7 @@ def test_gamma(shape):
 @pytest.mark.parametrize("d", [2, 3, 10, 10**6])
 @pytest.mark.parametrize("design", ["sphere", "gaussian"])
 def test_measurements_have_the_exact_law(design, d):
-    u, v, rest = drawn(lambda stream, d: draws.measurement(stream, d, design), 3, [d])
+    u, v, rest = drawn(lambda stream, d: draws.measurement(stream, d, Design.named(design)), 3, [d])
     if design == "sphere":
         half = (d - 1) / 2
         law = stats.beta(half, half, loc=-np.sqrt(d), scale=2 * np.sqrt(d))

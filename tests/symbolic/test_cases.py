@@ -44,7 +44,7 @@ def test_branches_that_tie_on_a_sector_count_once():
 )
 def test_on_a_kink_the_gradient_of_a_loss_is_its_derivative_from_the_right(loss, g):
     model = Model.from_loss(loss, design="limit")
-    assert evaluate(model.rule, p=0.0) == g
+    assert evaluate(model.rules[0], p=0.0) == g
     assert derive(model).at("beta*y", r=0, s=0).value == -g
 
 

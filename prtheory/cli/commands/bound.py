@@ -7,20 +7,19 @@ import typer
 from ...formula import formula
 from .. import options
 from ..formulas import with_values
+from ..models import Choice, ModelOption
 from ..output import Exit, print_json, status_of
 
 
 def command(
+    *,
     expr: Annotated[str, typer.Argument(metavar="FORMULA", help='Such as "x*log(x)".')],
     on: options.On = None,
     given: options.Given = None,
     digits: Annotated[int, typer.Option(min=1, max=30, help="Significant digits to aim for.")] = 12,
     timeout: options.Timeout = 30,
-    model: options.ModelOption = None,
-    gradient: options.Gradient = None,
-    loss: options.Loss = None,
-    design: options.DesignOption = "sphere",
-    at: options.At = None,
+    model: ModelOption = None,
+    choice: Choice,
     json: options.Json = False,
 ) -> None:
     """Enclose a formula's minimum and maximum on a region.
@@ -30,14 +29,15 @@ def command(
     from ...certify import bound
     from ...certify.region import parse_ranges
 
-    ranges, values = parse_ranges(on or ()), options.assignments(at)
-    if (model, gradient, loss) == (None, None, None):
+    ranges = parse_ranges(on or ())
+    if not choice.has_model(model):
+        values = options.assignments(choice.at)
         f, sides = formula(expr).subs(values), with_values(given, values, ranges)
         found = bound(f, on=ranges, given=sides, digits=digits, timeout=timeout)
     else:
         from ...symbolic import bound_for
 
-        chosen = options.chosen_model(model, gradient, loss, design)
+        chosen, values = choice.chosen(model)
         found = bound_for(
             chosen, expr, on=ranges, given=given or (), at=values, digits=digits, timeout=timeout
         )

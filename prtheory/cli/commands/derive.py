@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...formula import Expr, formula
 from ...model import Model
 from .. import options
+from ..models import Choice, ModelArgument
 from ..output import print_json
 
 _STATE = ("r", "r2", "s", "d")
@@ -16,13 +17,9 @@ _NEVER_STILL = "The gradient does not die out at x*, so SGD with a fixed step ne
 
 
 def command(
-    model: options.ModelArgument = None,
-    gradient: options.Gradient = None,
-    loss: options.Loss = None,
-    design: options.DesignOption = "sphere",
-    at: Annotated[
-        list[str] | None, Option(metavar="NAME=VALUE,...", help="Such as r=1,s=1/2,eta=1,d=10.")
-    ] = None,
+    *,
+    model: ModelArgument = None,
+    choice: Choice,
     order: Annotated[int, Option(min=1, max=4, help="Give the moments up to this order.")] = 2,
     steps: Annotated[bool, Option("--steps", help="Show how the drift is derived.")] = False,
     analyse: Annotated[
@@ -38,7 +35,7 @@ def command(
     from ...symbolic import derive
     from ...symbolic.summary import summarise
 
-    rule, values = options.chosen_model(model, gradient, loss, design), options.assignments(at)
+    rule, values = choice.chosen(model)
     own = {name: x for name, x in values.items() if name not in _STATE}
     concrete, has_state = rule.at(design=None, **own), bool(values.keys() - own.keys() - {"d"})
     # At a state the formulas stay general. Without one, the values given go into them.

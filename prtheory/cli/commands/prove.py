@@ -7,6 +7,7 @@ import typer
 
 from .. import options
 from ..formulas import with_values
+from ..models import Choice, ModelOption
 from ..output import print_json, status_of
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ _BOXES = 10**7  # The time is the limit.
 
 
 def command(
+    *,
     claim: Annotated[str, typer.Argument(metavar="INEQUALITY", help='Such as "sin(x) <= x".')],
     on: options.On = None,
     given: options.Given = None,
@@ -23,11 +25,8 @@ def command(
     certificate: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the proof.")
     ] = None,
-    model: options.ModelOption = None,
-    gradient: options.Gradient = None,
-    loss: options.Loss = None,
-    design: options.DesignOption = "sphere",
-    at: options.At = None,
+    model: ModelOption = None,
+    choice: Choice,
     json: options.Json = False,
 ) -> None:
     """Prove or refute an inequality on a region.
@@ -40,15 +39,16 @@ def command(
 
     if certificate:
         check_certificate_path(certificate)
-    ranges, values = parse_ranges(on or ()), options.assignments(at)
+    ranges = parse_ranges(on or ())
     proof: Proof | ModelProof
-    if (model, gradient, loss) == (None, None, None):
+    if not choice.has_model(model):
+        values = options.assignments(choice.at)
         claims, sides = with_values([claim], values, ranges), with_values(given, values, ranges)
         proof = prove(claims, on=ranges, given=sides, boxes=_BOXES, timeout=timeout)
     else:
         from ...symbolic import prove_for
 
-        chosen = options.chosen_model(model, gradient, loss, design)
+        chosen, values = choice.chosen(model)
         proof = prove_for(
             chosen, claim, on=ranges, given=given or (), at=values, boxes=_BOXES, timeout=timeout
         )

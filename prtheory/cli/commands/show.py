@@ -7,27 +7,26 @@ import typer
 from ...errors import InputError
 from .. import options
 from ..limits import require_time
+from ..models import Choice, ModelOption
 from ..output import Exit, print_json, print_rich
 
 
 def command(
+    *,
     id: Annotated[str, typer.Argument(metavar="ID", help="A claim's id, as `verify` lists it.")],
     effort: options.EffortOption = "standard",
     seed: options.Seed = 0,
     check_timeout: options.CheckTimeout = None,
     suite: options.SuiteOption = None,
-    model: options.ModelOption = None,
-    gradient: options.Gradient = None,
-    loss: options.Loss = None,
-    design: options.DesignOption = "sphere",
-    at: options.At = None,
+    model: ModelOption = None,
+    choice: Choice,
     json: options.Json = False,
 ) -> None:
     """Check one claim, and show its statement, derivation, evidence and what it rests on."""
     from ...claims import verify
     from ...report.terminal import details
 
-    chosen, _ = options.chosen_suite(suite, model, gradient, loss, design, at)
+    chosen, _ = choice.suite(suite, model)
     claim, *others = matches = chosen.select(id)
     if others:
         raise InputError(f"`{id}` matches {', '.join(each.id for each in matches)}. Choose one.")

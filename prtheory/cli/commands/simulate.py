@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...formula import Expr, evaluate, formula
 from ...formula.parse import compares
 from .. import options
+from ..models import Choice, ModelArgument, with_values
 from ..output import Exit, print_json, progress_bar
 
 if TYPE_CHECKING:
@@ -21,7 +22,8 @@ _LEVELS = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 def command(
-    model: options.ModelArgument = None,
+    *,
+    model: ModelArgument = None,
     dim: Annotated[str, typer.Option(metavar="D", help="The dimension, such as 1e6.")] = "1000",
     runs: Annotated[str, typer.Option(metavar="N", help="How many independent runs.")] = "100",
     start: Annotated[
@@ -34,10 +36,7 @@ def command(
     max_steps: Annotated[
         str | None, typer.Option(metavar="K", help="The step limit, such as 1e8 or 50*d.")
     ] = None,
-    gradient: options.Gradient = None,
-    loss: options.Loss = None,
-    design: options.DesignOption = "sphere",
-    at: options.At = None,
+    choice: Choice,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw paths: .png, .svg or .pdf.")
     ] = None,
@@ -49,10 +48,10 @@ def command(
     """Run SGD in any dimension, through its two-number chain, and time its convergence."""
     from ...simulate.chain import simulate
 
-    values = options.assignments(at)
-    for name in sorted(values.keys() & {"design", "d", "r", "r2", "s"}):
-        raise InputError(f"--at does not set `{name}`. Use --dim, --start or --design.")
-    chosen = options.chosen_model(model, gradient, loss, design).at(design=None, **values)
+    general, values = choice.chosen(model)
+    if others := sorted(values.keys() & {"d", "r", "r2", "s"}):
+        raise InputError(f"--at does not set `{others[0]}`. Use --dim or --start.")
+    chosen = with_values(general, values)
     d, count = _whole("--dim", dim), _whole("--runs", runs)
     limit = None if max_steps is None else _number("--max-steps", max_steps, d=d)
     rule = until if compares(until) else _number("--until", until, d=d)

@@ -10,10 +10,12 @@ import typer
 
 from .. import options
 from ..limits import require_time
+from ..models import Choice, ModelOption
 from ..output import Exit, print_json, print_rich, progress_bar
 
 
 def command(
+    *,
     patterns: Annotated[
         list[str] | None, typer.Argument(metavar="[PATTERN]...", help="Part of an id or a source.")
     ] = None,
@@ -23,11 +25,8 @@ def command(
     scheduler: options.Scheduler = None,
     check_timeout: options.CheckTimeout = None,
     suite: options.SuiteOption = None,
-    model: options.ModelOption = None,
-    gradient: options.Gradient = None,
-    loss: options.Loss = None,
-    design: options.DesignOption = "sphere",
-    at: options.At = None,
+    model: ModelOption = None,
+    choice: Choice,
     report: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Write a report, the record and the certificates."),
@@ -38,7 +37,7 @@ def command(
     from ...claims import verify
     from ...report.terminal import overview
 
-    chosen, arguments = options.chosen_suite(suite, model, gradient, loss, design, at)
+    chosen, arguments = choice.suite(suite, model)
     claims = chosen.select(*patterns or (), quick=effort == "quick")
     if report:
         from ...report.site import require_free, write_report

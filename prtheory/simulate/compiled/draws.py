@@ -11,6 +11,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 from numpy.typing import NDArray
 
+from ...model import Design
 from .lanes import REAL, WORD, Value, Variable, fma, loop, sqrt
 
 _LOG_2 = math.log(2)
@@ -124,13 +125,13 @@ class Stream:
         return found.get()
 
 
-def measurement(stream: Stream, d: Value, design: str) -> tuple[Value, Value, Value]:
+def measurement(stream: Stream, d: Value, design: Design) -> tuple[Value, Value, Value]:
     """u, v and ‖a‖² − u² − v², as in `reference.draw`.
 
     The share of ‖a‖² in the plane is Beta(1, (d − 2)/2), which is 1 − U^(2/(d − 2)). At d = 2 the
     exponent is infinite and the share is 1. A Gaussian a has an independent ‖a‖² ~ χ²(d).
     """
-    square = 2.0 * stream.gamma(0.5 * d) if design == "gaussian" else d
+    square = 2.0 * stream.gamma(0.5 * d) if design.gaussian else d
     plane = -square * expm1(stream.log_uniform() * (2.0 / (d - 2.0)))
     radius = sqrt(plane)
     cos, sin = stream.direction()

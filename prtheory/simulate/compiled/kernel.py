@@ -12,7 +12,7 @@ from ...formula import Expr, Relation, evaluate, var
 from ...formula.doubled import Doubled, Pair, evaluate_doubled, prepared
 from ...formula.numeric import function_of, functions_of
 from ...formula.tree import fold
-from ...model import Model
+from ...model import Design, Model
 from ..rule import on_whole_steps
 from ..sgd import Array
 from ..state import DIVERGED, T_SQUARED, State, Status, without_radius
@@ -31,7 +31,7 @@ class _Shape:
     """All that the machine code depends on. Constants are data, so one kernel serves them all."""
 
     gradient: Expr
-    design: str
+    design: Design
     symmetric: bool
     until: tuple[Relation, ...]
     constants: int
@@ -62,7 +62,7 @@ class Chain:
         tested_from: int,
     ) -> None:
         constants: list[Pair] = []
-        gradient = _hoisted(model.rule, constants)
+        gradient = _hoisted(model.rules[0], constants)
 
         def side(expr: Expr) -> Expr:
             return _hoisted(prepared(without_radius(expr)), constants)

@@ -12,11 +12,13 @@ from typing import Any
 
 import sympy as sp
 
+from ...formula import var
+from ...formula.bridge import to_sympy
 from ...model import Design
 from ..failures import TooLarge
 from .expansion import MAX_TERMS, terms
 from .sectors import Sectors
-from .symbols import d, p, v, y
+from .symbols import p, v, y
 
 #: The polynomials in s, t, and ψ with its cosine and sine.
 RING, S, T, PSI, COS, SIN = sp.ring("s t psi cos sin", sp.QQ)
@@ -38,12 +40,7 @@ def radial_moment(k: int) -> Any:
 @cache
 def design_factor(design: Design, k: int, l: int) -> Any:
     """E[f·(‖a‖²/d)ˡ] over the Gaussian E f, for f homogeneous of degree k in a."""
-    if design == "gaussian":
-        return sp.prod([(d + k + 2 * i) / d for i in range(l)], sp.S.One)
-    if design == "limit":
-        return sp.S.One
-    odd = sp.sqrt(d / 2) * sp.gamma(d / 2) / sp.gamma((d + 1) / 2) if k % 2 else sp.S.One
-    return sp.prod([d / (d + i) for i in range(k % 2, k, 2)], odd)
+    return to_sympy(design.moment(k, l, var("d")))
 
 
 @cache

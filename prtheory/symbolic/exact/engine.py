@@ -60,7 +60,7 @@ def closed_form(
     if on is None:
         expr = integrand(model, quantity)
     else:
-        exact = Model(model.rule, design=model.design, eta=model.eta)
+        exact = model.with_gradients(model.rules)
         expr = folded(integrand(exact, quantity).subs(p=on * var("y"), r=abs(on), s=on))
     within = scope.over(parameters(expr)).where(*parameter_domain(expr))
     found = _attempt(expr, model.design, within)

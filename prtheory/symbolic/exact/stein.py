@@ -30,13 +30,13 @@ def is_transcendental(integrand: Any) -> bool:
 
 
 def gaussian_expectation(integrand: Any, design: Design) -> Expr:
-    if design == "sphere":
+    if not design.gaussian:
         raise NoClosedForm("on the sphere, it is not a polynomial between its kinks")
     groups: dict[Any, Sum] = defaultdict(lambda: defaultdict(int))
     for power, f in sp.collect(_in_exponentials(integrand), q, evaluate=False).items():
         l = sp.degree(power, q)
         # ‖a‖² acts on a Gaussian expectation as d plus Euler's operator.
-        for i in range(l if design == "gaussian" else 0):
+        for i in range(l):
             f = f + (2 * i * f + p * f.diff(p) + y * f.diff(y)) / d
         for term in filter(None, sp.Add.make_args(expanded(f))):
             coefficient, rest = term.as_independent(*RANDOM, as_Add=False)

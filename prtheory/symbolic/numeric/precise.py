@@ -37,7 +37,7 @@ def precise_quadrature(
             return int(top) // (2 * step) + 1
 
         n = nodes("p", "y", "v", step=2) + nodes(LENGTH) - 1 + extra
-        if model.design != "sphere":
+        if model.design.gaussian:
             plane = [(2 * x, w) for x, w in _gauss(n, "glaguerre", 0)]
         elif d > 2:
             plane = [(d * (1 + x) / 2, w) for x, w in _gauss(n, "jacobi", d / 2 - 2)]

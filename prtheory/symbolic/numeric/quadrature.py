@@ -76,7 +76,7 @@ def quadrature(
 
 def _over_plane(circle: "_Circle", tolerance: float) -> Array:
     """Value, error and size of each integrand."""
-    if circle.model.design == "sphere" and circle.d == 2:
+    if not circle.model.design.gaussian and circle.d == 2:
         return circle.average(np.sqrt([2.0]))[:, :, 0]
     found, last = _radial(circle, tolerance, _RADIAL_PANELS)
     if (last > 1e-16 * found[2]).any():
@@ -105,7 +105,7 @@ def _radial(circle: "_Circle", tolerance: float, panels: Sequence[float]) -> tup
     while len(low):
         half = (high - low)[:, None] / 2
         rho = low[:, None] + half * (1 + np.concatenate([x1, x2]))
-        on_sphere = circle.model.design == "sphere"  # where u² + v² is d·Beta(1, (d − 2)/2)
+        on_sphere = not circle.model.design.gaussian  # where u² + v² is d·Beta(1, (d − 2)/2)
         radius = np.sqrt(-d * np.expm1(-(rho**2) / (d - 2))) if on_sphere else rho
         batches = np.array_split(radius.ravel(), radius.size // (4 if circle.noisy else 60) + 1)
         values = np.concatenate([circle.average(batch) for batch in batches], axis=2)
@@ -160,7 +160,7 @@ class _Circle:
     def features(self) -> Array:
         """The values of ρ at which a narrow feature may lie."""
         found = np.array([] if self.rough else radii(self.switches, self.s, self.t))
-        if self.model.design == "sphere":
+        if not self.model.design.gaussian:
             return np.sqrt(-(self.d - 2) * np.log1p(-(found**2) / self.d))
         return found
 
