@@ -1,19 +1,16 @@
 """`prtheory derive`."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
-from ...errors import InputError
-from ...formula import Expr, formula
-from ...model import Model
+from ...formula import formula
 from .. import options
 from ..models import Choice, ModelArgument
 from ..output import print_json
 
 _STATE = ("r", "r2", "s", "d")
-_NEVER_STILL = "The gradient does not die out at x*, so SGD with a fixed step never rests there"
 
 
 def command(
@@ -33,6 +30,7 @@ def command(
 ) -> None:
     """Derive a model's drift, covariance and moments: one step moves (r², s) by (α, β)/d."""
     from ...symbolic import derive
+    from ...symbolic.analysis import overview
     from ...symbolic.summary import summarise
 
     rule, values = choice.chosen(model)
@@ -44,7 +42,7 @@ def command(
         summary = summarise(derive(general), order, at={"eta": formula(1), **values})
     else:
         summary = summarise(derive(general), order, d=values.get("d"))
-    asked = partial(_answers, concrete, values.get("d"), analyse, threshold)
+    asked = partial(overview.answers, concrete, values.get("d"), analyse, threshold)
     if json:
         answers = asked()
         print_json({**summary.to_data(latex), **{key: data for key, (_, data) in answers.items()}})
@@ -56,53 +54,3 @@ def command(
     if answers := asked():
         print(f"\nNumerical predictions, for eta = {concrete.eta}:")
         print(*(text for text, _ in answers.values()), sep="\n")
-
-
-def _answers(
-    model: Model, dimension: Expr | None, analyse: bool, search: str | None
-) -> dict[str, tuple[str, Any]]:
-    """What was asked beyond the moments, as a line of text and as JSON."""
-    from ...certify.region import as_box, parse_ranges
-    from ...symbolic import (
-        equator,
-        fixed_points,
-        information_exponent,
-        largest_stable_step,
-        settles_at_signal,
-        threshold,
-    )
-    from ...symbolic.derivation import as_dimension
-
-    d, found = as_dimension(dimension) if dimension else None, dict[str, tuple[str, Any]]()
-    if analyse:
-        points, near_zero = fixed_points(model, d=d), equator(model, d=d)
-        step = largest_stable_step(model) if settles_at_signal(model) else None
-        exponent = information_exponent(model)
-        listed = "".join(f"\n    {point}" for point in points) or " none found"
-        data = [
-            {**vars(x), "eigenvalues": [[e.real, e.imag] for e in x.eigenvalues]} for x in points
-        ]
-        found = {
-            "fixed_points": (
-                f"Fixed points with r ≤ 3, {f'd = {d}' if d else 'd → ∞'}:{listed}",
-                data,
-            ),
-            "equator": (
-                f"Equator: {near_zero or 'the norm does not settle there'}",
-                near_zero and vars(near_zero),
-            ),
-            "largest_stable_step": (
-                _NEVER_STILL if step is None else f"Largest stable step at x*, d → ∞: {step:.6g}",
-                step,
-            ),
-            "information_exponent": (f"Information exponent: {exponent or 'above 8'}", exponent),
-        }
-    for name, low, high in as_box(parse_ranges([search] if search else [])):
-        if not (low and high):
-            raise InputError(f"Give {name} two finite ends, as in --threshold {name}=0:2.")
-        turn = threshold(model, name, (low, high), d=d)
-        found["threshold"] = (
-            f"The equator's growth rate changes sign at {name} = {turn:.7g}",
-            {name: turn},
-        )
-    return found
