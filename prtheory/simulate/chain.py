@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..formula import Expr, evaluate, formula
 from ..formula.tokens import plain_name
 from ..model import AMPLITUDE, Model, as_model
+from ..model.symmetry import UP_TO_SIGN, symmetry_of
 from ..workers import workers
 from .compiled.kernel import STATUS, STEPS, Chain, new_batch
 from .compiled.lanes import WIDTH
@@ -19,7 +20,6 @@ from .results import Path, Runs
 from .rule import Until, read_rule, whole_part
 from .sgd import Array
 from .state import MAX_START, Start, State, Status, as_state
-from .symmetry import is_symmetric
 
 MAX_DIMENSION, MAX_RUNS, MAX_STEPS = 10**12, 10**6, 10**15
 PATH_POINTS = 400
@@ -58,7 +58,7 @@ def simulate(
     guides = {plain_name(name): guide for name, guide in (guides or {}).items()}
     rule = read_rule(until, d, guides)
     _check(model, start, runs)
-    start = replace(start, symmetric=is_symmetric(model.gradient))
+    start = replace(start, symmetric=symmetry_of(model) == UP_TO_SIGN)
     if max_steps is None:
         max_steps = _patience(model, d, start)
     elif isinstance(max_steps, str | Expr):

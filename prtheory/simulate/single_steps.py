@@ -1,33 +1,70 @@
-"""Many independent single steps of literal SGD from one vector."""
+"""Many independent single steps of literal SGD from one state."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from ..model import Model
 from . import sgd
-from .sgd import Array
+from .sgd import Array, Vectors
 
-_BATCH = 100_000  # coordinates at a time, so that a batch stays in the cache
+_CHUNK = 100_000  # coordinates at a time, so that they stay in the cache
 
 
 def single_steps(
     model: Model, r: float, s: float, d: int, n: int, rng: np.random.Generator
 ) -> dict[str, Array]:
-    """alpha, beta, p, y, z, u and v for n steps from a random x at (r, s), with a random signal."""
-    signal = sgd.random_signal(d, rng)
-    across = sgd.vector_at(1, 0, signal, rng)
-    x = s * signal + np.sqrt((r - s) * (r + s)) * across
-    before = sgd.state_of(x, signal)
-    rows = np.empty((6, n))
-    for batch in np.array_split(rows, n * d // _BATCH + 1, axis=1):
-        a = model.design.sample(rng, batch.shape[1], d)
-        z = rng.standard_normal(len(a)) if "z" in model.gradient.variables else np.zeros(len(a))
-        after = sgd.state_of(sgd.step(model, x, a, signal, z), signal)
-        batch[:] = (
-            d * (after[0] - before[0]),
-            d * (after[1] - before[1]),
-            a @ x,
-            a @ signal,
-            a @ across,
-            z,
-        )
-    return dict(zip(("alpha", "beta", "p", "u", "v", "z", "y"), (*rows, rows[3]), strict=True))
+    """alpha and beta for n steps from a random x at (r, s), with a random signal.
+
+    For a real model with no batch there is the measurement too: p, y, z, u and v.
+    """
+    return steps_from(model, [[s, np.sqrt((r - s) * (r + s))]], d, n, rng)
+
+
+def steps_from(
+    model: Model, factor: Any, d: int, n: int, rng: np.random.Generator
+) -> dict[str, Array]:
+    """The increments of n steps by name, from random vectors with the factor `Overlaps.factor`.
+
+    For complex vectors beta is the change of the overlap along its own phase, and beta_across
+    that across it. For a real model with no batch there are the fields and z too.
+    """
+    space = model.space
+    if space.planar:
+        signal, across = sgd.random_frame(model, d, 2, rng)
+        x = factor[0][0] * signal + factor[0][1] * across
+        axes = {"p": x, "y": signal, "u": signal, "v": across}
+    else:
+        x, signal = sgd.vectors_at(model, factor, d, rng)
+        rows = [*np.atleast_2d(x), *np.atleast_2d(signal)]
+        axes = {field.name: row for field, row in zip(space.fields, rows, strict=True)}
+    increments = _increments(model, x, signal)
+
+    def chunk(size: int) -> dict[str, Array]:
+        a, z = sgd.measurements(model, d, size, rng)
+        found = increments(sgd.step(model, x, a, signal, z))
+        if space.complex or model.update.batch > 1:
+            return found
+        return {**found, **{name: a @ axis for name, axis in axes.items()}, "z": z}
+
+    most = max(_CHUNK // (d * max(model.update.batch, space.vectors)), 1)
+    chunks = [chunk(min(most, n - done)) for done in range(0, max(n, 1), most)]
+    return {name: np.concatenate([each[name] for each in chunks]) for name in chunks[0]}
+
+
+def _increments(model: Model, x: Vectors, signal: Vectors) -> Callable[[Vectors], dict[str, Array]]:
+    """d times the change of each overlap, as a function of where x has moved to."""
+    before, d = sgd.overlaps_of(model, x, signal), x.shape[-1]
+
+    def increments(moved: Vectors) -> dict[str, Array]:
+        after = sgd.overlaps_of(model, moved, signal)
+        found = {
+            entry.increment: d * (after[entry.name] - before[entry.name])
+            for entry in model.space.entries
+        }
+        if model.space.complex:  # The overlap was real, and not negative.
+            found |= {"beta": found["beta"].real, "beta_across": found["beta"].imag}
+        return found
+
+    return increments

@@ -13,10 +13,10 @@ from prtheory.claims.recovery import Reuse, Vote
 from prtheory.claims.sampled import Point
 from prtheory.formula import formula, var
 from prtheory.formula.doubled import evaluate_doubled
+from prtheory.model.symmetry import UP_TO_SIGN, symmetry_of
 from prtheory.simulate.chain import simulate
 from prtheory.simulate.limits import escape_law, euler, ode, sde
 from prtheory.simulate.state import State
-from prtheory.simulate.symmetry import is_symmetric
 
 QUICK = Context("quick", false_alarm=1e-9)
 LINEAR_DRIFT = ["1 - r^2", "1 - s"]
@@ -43,7 +43,7 @@ LINEAR_DRIFT = ["1 - r^2", "1 - s"]
     ids=lambda item: str(getattr(item, "gradient", item))[:40],
 )
 def test_which_models_cannot_tell_the_signal_from_its_opposite(model, symmetric):
-    assert is_symmetric(model.gradient) == symmetric
+    assert (symmetry_of(model) == UP_TO_SIGN) == symmetric
 
 
 def test_the_opposite_of_the_signal_is_no_solution_of_a_linear_model():

@@ -1,13 +1,42 @@
-"""Whether SGD can tell the signal from its opposite, which decides what its error is."""
+"""What SGD cannot tell from the signals, which decides what its error Ψ is."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..formula import Expr
+from ..formula import Expr, variables
 from ..formula.numeric import function_of, numpy_arithmetic
 from ..formula.rounding import INTERVALS, Ends
+from .model import Model
+
+s, t = variables("s t")
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    #: Ψ, in s and t for a single pair, and otherwise in the entries sᵢⱼ and tᵢₖ of
+    #: `Overlaps.factor`. It does not cancel near a solution. None if no solution is known.
+    error: Expr | None
+    words: str  #: what Ψ is
+
+
+SIGNED = Symmetry((s - 1) ** 2 + t**2, "the squared distance to x*")
+UP_TO_SIGN = Symmetry((abs(s) - 1) ** 2 + t**2, "the squared distance to the nearer of ±x*")
+UP_TO_PHASE = Symmetry((abs(s) - 1) ** 2 + t**2, "the squared distance to x*, up to a phase")
+UNKNOWN = Symmetry(None, "not defined, as the model's solutions are not known")
+
+
+@lru_cache(maxsize=128)
+def symmetry_of(model: Model) -> Symmetry:
+    """The error that suits the model's gradients, as found by trying them at many points."""
+    if model.space.complex:
+        return UP_TO_PHASE
+    if model.space.single:
+        return UP_TO_SIGN if _is_blind_to_sign(model.gradient) else SIGNED
+    return UNKNOWN
+
 
 _POINTS = 4000
 
@@ -18,8 +47,7 @@ def _sign(x: Ends) -> Ends:
     return Ends(sign, sign)
 
 
-@lru_cache(maxsize=128)
-def is_symmetric(gradient: Expr) -> bool:
+def _is_blind_to_sign(gradient: Expr) -> bool:
     """Whether a step has the same law with the signal −x* as with x*.
 
     A measurement a is as likely as −a, and the noise z as −z. So the four steps that these give
@@ -29,13 +57,15 @@ def is_symmetric(gradient: Expr) -> bool:
     rng, g = np.random.default_rng(0), function_of(gradient, {**INTERVALS, "sign": _sign})
     p, y, z = rng.standard_normal((3, _POINTS)) * rng.choice([0.01, 1, 1, 3], (3, _POINTS))
     p = p * rng.choice([1, 1, 1, 1, 1e-4, 0.1, 10, 1e2, 1e4], _POINTS)
+    names = sorted(gradient.variables - {"p", "y", "z"})
+    parameters = {name: rng.uniform(0.1, 2, _POINTS) for name in names}
 
     def steps(signal: int) -> Any:
         """The lower and the upper ends of the four lengths along a, each in order."""
         found = []
         for a in (1, -1):
             for noise in (z, -z):
-                point = {"p": a * p, "y": a * signal * y, "z": noise}
+                point = {**parameters, "p": a * p, "y": a * signal * y, "z": noise}
                 low, high = g({name: Ends(x, x) for name, x in point.items()})
                 ends = (low, high) if a == 1 else (-high, -low)
                 found.append([np.broadcast_to(end, _POINTS) for end in ends])
