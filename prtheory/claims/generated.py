@@ -1,6 +1,7 @@
 """Inequalities for all cases of some kind, attacked by a search that steers towards the bound."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any
 
@@ -10,6 +11,8 @@ from .at_cases import Bound, name_of, parameters, stored
 from .cases.case import Case
 from .evidence import Context, Evidence, Strength, Table
 
+_DRAWS_LITERALS = "hypothesis.internal.conjecture.providers.HypothesisProvider._maybe_draw_constant"
+
 
 @dataclass
 class Trials:
@@ -17,6 +20,7 @@ class Trials:
 
     tried: int = 0  #: those that met the hypotheses
     undecided: int = 0  #: those at which the two sides agree to within the precision
+    repeatable: bool = True  #: whether the seed alone decided which they were
     #: The last refutation or error, which after shrinking is the simplest.
     finding: Evidence | None = None
     #: For each inequality, by its index: the greatest `Sides.closeness`, and the case that had it.
@@ -87,6 +91,8 @@ class Property(Bound):
         )
         if found.undecided:
             summary += f" In {found.undecided} cases the sides agree to within the precision."
+        if not found.repeatable:
+            summary += " With this version of Hypothesis, the same seed may give other cases."
         informative = len(found.closest) == len(self.relation) and found.undecided < found.tried
         return Evidence(
             Outcome.HOLDS if informative else Outcome.INCONCLUSIVE,
@@ -97,8 +103,6 @@ class Property(Bound):
 
     def search(self, examples: int, seed: int, *, shrink: bool = True) -> Trials:
         """Let Hypothesis look for a counterexample, with no help from the witnesses."""
-        from unittest.mock import patch
-
         import hypothesis
         from hypothesis import HealthCheck, Phase, Verbosity, strategies
         from hypothesis.errors import Flaky, Unsatisfiable
@@ -127,10 +131,8 @@ class Property(Bound):
             for i, score in enumerate(scores):
                 hypothesis.target(score, label=str(i))
 
-        # Hypothesis mixes in literals from whichever modules are imported, so that one seed would
-        # give other cases on a worker. It has no public switch for that.
-        provider = "hypothesis.internal.conjecture.providers.HypothesisProvider"
-        with patch(f"{provider}._maybe_draw_constant", lambda *_, **__: None, create=True):
+        with _without_literals() as repeatable:
+            found.repeatable = repeatable
             try:
                 attack()
             except (_Failed, Unsatisfiable):  # `suppress` would reach into Flaky, which is a group.
@@ -173,6 +175,24 @@ class Property(Bound):
             if not sides.vacuous and (i not in log.closest or score > log.closest[i][0]):
                 log.closest[i] = score, Case(values, {}).describe()
         return scores
+
+
+@contextmanager
+def _without_literals() -> Iterator[bool]:
+    """Keep Hypothesis from drawing the literals of imported modules, and tell whether that worked.
+
+    They differ between a worker and its caller, and so would the cases of one seed. Hypothesis has
+    no public switch for them.
+    """
+    from unittest.mock import patch
+
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(patch(_DRAWS_LITERALS, lambda *_, **__: None))
+            patched = True
+        except (AttributeError, ImportError):
+            patched = False
+        yield patched
 
 
 def _names(key: Any) -> list[str]:

@@ -1,5 +1,7 @@
+import sys
 from dataclasses import replace
 from fractions import Fraction as F
+from importlib import import_module
 
 import cloudpickle
 import pytest
@@ -199,3 +201,29 @@ def test_bad_statements_name_their_cause(make, cause):
 def test_cases_that_cannot_be_computed_name_their_cause(statement, cause):
     evidence = statement.check(QUICK)
     assert evidence.outcome == "error" and cause in evidence.summary
+
+
+def test_the_seed_alone_decides_the_cases(tmp_path, monkeypatch):
+    """Left to itself, Hypothesis also draws the literals of whichever local modules are loaded."""
+
+    def cases():
+        seen = []
+        noted = Quantity(lambda x: seen.append(x) or 0, [x], "0")
+        found = Property(m <= 1, {x: st.integers(0, 10**9)}, where={m: noted}).search(300, 0)
+        assert found.repeatable
+        return seen
+
+    before = cases()
+    (tmp_path / "literals.py").write_text(f"NUMBERS = {list(range(123_456, 124_456))}")
+    monkeypatch.syspath_prepend(tmp_path)
+    import_module("literals")
+    after = cases()
+    del sys.modules["literals"]
+    assert after == before
+
+
+def test_a_search_that_the_seed_may_not_repeat_says_so(monkeypatch):
+    assert "other cases" not in MARKOV.check(QUICK).summary
+    monkeypatch.setattr("prtheory.claims.generated._DRAWS_LITERALS", "hypothesis.renamed")
+    evidence = MARKOV.check(QUICK)
+    assert evidence and "the same seed may give other cases" in evidence.summary
