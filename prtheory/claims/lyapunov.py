@@ -12,7 +12,7 @@ from ..files import check_output, write
 from ..formula import Expr, Operand, formula, log, variables
 from ..lyapunov import DriftProof, prove_drift
 from ..lyapunov.any_start import Argument
-from ..lyapunov.condition import accepted, prove_all
+from ..lyapunov.condition import accepted, prove_all, searched_anew
 from ..marks import STORE
 from ..model import Model, as_model
 from ..outcome import Outcome
@@ -53,13 +53,14 @@ def _evidence(*proofs: DriftProof) -> Evidence:
         if not proof:
             return Evidence(Outcome.INCONCLUSIVE, None, proof.reason)
     found = {title: each for proof in proofs for title, each in proof.certificates.items()}
+    outdated = [title for proof in proofs for title in proof.outdated]
     rows = [
         [str(i), title, f"{len(c['proof']):,}"] for i, (title, c) in enumerate(found.items(), 1)
     ]
     return Evidence(
         Outcome.HOLDS,
         Strength.CERTIFIED,
-        accepted(found.values()),
+        accepted(found.values()) + searched_anew(outdated),
         table=Table(["certificate", "shows that", "steps"], rows),
         certificates=list(found.values()),
     )

@@ -19,6 +19,7 @@ from ..certify.kernel.problem import Problem
 from ..certify.region import Ranges, as_problem
 from ..errors import InputError
 from ..formula import Expr, Relation, cos, derivative, evaluate, pi, sin, sqrt, variables
+from ..formula.tree import walk
 from ..model import Model
 from ..symbolic import derive, monomial
 from ..symbolic.integrand import degree
@@ -57,13 +58,26 @@ def scale_of(V: Candidate) -> int:
     return min((2, 1, 3, 4, 6, 8, 12, 16, 32), key=stretch)
 
 
+def _without_angles(expr: Expr) -> dict[Expr, Expr]:
+    """Each sine and cosine of a whole multiple of θ in a formula, in c = cos θ and n = sin θ."""
+    found = {}
+    for node in walk(expr):
+        if node.op in ("sin", "cos") and node.variables == {"theta"}:
+            k = simplified(node.args[0] / theta)
+            if k.op == "num" and k.value.denominator == 1:
+                cosine, sine, turn = ONE, ZERO, n if k.value > 0 else -n
+                for _ in range(abs(int(k.value))):
+                    cosine, sine = cosine * c - sine * turn, sine * c + cosine * turn
+                found[node] = sine if node.op == "sin" else cosine
+    return found
+
+
 @cache
 def moment(model: Model, i: int, j: int, over_s: bool) -> Expr:
     """E αⁱβʲ, or that over s, in r, z, h, φ, c = sin φ and n = cos φ."""
     tidy = derive(model).expect(monomial(i, j)).tidy
     angle = kappa * c if over_s else phi
-    trig = {cos(theta): c, sin(theta): n, sin(2 * theta): 2 * n * c, theta: pi / 2 - angle}
-    found = tidy.subs({**trig, s: r * c, "d": 1 / h})
+    found = tidy.subs({**_without_angles(tidy), theta: pi / 2 - angle, s: r * c, "d": 1 / h})
     if not over_s:
         found = simplified(found)
     else:  # (N₀ + r·N₁)/r = N₀·z + N₁

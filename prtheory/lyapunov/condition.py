@@ -42,6 +42,8 @@ class DriftProof:
     witness: Point | None = None
     #: the inequalities that together give the condition, by what each is for
     certificates: dict[str, Certificate] = field(default_factory=dict, repr=False)
+    #: those for which no stored certificate was accepted, although some were given
+    outdated: tuple[str, ...] = field(default=(), repr=False)
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -125,7 +127,8 @@ def prove_drift(
 ) -> DriftProof:
     """Decide whether one step lowers V(r, s, d) by at least rate/d in expectation, on a region.
 
-    A `stored` certificate for one of the inequalities is checked in place of a new search.
+    A `stored` certificate for one of the inequalities is checked in place of a new search. If
+    none fits an inequality, it is searched for, and the reason says so.
     """
     condition = Condition.of(model, V, rate, region, least_d)
     if next(condition.states.points(), None) is None:
@@ -142,27 +145,43 @@ def prove_all(
 ) -> DriftProof:
     """Proved, or else unknown: a bound may fail where the drift does not."""
     known = {str(certificate["problem"]): certificate for certificate in stored}
-    certificates = {}
+    certificates: dict[str, Certificate] = {}
+    outdated: list[str] = []
+
+    def result(verdict: Verdict, reason: str) -> DriftProof:
+        shown = certificates if verdict == "proved" else {}
+        return DriftProof(verdict, reason + searched_anew(outdated), None, shown, tuple(outdated))
+
     for title, problem in problems.items():
         certificate = known.get(str(problem.to_data()))
         if certificate is None or not recheck(certificate, problem):
+            if known:
+                outdated.append(title)
             try:
                 proof = _prove(problem, boxes)
             except EmptyRegion:  # The region misses this chart.
                 empty = Scope(problem.box, problem.given).emptiness(boxes)
                 if empty is None:
-                    return DriftProof("unknown", f"The step “{title}” is not proved to be empty.")
+                    return result("unknown", f"The step “{title}” is not proved to be empty.")
                 proof = empty
             if proof.certificate is None:
-                return DriftProof("unknown", f"The step “{title}” is not proved. {proof.reason}")
+                return result("unknown", f"The step “{title}” is not proved. {proof.reason}")
             certificate = proof.certificate
         certificates[title] = certificate
-    return DriftProof("proved", accepted(certificates.values()), certificates=certificates)
+    return result("proved", accepted(certificates.values()))
 
 
 def accepted(certificates: Collection[Certificate]) -> str:
     steps = sum(len(certificate["proof"]) for certificate in certificates)
     return f"The checker accepts {len(certificates)} certificates, with {steps:,} steps in all."
+
+
+def searched_anew(titles: Collection[str]) -> str:
+    """A sentence to follow a reason, if some steps had no stored certificate that fits."""
+    if not titles:
+        return ""
+    listed = ", ".join(f"“{title}”" for title in titles)
+    return f" No stored certificate fits {listed}, so a new search was made."
 
 
 def _prove(problem: Problem, boxes: int = 20_000) -> Proof:

@@ -7,12 +7,13 @@ import pytest
 
 from prtheory import AMPLITUDE, InputError, Model
 from prtheory.certify import value
-from prtheory.claims import load_suite
+from prtheory.claims import Context, load_suite
 from prtheory.claims.lyapunov import DriftCondition
 from prtheory.formula import evaluate, formula
 from prtheory.guarantee import OUTSIDE, THEOREMS, guarantee
 from prtheory.lyapunov import fit, hitting_time, prove_drift
 from prtheory.lyapunov.candidate import Candidate
+from prtheory.lyapunov.charts import _without_angles
 from prtheory.lyapunov.condition import Condition, _prove, _remainder, obligations
 from prtheory.simulate.chain import simulate
 from prtheory.symbolic.numeric.quadrature import quadrature
@@ -155,3 +156,28 @@ def test_the_radius_settles_only_if_it_does_so_on_a_kink_too():
         "the radius settles at r = 0, s = 0": "refuted",
         "the radius settles": "proved",
     }
+
+
+@pytest.mark.parametrize(
+    "text", ["sin(2*theta)", "sin(theta*2)", "cos(theta + theta)", "sin(-3*theta)*cos(4*theta)"]
+)
+def test_the_charts_read_any_whole_multiple_of_the_angle(text):
+    f = formula(text)
+    found = evaluate(f.subs(_without_angles(f)), c=np.cos(0.7), n=np.sin(0.7))
+    assert found == pytest.approx(evaluate(f, theta=0.7))
+
+
+def test_a_stored_proof_that_no_longer_fits_is_named(tmp_path):
+    path = tmp_path / "proof.json.gz"
+    statement = DriftCondition(AMPLITUDE, "r^2", 1, "r > 3", 10, stored=path)
+    fresh = statement.regenerate()
+    assert fresh and "new search" not in fresh.summary
+    assert statement.check(Context()).summary == fresh.summary
+
+    note = "No stored certificate fits “r > 0”, so a new search was made."
+    other_rate = replace(statement, rate=2).check(Context())
+    assert other_rate and other_rate.summary.endswith(note)
+
+    damaged = [{**each, "proof": []} for each in statement.certificates()]
+    proof = prove_drift(AMPLITUDE, "r^2", rate=1, region="r > 3", least_d=10, stored=damaged)
+    assert proof and proof.reason.endswith(note)
