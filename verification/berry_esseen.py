@@ -2,10 +2,7 @@
 
 from hypothesis import strategies as st
 
-from prtheory.claims import OURS, RECONSTRUCTED, All, Claim, Mutant
-from prtheory.claims.at_cases import AtCases
-from prtheory.claims.generated import Property
-from prtheory.claims.quantities import Quantity
+from prtheory.claims import OURS, RECONSTRUCTED, All, AtCases, Claim, Mutant, Property, Quantity
 from prtheory.formula import pi, sqrt, variables
 from prtheory.probability import (
     ESSEEN,

@@ -7,9 +7,16 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from prtheory.claims import OURS, RECONSTRUCTED, Claim, Inequality, Mutant, Section
-from prtheory.claims.at_cases import Simulated
-from prtheory.claims.generated import Property
+from prtheory.claims import (
+    OURS,
+    RECONSTRUCTED,
+    Claim,
+    Inequality,
+    Mutant,
+    Property,
+    Section,
+    Simulated,
+)
 from prtheory.claims.quantities import Quantity, chance, gap
 from prtheory.formula import Expr, log, sqrt, variables
 from prtheory.probability import (
@@ -22,8 +29,8 @@ from prtheory.probability.strategies import kernels, nearby_kernels
 
 from . import berry_esseen
 from .berry_esseen import C_BE, MU_MAX, B, batch_sums, mu_max
-from .epoch import Array, epoch, epoch_length
-from .notation import NAMES, beta_bar, d, half, r, s, sigma2
+from .epoch import epoch, epoch_length
+from .notation import NAMES, Array, beta_bar, d, half, r, s, sigma2
 
 C, K, L, P, Y, g, g_2, k, m, n, x, s_B, s_Q = variables("C K L P Y g g_2 k m n x s_B s_Q")
 Delta, delta, delta_k, kappa, sigma_B = variables("Delta delta delta_k kappa sigma_B")

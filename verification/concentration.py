@@ -5,8 +5,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from prtheory.claims import RECONSTRUCTED, Claim, Inequality, Mutant, Section
-from prtheory.claims.generated import Property
+from prtheory.claims import RECONSTRUCTED, Claim, Inequality, Mutant, Property, Section
 from prtheory.claims.quantities import Quantity, central_moment, chance, crossing, length, mean
 from prtheory.formula import Expr, exp, log, minimum, variables
 from prtheory.probability import (

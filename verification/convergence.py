@@ -7,16 +7,23 @@ from prtheory.claims import (
     PRINTED,
     RECONSTRUCTED,
     All,
+    Chance,
     Claim,
+    Ends,
+    Flow,
+    Grid,
     Identity,
     Inequality,
+    MeanValue,
     Mutant,
+    Phase,
+    Reaches,
+    Reuse,
     Section,
+    Stays,
+    Vote,
 )
-from prtheory.claims.dynamics import Chance, Ends, MeanValue, Psi, Reaches, Stays, k, r0, s0, s_bar
-from prtheory.claims.flow import Flow, Phase
-from prtheory.claims.recovery import Reuse, Vote
-from prtheory.claims.sampled import Grid
+from prtheory.claims.dynamics import Psi, k, r0, s0, s_bar
 from prtheory.formula import exp, log, sqrt, variables
 
 from .escape import DRIFT, GAMMA_1, equator

@@ -12,10 +12,10 @@ from prtheory.claims import (
     Inequality,
     Mutant,
     Name,
+    Property,
     Section,
     Unchecked,
 )
-from prtheory.claims.generated import Property
 from prtheory.claims.quantities import Quantity, distance, gap
 from prtheory.formula import Expr, derivative, exp, maximum, minimum, variables
 from prtheory.probability import (

@@ -3,12 +3,11 @@
 from math import ceil, exp, log
 
 import numpy as np
-from numpy.typing import NDArray
 
 from prtheory import AMPLITUDE
 from prtheory.simulate.reference import draw
 
-Array = NDArray[np.float64]
+from .notation import Array
 
 
 def epoch_length(d: float) -> int:

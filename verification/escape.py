@@ -7,15 +7,21 @@ from prtheory.claims import (
     PRINTED,
     RECONSTRUCTED,
     All,
+    Chance,
     Claim,
+    Ends,
+    Flow,
+    Grid,
     Identity,
+    MeanTime,
+    MeanValue,
     Mutant,
     Name,
+    Phase,
+    Reaches,
     Section,
 )
-from prtheory.claims.dynamics import Chance, Ends, MeanTime, MeanValue, Psi, Reaches, k, r0
-from prtheory.claims.flow import Flow, Phase
-from prtheory.claims.sampled import Grid
+from prtheory.claims.dynamics import Psi, k, r0
 from prtheory.formula import Expr, erf, evaluate, exp, formula, log, pi, sqrt, variables
 from prtheory.simulate.limits import escape_law
 

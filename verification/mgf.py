@@ -4,9 +4,7 @@ from functools import partial
 
 from hypothesis import strategies as st
 
-from prtheory.claims import OURS, RECONSTRUCTED, All, Claim, Inequality, Mutant
-from prtheory.claims.generated import Property
-from prtheory.claims.quantities import Quantity
+from prtheory.claims import OURS, RECONSTRUCTED, All, Claim, Inequality, Mutant, Property, Quantity
 from prtheory.formula import Expr, log, variables
 from prtheory.probability.strategies import (
     rationals,

@@ -20,11 +20,10 @@ from prtheory.claims import (
     SameLaw,
     Sampler,
     Section,
+    chain_step,
 )
-from prtheory.claims.standard import chain_step
 from prtheory.formula import cos, pi, sin, var
 from prtheory.simulate import sgd
-from prtheory.simulate.sgd import Array
 from prtheory.symbolic import monomial
 
 from .drift import horizontal, lemma
@@ -32,6 +31,7 @@ from .notation import (
     DIAGONAL,
     GRID,
     NAMES,
+    Array,
     alpha,
     beta,
     d,

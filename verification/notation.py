@@ -8,10 +8,15 @@ from fractions import Fraction
 from functools import partial
 from math import inf
 
+import numpy as np
+from numpy.typing import NDArray
+
 from prtheory import AMPLITUDE
 from prtheory.claims import Expectation, Identity, Inequality, Name
 from prtheory.formula import Operand, acos, derivative, pi, variables
 from prtheory.symbolic import derive
+
+Array = NDArray[np.float64]
 
 r, s, t, d, u, v, p, alpha, beta = variables("r s t d u v p alpha beta")
 half = Fraction(1, 2)

@@ -11,12 +11,10 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from prtheory.probability import Bounds, smooth_distance
-from prtheory.probability.bounds import ball
+from prtheory.probability import Bounds, ball, smooth_distance
 
-Array = NDArray[np.float64]
+from .notation import Array
 
 #: h from u, p and sign(p) on the unit circle, where u ≥ 0.
 Shape = Callable[[Any, Any, int], Any]

@@ -3,9 +3,20 @@
 from fractions import Fraction
 from math import inf
 
-from prtheory.claims import OURS, PRINTED, RECONSTRUCTED, Claim, Inequality, Mutant, Section
-from prtheory.claims.dynamics import Chance, Reaches, Stays, r0
-from prtheory.claims.sampled import Grid
+from prtheory.claims import (
+    OURS,
+    PRINTED,
+    RECONSTRUCTED,
+    Chance,
+    Claim,
+    Grid,
+    Inequality,
+    Mutant,
+    Reaches,
+    Section,
+    Stays,
+)
+from prtheory.claims.dynamics import r0
 from prtheory.formula import Expr, log, maximum, sqrt, variables
 
 from .notation import d, drift, identity, r, s

@@ -6,16 +6,16 @@ from prtheory.claims import (
     OURS,
     RECONSTRUCTED,
     All,
+    AtCases,
     Claim,
     Identity,
     Inequality,
     Mutant,
     Name,
+    Property,
     Section,
     Unchecked,
 )
-from prtheory.claims.at_cases import AtCases
-from prtheory.claims.generated import Property
 from prtheory.claims.quantities import central_moment, mean
 from prtheory.formula import Expr, exp, log, maximum, sqrt, variables
 from prtheory.probability import Law, normal_cdf, soft_moment

@@ -16,13 +16,13 @@ from prtheory.claims import (
     SameLaw,
     Sampler,
     Section,
+    chain_step,
+    sgd_step,
 )
-from prtheory.claims.standard import chain_step, sgd_step
 from prtheory.formula import pi, sign, sin
 from prtheory.simulate import sgd
-from prtheory.simulate.sgd import Array
 
-from .notation import DIAGONAL, GRID, d, expectation, identity, p, s, t, theta, u, v
+from .notation import DIAGONAL, GRID, Array, d, expectation, identity, p, s, t, theta, u, v
 
 Rng = np.random.Generator
 

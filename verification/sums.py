@@ -7,9 +7,7 @@ from math import inf
 
 from hypothesis import strategies as st
 
-from prtheory.claims import RECONSTRUCTED, Claim, Identity, Mutant
-from prtheory.claims.generated import Property
-from prtheory.claims.quantities import Quantity
+from prtheory.claims import RECONSTRUCTED, Claim, Identity, Mutant, Property, Quantity
 from prtheory.formula import variables
 from prtheory.probability.strategies import (
     rationals,

@@ -13,7 +13,7 @@ from prtheory.claims.dynamics import Psi, r0
 from prtheory.claims.lyapunov import FromAnyStart
 from prtheory.formula import Expr, exp, formula, log, maximum, minimum, sqrt, variables
 from prtheory.guarantee import BASIN, CONTRACTION, THEOREMS, TRAP
-from prtheory.lyapunov.any_start import Argument
+from prtheory.lyapunov import Argument
 
 from .bounds import ONE_STEP, contracts
 from .drift import horizontal, phase_3, radial

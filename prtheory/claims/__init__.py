@@ -7,17 +7,19 @@ from .claim import OURS, PRINTED, RECONSTRUCTED, Claim, Mutant, Provenance, Sect
 from .dynamics import Chance, Ends, MeanTime, MeanValue, Reaches, Stays
 from .evidence import Context, Evidence, Plot, Series, Strength, Table
 from .expectation import DERIVED, Expectation
+from .flow import Flow, Phase
 from .generated import Property
 from .identity import Identity
 from .inequality import Inequality
 from .notation import Name
 from .quantities import Quantity
+from .recovery import Reuse, Vote
 from .running.loading import load_suite
 from .running.record import Result, Run
 from .running.runner import verify
 from .same_law import SameLaw, Sampler
 from .sampled import Grid
-from .standard import model_suite
+from .standard import chain_step, model_suite, sgd_step
 from .statement import All, Statement, Unchecked
 
 __all__ = [
@@ -35,6 +37,7 @@ __all__ = [
     "Ends",
     "Evidence",
     "Expectation",
+    "Flow",
     "Grid",
     "Identity",
     "Inequality",
@@ -43,12 +46,14 @@ __all__ = [
     "Mutant",
     "Name",
     "Outcome",
+    "Phase",
     "Plot",
     "Property",
     "Provenance",
     "Quantity",
     "Reaches",
     "Result",
+    "Reuse",
     "Run",
     "SameLaw",
     "Sampler",
@@ -61,7 +66,10 @@ __all__ = [
     "Suite",
     "Table",
     "Unchecked",
+    "Vote",
+    "chain_step",
     "load_suite",
     "model_suite",
+    "sgd_step",
     "verify",
 ]

@@ -5,7 +5,7 @@ confidence bounds in `prtheory.probability.confidence`.
 """
 
 from .bands import Comparison, compare
-from .bounds import Bounds
+from .bounds import Bounds, ball
 from .dominance import (
     Coupling,
     Kernel,
@@ -48,6 +48,7 @@ __all__ = [
     "Law",
     "Play",
     "Process",
+    "ball",
     "bernstein_bound",
     "bernstein_scale",
     "berry_esseen",
