@@ -1,15 +1,23 @@
 """What SGD cannot tell from the signals, which decides what its error Ψ is."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 
 from ..formula import Expr, variables
 from ..formula.numeric import function_of, numpy_arithmetic
 from ..formula.rounding import INTERVALS, Ends
+from ..formula.tree import walk
+from .distances import ONE, Matrix
+from .fits import Fits
 from .model import Model
+from .names import is_input
+from .solutions import solutions_of
 
 s, t = variables("s t")
 
@@ -20,12 +28,14 @@ class Symmetry:
     #: `Overlaps.factor`. It does not cancel near a solution. None if no solution is known.
     error: Expr | None
     words: str  #: what Ψ is
+    #: The overlaps sᵢⱼ of one state with Ψ = 0, if one is known. It lies in the signals' span.
+    example: Matrix | None = ((ONE,),)
 
 
 SIGNED = Symmetry((s - 1) ** 2 + t**2, "the squared distance to x*")
 UP_TO_SIGN = Symmetry((abs(s) - 1) ** 2 + t**2, "the squared distance to the nearer of ±x*")
 UP_TO_PHASE = Symmetry((abs(s) - 1) ** 2 + t**2, "the squared distance to x*, up to a phase")
-UNKNOWN = Symmetry(None, "not defined, as the model's solutions are not known")
+UNKNOWN = Symmetry(None, "not defined, as the model's solutions are not known", None)
 
 
 @lru_cache(maxsize=128)
@@ -35,7 +45,24 @@ def symmetry_of(model: Model) -> Symmetry:
         return UP_TO_PHASE
     if model.space.single:
         return UP_TO_SIGN if _is_blind_to_sign(model.gradient) else SIGNED
-    return UNKNOWN
+    # Parameters that have no value get two sets of them, and Ψ must not depend on which.
+    used = frozenset[str]().union(*(x.variables for x in (*model.gradients, model.loss) if x))
+    names = sorted(name for name in used if not is_input(name))
+    found = {
+        _of_several(model, {name: Fraction(top, 13 + i) for i, name in enumerate(names)})
+        for top in ((7, 17) if names else (0,))
+    }
+    return found.pop() if len(found) == 1 else UNKNOWN
+
+
+def _of_several(model: Model, values: Mapping[str, Fraction]) -> Symmetry:
+    gradients = [g.subs(values) for g in model.gradients]
+    loss = None if model.loss is None else model.loss.subs(values)
+    if any(node.op == "Gamma" and node.variables for node in walk(*gradients)):
+        return UNKNOWN  # The descent needs derivatives, and formulas have none for Gamma.
+    with np.errstate(all="ignore"), catch_warnings(action="ignore", category=RuntimeWarning):
+        found = solutions_of(Fits(model.space, gradients, loss))
+    return UNKNOWN if found is None else Symmetry(found.error, found.words, found.example)
 
 
 _POINTS = 4000
