@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from prtheory import AMPLITUDE, Model
 from prtheory.simulate import reference, sgd
 from prtheory.simulate.chain import simulate
+from prtheory.simulate.state import State
 
 D, REPEATS = 1000, 5
 rng = np.random.default_rng(0)
@@ -28,9 +29,9 @@ def compiled(model=AMPLITUDE, runs=2048, d=D, jobs=1, until=0.2):
 
 
 def numpy_chain(batch):
-    s, t, steps = np.zeros(batch), np.ones(batch), 2**20 // batch
+    state, steps = State.at().repeated(batch), 2**20 // batch
     for _ in range(steps):
-        s, t = reference.step(AMPLITUDE, s, t, D, rng)
+        state = reference.step(AMPLITUDE, state, D, rng)
     return batch * steps
 
 

@@ -12,6 +12,7 @@ from ..model import Model, as_model
 from ..simulate import reference
 from ..simulate.sgd import Array
 from ..simulate.single_steps import single_steps
+from ..simulate.state import State
 from .at_points import ByQuadrature, BySGD
 from .claim import Claim, Mutant, Suite
 from .expectation import DERIVED, Expectation
@@ -45,8 +46,9 @@ def chain_step(model: Model) -> Sampler:
     """The increments of one step of the two-number chain."""
 
     def draw(rng: np.random.Generator, n: int, r: float, s: float, d: int) -> Array:
-        along, across = reference.step(model, np.full(n, s), np.full(n, sqrt(r**2 - s**2)), d, rng)
-        return d * np.array([along**2 + across**2 - r**2, along - s])
+        start = State.from_overlaps(model.space, {"r2": r**2, "s": s}).repeated(n)
+        moved = reference.step(model, start, d, rng)
+        return np.array([d * (moved.r2 - r**2), d * (moved.s - s)])
 
     return _sampler("of the two-number chain", draw)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from math import sqrt as root
 
 from ..certify.kernel.exact import folded, sign_of
 from ..certify.values import describe, require_defined, value
@@ -60,12 +59,15 @@ class Overlaps:
         These are the coordinates of xᵢ in an orthonormal frame that starts with the signals. For
         one vector on one signal, the row is (s, t).
         """
+        return [[value(entry) for entry in row] for row in self.exact_factor]
+
+    @cached_property
+    def exact_factor(self) -> list[list[Expr]]:
         space = self.space
-        rows = [[value(space.overlap(p, y), self.point) for y in space.y] for p in space.p]
+        rows = [[space.overlap(p, y).subs(self.point) for y in space.y] for p in space.p]
         for k, column in enumerate(self._columns):
-            length = root(value(column[k]))
             for row, entry in zip(rows, column, strict=True):
-                row.append(value(entry) / length if length else 0.0)
+                row.append(ZERO if entry is ZERO else folded(entry / column[k]) * sqrt(column[k]))
         return rows
 
     @property

@@ -43,12 +43,12 @@ class Transition:
         """For the value on a kink, give it `model.with_gradients(model.rules)`."""
         model.design.require_invariant()
         self.space, self.update, self.design = model.space, model.update, model.design
-        self.pushes = tuple(_times(model.eta, g) for g in model.gradients)
+        self.pushes = tuple(times(model.eta, g) for g in model.gradients)
         self._statistics: dict[Expr, BatchMean | Crossing] = {}
 
     def shrink(self, pull: Expr) -> Expr:
         """kᵢ, from the pull ⟨Gᵢ, xᵢ⟩. On the sphere it leaves a step that is tangent."""
-        return -pull if self.update.spherical else _times(self.update.eta, self.update.decay)
+        return -pull if self.update.spherical else times(self.update.eta, self.update.decay)
 
     @cached_property
     def increments(self) -> dict[str, Expr]:
@@ -78,7 +78,7 @@ class Transition:
             return ZERO
         # With N the product of the two norms, d·(N − 1) = d·(N² − 1)/(N + 1) does not cancel.
         norm = self._norm(a, b)
-        change = change - self.space.overlap(a, b) * self._growth(a, b) / _plus(norm, ONE)
+        change = change - self.space.overlap(a, b) * self._growth(a, b) / plus(norm, ONE)
         return change if norm is ONE else change / norm
 
     def _norm(self, a: Expr, b: Expr) -> Expr:
@@ -90,16 +90,16 @@ class Transition:
     def _growth(self, a: Expr, b: Expr) -> Expr:
         """d times the change of the product of two squared norms, which both were 1."""
         first, second = self._change(a, a), self._change(b, b)
-        return _plus(_plus(first, second), self._over_d(_times(first, second)))
+        return plus(plus(first, second), self._over_d(times(first, second)))
 
     def _change(self, a: Expr, b: Expr) -> Expr:
         """d·⟨xᵢ', xⱼ'⟩ − d·⟨xᵢ, xⱼ⟩ before any scaling, for the vectors of two fields."""
         (k_a, along_a), (k_b, along_b) = self._move(a, b), self._move(b, a)
         overlap = ONE if a is b and self.update.spherical else self.space.overlap(a, b)
-        first = _plus(_plus(along_a, along_b), _times(_plus(k_a, k_b), overlap))
-        mixed = _plus(_times(k_a, along_b), _times(k_b, along_a))
-        second = _plus(_times(_times(k_a, k_b), overlap), mixed)
-        return _minus(_plus(self._product(a, b), self._over_d(second)), first)
+        first = plus(plus(along_a, along_b), times(plus(k_a, k_b), overlap))
+        mixed = plus(times(k_a, along_b), times(k_b, along_a))
+        second = plus(times(times(k_a, k_b), overlap), mixed)
+        return minus(plus(self._product(a, b), self._over_d(second)), first)
 
     def _move(self, a: Expr, b: Expr) -> tuple[Expr, Expr]:
         """k, and ⟨G, the vector of b⟩, for the vector of a. A signal does not move."""
@@ -119,7 +119,7 @@ class Transition:
         if batch == 1:
             return same
         different = self._over_d(self._named(Crossing(one, other)))
-        return _plus(same, _times(formula(batch - 1), different)) / batch
+        return plus(same, times(formula(batch - 1), different)) / batch
 
     def _push(self, p: Expr) -> Expr:
         return self.pushes[self.space.p.index(p)]
@@ -140,7 +140,7 @@ class Transition:
 # Arithmetic that leaves out a term of 0 and a factor of 1, so that the formulas read well.
 
 
-def _plus(a: Expr, b: Expr) -> Expr:
+def plus(a: Expr, b: Expr) -> Expr:
     if a is ZERO or b is ZERO:
         return b if a is ZERO else a
     if a.op == b.op == "num":
@@ -148,13 +148,13 @@ def _plus(a: Expr, b: Expr) -> Expr:
     return 2 * a if a is b else a + b
 
 
-def _minus(a: Expr, b: Expr) -> Expr:
+def minus(a: Expr, b: Expr) -> Expr:
     if b is ZERO:
         return a
     return -b if a is ZERO else a - b
 
 
-def _times(a: Expr, b: Expr) -> Expr:
+def times(a: Expr, b: Expr) -> Expr:
     if a is ZERO or b is ZERO:
         return ZERO
     return b if a is ONE else a if b is ONE else a * b

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..formula import Expr, evaluate, formula
 from ..formula.tokens import plain_name
 from ..model import AMPLITUDE, Model, as_model
-from ..model.symmetry import UP_TO_SIGN, symmetry_of
+from ..model.symmetry import symmetry_of
 from ..workers import workers
 from .compiled.kernel import STATUS, STEPS, Chain, new_batch
 from .compiled.lanes import WIDTH
@@ -58,7 +58,7 @@ def simulate(
     guides = {plain_name(name): guide for name, guide in (guides or {}).items()}
     rule = read_rule(until, d, guides)
     _check(model, start, runs)
-    start = replace(start, symmetric=symmetry_of(model) == UP_TO_SIGN)
+    start = replace(start, symmetry=symmetry_of(model))
     if max_steps is None:
         max_steps = _patience(model, d, start)
     elif isinstance(max_steps, str | Expr):
@@ -73,7 +73,7 @@ def simulate(
     at_start = [start.meets(part.subs(d=d)) for part in rule]
     guides = {name: guide[: max_steps + 1] for name, guide in guides.items()}
     tested_from = 0 if None in at_start else 1
-    chain = Chain(model, d, rule, guides, symmetric=start.symmetric, tested_from=tested_from)
+    chain = Chain(model, d, rule, guides, symmetry=start.symmetry, tested_from=tested_from)
     batch = new_batch(start, runs, seed)
     if rule and all(at_start):
         batch[STATUS] = Status.FINISHED

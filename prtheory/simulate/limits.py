@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..formula import Expr, Relation, derivative, evaluate, formula
 from ..formula.numeric import function_of, numpy_arithmetic
 from ..formula.parse import relation
+from ..model.symmetry import SIGNED, UP_TO_SIGN
 from .results import Path
 from .sgd import Array
 from .state import DIVERGED, Start, State, as_state
@@ -51,11 +52,11 @@ def start_of(drift: Field, start: Start, d: float = math.inf) -> State:
     tolerance = 1e-5 if callable(drift) else 1e-11  # A function may use quadrature.
     room = tolerance * np.nan_to_num(np.abs(here).max(axis=1, keepdims=True))
     symmetric = np.isclose(here, mirrored, rtol=0, atol=room, equal_nan=True)
-    return replace(as_state(start), symmetric=bool(symmetric.all()))
+    return replace(as_state(start), symmetry=UP_TO_SIGN if symmetric.all() else SIGNED)
 
 
 def _state(r2: Any, s: Any, start: State) -> State:
-    return State(s, np.sqrt(np.maximum(r2 - s * s, 0)), start.symmetric)
+    return State.from_overlaps(start.space, {"r2": r2, "s": s}, start.symmetry)
 
 
 def ode(

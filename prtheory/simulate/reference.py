@@ -1,33 +1,49 @@
-"""The two-number chain in plain NumPy: the readable reference.
+"""The exact chain in plain NumPy: the readable reference."""
 
-The state is carried as (s, t) with t² = r² − s², because r² − 2|s| + 1 cancels near the signal.
-"""
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from ..formula import evaluate
+from ..formula.numeric import functions_of, numpy_arithmetic
 from ..model import Model
+from ..model.factor_step import REST, factor_step
 from .sgd import Array
+from .state import State, factor_from
 
 
-def draw(model: Model, d: int, n: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
-    """A measurement's parts u along x* and v along the rest of x, and ‖a‖² − u² − v²."""
+def draw(
+    model: Model, d: int, n: int | tuple[int, ...], rng: np.random.Generator, count: int = 2
+) -> tuple[Array, ...]:
+    """The first `count` real coordinates of n measurements, and the squared length of the rest."""
     model.design.require_finite()
-    angle, exponential = rng.uniform(0, 2 * np.pi, n), rng.standard_exponential(n)
-    if d == 2:
-        plane, rest = 2 * (exponential if model.design.gaussian else np.ones(n)), np.zeros(n)
-    elif model.design.gaussian:
-        plane, rest = 2 * exponential, rng.chisquare(d - 2, n)
-    else:  # u² + v² is d·Beta(1, (d − 2)/2)
-        plane = -d * np.expm1(-2 * exponential / (d - 2))
-        rest = d - plane
-    radius = np.sqrt(plane)
-    return radius * np.cos(angle), radius * np.sin(angle), rest
+    size = 2 * d if model.space.complex else d
+    found = [rng.standard_normal(n) if j < size else np.zeros(n) for j in range(count)]
+    rest = rng.chisquare(size - count, n) if size > count else np.zeros(n)
+    variance = d / (rest + sum(x * x for x in found) if model.design.fixed_length else size)
+    deviation = np.sqrt(variance)
+    return (*(deviation * x for x in found), variance * rest)
 
 
-def step(model: Model, s: Array, t: Array, d: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """One step of each run."""
-    u, v, rest = draw(model, d, s.size, rng)
-    z = rng.standard_normal(s.size) if "z" in model.gradient.variables else 0.0
-    length = evaluate(model.eta) / d * evaluate(model.rules[0], p=s * u + t * v, y=u, z=z)
-    return s - length * u, np.sqrt((t - length * v) ** 2 + length**2 * rest)
+def step(model: Model, state: State, d: int, rng: np.random.Generator) -> State:
+    """One step of each run. For many runs from one state, give `state.repeated(runs)`."""
+    formulas, (gather, move) = factor_step(model, d), _functions(model, d)
+    known = state.in_dimension(d).entries | dict.fromkeys(formulas.sums, 0.0)
+    with np.errstate(all="ignore"):
+        for _ in range(model.update.batch):
+            drawn = draw(model, d, state.shape, rng, len(formulas.coordinates))
+            known.update(zip((*formulas.coordinates, REST.name), drawn, strict=True))
+            if model.noisy:
+                known["z"] = rng.standard_normal(state.shape)
+            known.update(zip(formulas.sums, gather(known), strict=True))
+        moved = dict(zip(formulas.moved, move(known), strict=True))
+    return replace(state, space=model.space, factor=factor_from(model.space, moved), exact=None)
+
+
+@lru_cache(maxsize=64)
+def _functions(model: Model, d: int) -> list[Callable[[Mapping[str, Any]], list[Any]]]:
+    formulas = factor_step(model, d)
+    parts = (formulas.sums, formulas.moved)
+    return [functions_of(list(part.values()), numpy_arithmetic()) for part in parts]

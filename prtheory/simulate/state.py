@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import lru_cache
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..certify.values import truth, value
+from ..certify.values import truth
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, formula, sign, sqrt, var
+from ..formula import Expr, Operand, Relation, evaluate, formula, sign, var
 from ..formula.doubled import evaluate_doubled
+from ..formula.numeric import functions_of, numpy_arithmetic
 from ..formula.tree import fold, meant
+from ..model import StateSpace
+from ..model.factor import definitions, in_entries, places
+from ..model.overlaps import Overlaps
+from ..model.symmetry import UNKNOWN, UP_TO_SIGN, Symmetry
+from .sgd import Array
 
-MAX_START = 1e30  #: the largest r² of a start
-DIVERGED = 1e60  #: a run whose r² passes this has diverged
-T_SQUARED = var("#t2")  #: t², which the chain carries
+MAX_START = 1e30  #: the largest squared norm of a start
+DIVERGED = 1e60  #: a run has diverged once the sum of its squared norms passes this
+PLANE = StateSpace()  #: of one real vector on one signal
+_SLACK = 1e-15  # A start that was rounded may lie this far outside the region.
+_NEGLIGIBLE = 1e-6  # Relative to a factor, a column that rounded overlaps may have left in it.
 
 
 class Status(IntEnum):
@@ -29,72 +39,222 @@ class Status(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """The part s of x along the signal, and the norm t of the rest: numbers, or arrays of them."""
+    """One state of a space, or an array of them, such as one for each run."""
 
-    s: Any
-    t: Any
-    #: Whether the model is blind to the signal's sign. A simulation sets this for its results.
-    symmetric: bool = True
-    exact: tuple[Expr, Expr] | None = field(default=None, repr=False)  #: r² and s of a start
+    space: StateSpace
+    #: The last two axes are those of `Overlaps.factor`: a row (s, t) for each vector.
+    factor: Array
+    #: What the error Ψ is. A simulation sets this for its results.
+    symmetry: Symmetry = UNKNOWN
+    exact: Overlaps | None = field(default=None, repr=False)  #: of a start
 
     @classmethod
     def at(cls, r2: Operand | str = 1, s: Operand | str = 0) -> State:
-        """The state with ‖x‖² = r2 and ⟨x, x*⟩ = s."""
-        r2, s = _constant(r2), _constant(s)
-        square, along = value(r2), value(s)
-        if not 0 <= square <= MAX_START:
-            raise InputError(f"r² = {square:g} is not a start. Give one from 0 to {MAX_START:g}.")
-        if not along * along <= square * (1 + 1e-15):
-            raise InputError(
-                f"No x has r² = {square:g} and s = {along:g}. "
-                f"Give |s| ≤ r, which is {math.sqrt(square):g}."
-            )
-        return cls(along, math.sqrt(max(value(r2 - s**2), 0)), exact=(r2, s))
+        """The state with ‖x‖² = r2 and ⟨x, x*⟩ = s. Its error is that of the paper's model."""
+        return cls.of(PLANE, {"r2": r2, "s": s}, UP_TO_SIGN)
+
+    @classmethod
+    def of(
+        cls, space: StateSpace, given: Mapping[str, Operand | str], symmetry: Symmetry = UNKNOWN
+    ) -> State:
+        """The state with these exact values. Other norms are 1, and other overlaps 0."""
+        values = {name: _constant(number) for name, number in given.items()}
+        named = {
+            name for spelt in values for name in space.meanings.get(spelt, var(spelt)).variables
+        }
+        for name, entry in zip(space.variables, space.entries, strict=True):
+            if name not in named:
+                values[name] = formula(1 if entry.a is entry.b else 0)
+        exact = Overlaps.of(space, values, _SLACK)
+        state = cls(space, np.array(exact.factor), symmetry, exact)
+        state.require_start()
+        return state
+
+    @classmethod
+    def from_overlaps(
+        cls, space: StateSpace, overlaps: Mapping[str, Any], symmetry: Symmetry = UNKNOWN
+    ) -> State:
+        """The states with these arrays for `space.names`. What lies outside the region is clipped.
+
+        A complex overlap may have a phase. Overlaps in doubles hold Ψ only down to about 1e-16.
+        """
+        arrays = np.broadcast_arrays(*(overlaps[name] for name in space.names))
+        n, m = space.vectors, space.signals
+        gram = np.zeros((*arrays[0].shape, n, n + m))
+        for entry, array in zip(space.entries, arrays, strict=True):
+            i, j = space.fields.index(entry.a), space.fields.index(entry.b)
+            gram[..., i, j] = abs(array) if space.complex and entry.b in space.y else array.real
+        q, s = gram[..., :n] + np.triu(gram[..., :n], 1).mT, gram[..., n:]
+        with np.errstate(all="ignore"):
+            t = _clipped_cholesky(q - s @ s.mT)
+        return cls(space, np.concatenate([s, t], axis=-1), symmetry)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of the array of states."""
+        return self.factor.shape[:-2]
+
+    @property
+    def s(self) -> Any:
+        """The part of x along the signal. With several vectors or signals, the matrix of sᵢⱼ."""
+        return self.entries["s"] if self.space.single else self.factor[..., : self.space.signals]
+
+    @property
+    def t(self) -> Any:
+        """The norm of the rest of x. With several vectors or signals, the triangle of tᵢₖ."""
+        return self.entries["t"] if self.space.single else self.factor[..., self.space.signals :]
 
     @property
     def r2(self) -> Any:
-        return self.s * self.s + self.t * self.t
+        """‖x‖². With several vectors or signals, the last axis has each ‖xᵢ‖²."""
+        with np.errstate(over="ignore"):
+            squares = np.square(self.factor).sum(axis=-1)
+        return squares[..., 0][()] if self.space.single else squares
 
     @property
     def psi(self) -> Any:
-        """The error ‖x − x*‖², or for a symmetric model that to the nearer of ±x*."""
-        along = abs(self.s) if self.symmetric else self.s
-        return (along - 1) ** 2 + self.t * self.t
+        """The error, up to the model's symmetry."""
+        return evaluate(error_of(self.symmetry), **self.entries)
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether the error is blind to a change of sign of the signals."""
+        if self.symmetry.error is None:
+            return False
+        factor = np.random.default_rng(0).uniform(0.1, 1, self.factor.shape[-2:])
+        return bool(np.isclose(*replace(self, factor=np.array([factor, -factor])).psi))
+
+    @property
+    def entries(self) -> dict[str, Any]:
+        """The factor's entries by name."""
+        return {name: self.factor[..., i, j][()] for name, (i, j) in places(self.space).items()}
 
     @property
     def values(self) -> dict[str, Any]:
         """The state by the names that a formula may use."""
-        return {"s": self.s, "t": self.t, "r2": self.r2, "r": np.sqrt(self.r2), "Psi": self.psi}
+        with np.errstate(all="ignore"):
+            return _values(self.space, self.symmetry)(self.entries)
 
-    def evaluate(self, expr: Expr, **others: Any) -> Any:
-        """A formula in the names of `values`, which does not cancel near the signal."""
-        known = {**self.values, T_SQUARED.name: self.t * self.t, **others}
-        return evaluate_doubled(without_radius(expr), **known).head
+    def evaluate(self, expr: Expr | str, **others: Any) -> Any:
+        """A formula in the names of `values`, which does not cancel near a solution."""
+        expr, known = formula(expr), self.entries
+        if "Psi" in expr.variables:
+            known["Psi"] = self.psi
+        return evaluate_doubled(in_entries(expr, self.space), **known | others).head
 
     def meets(self, relation: Relation) -> bool | None:
         """Whether a relation holds at an exact start, ties included. None if that is not known."""
         if self.exact is None:
             return None
-        r2, s = self.exact
-        psi = r2 - 2 * (abs(s) if self.symmetric else s) + 1
-        at = relation.margin.subs(r2=r2, r=sqrt(r2), s=s, t=sqrt(r2 - s**2), Psi=psi, k=0)
-        margin = as_in_a_run(at)
+        margin = relation.margin.subs(k=0)
+        if "Psi" in margin.variables:
+            margin = margin.subs(Psi=error_of(self.symmetry))
+        rows = self.exact.exact_factor
+        entries = {name: rows[i][j] for name, (i, j) in places(self.space).items()}
+        margin = as_in_a_run(in_entries(margin, self.space).subs(entries))
         return truth(margin > 0 if relation.strict else margin >= 0)
 
+    def repeated(self, runs: int) -> State:
+        """One state, once for each run."""
+        return replace(self, factor=np.broadcast_to(self.factor, (runs, *self.factor.shape[-2:])))
+
+    def in_dimension(self, d: int) -> State:
+        """The same states with only d columns of the factor in use. Refused if they need more."""
+        signals = self.space.signals
+        if d < signals:
+            raise InputError(
+                f"{signals} orthonormal signals need a dimension of {signals} or more."
+            )
+        if not self.factor[..., d:].any():
+            return self
+        sizes = np.linalg.norm(self.t, axis=-2, keepdims=True)
+        empty = sizes <= _NEGLIGIBLE * np.linalg.norm(self.factor, axis=(-2, -1), keepdims=True)
+        if (needed := signals + (~empty).sum(axis=-1).max()) > d:
+            raise InputError(
+                f"This state and the signals span {needed} dimensions, and d is {d}. Raise d, or "
+                "start from vectors that span fewer, or at random."
+            )
+        # Columns that move to the left leave a lower triangle.
+        t = np.take_along_axis(self.t, np.argsort(empty, axis=-1, stable=True), axis=-1)
+        t[..., d - signals :] = 0
+        return replace(self, factor=np.concatenate([self.s, t], axis=-1))
+
+    def require_start(self) -> None:
+        if not np.all(self.r2 <= MAX_START * (1 + _SLACK)):
+            raise InputError(
+                f"A start has a squared norm above {MAX_START:g}, or nan. Give smaller numbers."
+            )
+
     def __getitem__(self, index: Any) -> State:
-        return State(self.s[index], self.t[index], self.symmetric)
+        runs = index if isinstance(index, tuple) else (index,)
+        return State(self.space, self.factor[*runs, :, :], self.symmetry)
 
 
-#: A state, or its (r², s).
-Start: TypeAlias = State | tuple[Operand | str, Operand | str]
+def factor_from(space: StateSpace, entries: Mapping[str, Any]) -> Array:
+    """The array for `State.factor` from its entries by name."""
+    shape = np.broadcast_shapes(*map(np.shape, entries.values()))
+    factor = np.zeros((*shape, space.vectors, space.signals + space.vectors))
+    for name, (i, j) in places(space).items():
+        factor[..., i, j] = entries[name]
+    return factor
 
 
-def as_state(start: Start) -> State:
+def error_of(symmetry: Symmetry) -> Expr:
+    """Ψ in the factor's entries."""
+    if symmetry.error is None:
+        raise InputError(
+            "This model has no error Psi, as its solutions are not known. Use a formula in the "
+            'overlaps, such as the stopping rule "s11^2 >= 0.9*q11".'
+        )
+    return symmetry.error
+
+
+@lru_cache(maxsize=64)
+def _values(space: StateSpace, symmetry: Symmetry) -> Callable[[Mapping[str, Any]], dict[str, Any]]:
+    formulas = definitions(space) | ({} if symmetry.error is None else {"Psi": symmetry.error})
+    function = functions_of(list(formulas.values()), numpy_arithmetic())
+    return lambda entries: {
+        name: x[()] for name, x in zip(formulas, function(entries), strict=True)
+    }
+
+
+def _clipped_cholesky(matrix: Array) -> Array:
+    """The lower triangle t with ttᵀ a matrix that is positive semidefinite up to rounding."""
+    t = np.zeros_like(matrix)
+    for k in range(t.shape[-1]):
+        room = np.sqrt(np.maximum(np.diagonal(matrix, axis1=-2, axis2=-1)[..., k:], 0))
+        pivot = room[..., :1]
+        column = np.where(pivot == 0, 0, np.clip(matrix[..., k:, k] / pivot, -room, room))
+        t[..., k:, k] = column
+        matrix = matrix - t[..., :, k, None] * t[..., None, :, k]
+    return t
+
+
+#: A state, or its values by name, or for a single pair its (r², s).
+Start: TypeAlias = State | Mapping[str, Operand | str] | tuple[Operand | str, Operand | str]
+
+
+def as_state(start: Start, space: StateSpace = PLANE) -> State:
+    """A start as a state of the space."""
+    if isinstance(start, Mapping):
+        return State.of(space, start, UP_TO_SIGN if space.single else UNKNOWN)
     if isinstance(start, State):
-        return start
-    if not isinstance(start, tuple | list | np.ndarray) or len(start) != 2:
-        raise InputError(f'{start!r} is not a start. Give (r², s), as in (1, "1/2").')
-    return State.at(*start)
+        return _moved_to(space, start)
+    if space.single and isinstance(start, tuple | list | np.ndarray) and len(start) == 2:
+        return as_state({"r2": start[0], "s": start[1]}, space)
+    example = '(r², s), as in (1, "1/2")' if space.single else 'names, as in {"s11": "1/2"}'
+    raise InputError(f"{start!r} is not a start of this model. Give {example}.")
+
+
+def _moved_to(space: StateSpace, state: State) -> State:
+    """A state of one model as a start of another."""
+    if (state.space.vectors, state.space.signals) != (space.vectors, space.signals):
+        raise InputError(f"The start is a state {state.space}, and the model has {space}.")
+    if space.spherical and not np.allclose(state.r2, 1, rtol=0, atol=1e-9):
+        raise InputError("On the sphere every norm is 1, and the start has another.")
+    if space.complex and np.any(state.s < 0):
+        raise InputError("For complex vectors s is the modulus |⟨x, x*⟩|. Give one from 0 up.")
+    return replace(state, space=space)
 
 
 def _constant(number: Any) -> Expr:
@@ -103,12 +263,6 @@ def _constant(number: Any) -> Expr:
     if not -math.inf < float(number) < math.inf:
         raise InputError(f"{number} is not a start. Give finite numbers.")
     return formula(meant(number))
-
-
-def without_radius(expr: Expr) -> Expr:
-    """The formula with r and r2 in terms of s and t², which rounding has not mixed."""
-    r, r2 = var("r"), var("s") ** 2 + T_SQUARED
-    return expr.subs({r**2: r2, r * r: r2, r: sqrt(r2), "r2": r2})
 
 
 def as_in_a_run(expr: Expr) -> Expr:

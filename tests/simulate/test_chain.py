@@ -24,7 +24,7 @@ def literal(model, d, steps):
     x = np.tile(sgd.vector_at(1.5, 0.3, signal, rng), (N, 1))
     for _ in range(steps):
         x = sgd.step(model, x, model.design.sample(rng, N, d), signal, rng.normal(size=N))
-    return State(x @ signal, np.linalg.norm(x - np.outer(x @ signal, signal), axis=1))
+    return State.from_overlaps(model.space, sgd.overlaps_of(model, x, signal))
 
 
 def compiled(model, d, steps):
@@ -32,15 +32,14 @@ def compiled(model, d, steps):
 
 
 def plain(model, d, steps):
-    rng, start = np.random.default_rng(2), State.at(2.25, 0.3)
-    s, t = np.full(N, start.s), np.full(N, start.t)
+    rng, state = np.random.default_rng(2), State.at(2.25, 0.3).repeated(N)
     for _ in range(steps):
-        s, t = reference.step(model, s, t, d, rng)
-    return State(s, t)
+        state = reference.step(model, state, d, rng)
+    return state
 
 
 def same_law(one, other):
-    pairs = ((one.values[name], other.values[name]) for name in ("s", "t", "r2", "Psi"))
+    pairs = ((one.values[name], other.values[name]) for name in ("s", "t", "r2"))
     gap = max(stats.ks_2samp(a, b, method="asymp").statistic for a, b in pairs)
     return gap < 2 * dkw_radius(N, 1e-10)
 
@@ -165,8 +164,8 @@ def test_paths_are_the_runs_themselves_in_bounded_memory():
         ({"d": 2.5}, "dimension"),
         ({"runs": 10**9}, "number of runs"),
         ({"start": (1, 2)}, "No x has"),
-        ({"start": (-1, 0)}, "not a start"),
-        ({"start": State(np.zeros(3), np.ones(3))}, "one for each run"),
+        ({"start": (-1, 0)}, "squared norm"),
+        ({"start": State.at().repeated(3)}, "one for each run"),
         ({"start": "r2=1,s=0"}, "not a start"),
         ({"start": (np.nan, 0)}, "not a start"),
         ({"until": "Psi"}, "no stopping rule"),
@@ -200,6 +199,6 @@ def test_from_a_kink_every_simulator_takes_the_derivative_from_the_right():
     """The loss is p, so the first step from the origin has the length 1/√d."""
     model, rng = Model.from_loss("max(p, 0) - max(-p, 0)"), np.random.default_rng(0)
     compiled = simulate(model, d=4, runs=3, start=(0, 0), until=[], max_steps=1, jobs=1).final.r2
-    plain = np.hypot(*reference.step(model, np.zeros(3), np.zeros(3), 4, rng)) ** 2
+    plain = reference.step(model, State.at(0, 0).repeated(3), 4, rng).r2
     literal = single_steps(model, 0, 0, 4, 3, rng)["alpha"] / 4
     assert np.allclose([compiled, plain, literal], 1 / 4)

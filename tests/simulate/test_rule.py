@@ -16,7 +16,7 @@ from prtheory.formula.doubled import evaluate_doubled
 from prtheory.model.symmetry import UP_TO_SIGN, symmetry_of
 from prtheory.simulate.chain import simulate
 from prtheory.simulate.limits import escape_law, euler, ode, sde
-from prtheory.simulate.state import State
+from prtheory.simulate.state import PLANE, State
 
 QUICK = Context("quick", false_alarm=1e-9)
 LINEAR_DRIFT = ["1 - r^2", "1 - s"]
@@ -88,7 +88,7 @@ def test_a_formula_of_final_states_does_not_cancel():
     deep = {"cap": "99d", "until": "Psi <= 1e-20", "at": Grid([20], [(1, 0.9)])}
     statement = MeanValue("(r^2 - 2|s| + 1)/Psi", (0, 2), at_least=0.9, at_most=1.1, **deep)
     assert statement.check(QUICK).outcome == "holds"
-    state = State(np.array([0.65, -1 + 1e-11]), np.array([1e-11, 1e-11]))
+    state = State(PLANE, np.array([[[0.65, 1e-11]], [[-1 + 1e-11, 1e-11]]]))
     assert state.evaluate(formula("(r2 - s^2)/t^2")) == pytest.approx([1, 1], rel=1e-9)
 
 

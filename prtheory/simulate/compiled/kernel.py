@@ -13,9 +13,11 @@ from ...formula.doubled import Doubled, Pair, evaluate_doubled, prepared
 from ...formula.numeric import function_of, functions_of
 from ...formula.tree import fold
 from ...model import Design, Model
+from ...model.factor import in_entries
+from ...model.symmetry import SIGNED, Symmetry
 from ..rule import on_whole_steps
 from ..sgd import Array
-from ..state import DIVERGED, T_SQUARED, State, Status, without_radius
+from ..state import DIVERGED, PLANE, State, Status, factor_from
 from .draws import Stream, measurement, seeded
 from .lanes import ARITHMETIC, WIDTH, Block, Kernel, Value, Variable, excess, fma, loop, sqrt
 
@@ -58,25 +60,30 @@ class Chain:
         until: Sequence[Relation],
         guides: Mapping[str, Array],
         *,
-        symmetric: bool,
+        symmetry: Symmetry,
         tested_from: int,
     ) -> None:
         constants: list[Pair] = []
         gradient = _hoisted(model.rules[0], constants)
 
         def side(expr: Expr) -> Expr:
-            return _hoisted(prepared(without_radius(expr)), constants)
+            return _hoisted(prepared(in_entries(expr, PLANE)), constants)
 
         parts = (on_whole_steps(part.subs(d=d)) for part in until)
         rule = tuple(Relation(side(part.lhs), part.op, side(part.rhs)) for part in parts)
-        self._shape = _Shape(gradient, model.design, symmetric, rule, len(constants), tuple(guides))
+        self._shape = _Shape(
+            gradient, model.design, symmetry != SIGNED, rule, len(constants), tuple(guides)
+        )
         shared = [0, 0, d, evaluate(model.eta) / d, tested_from]
         table = np.transpose(list(guides.values())).ravel()
         self._numbers = np.concatenate([shared, np.ravel(constants), table])
+        self._symmetry = symmetry
         self._slice = max(256, d // 4)
 
     def state_of(self, batch: Array) -> State:
-        return State(batch[S].copy(), np.sqrt(batch[T2]), self._shape.symmetric)
+        return State(
+            PLANE, factor_from(PLANE, {"s": batch[S], "t": np.sqrt(batch[T2])}), self._symmetry
+        )
 
     def advance(self, batch: Array, first: int, last: int) -> Array:
         """The batch after step `last`, if those of its runs that go on stand at step `first`."""
@@ -135,7 +142,7 @@ def _compiled(shape: _Shape) -> Kernel:
         with loop(block.builder) as go_on_if:
             s, t2, k = along.get(), across.get(), clock.get()
             t, gap = sqrt(t2), (abs(s) if shape.symmetric else s) - 1.0
-            known = {"s": s, "t": t, T_SQUARED.name: t2, "Psi": fma(gap, gap, t2), "k": k}
+            known = {"s": s, "t": t, "Psi": fma(gap, gap, t2), "k": k}
             for i, name in enumerate(shape.guides, places.stop):
                 known[name] = block.number(k * len(shape.guides) + i)
             values = {name: Pair(x, doubled.zero) for name, x in known.items()} | pairs
