@@ -10,7 +10,7 @@ from prtheory.certify import prove
 from prtheory.certify.kernel.interval import enclosure
 from prtheory.certify.kernel.rules import apply
 from prtheory.certify.region import as_problem
-from prtheory.certify.search.box_bound import Estimate, bisection
+from prtheory.certify.search.box_bound import BoxBound, bisection
 
 PROBLEMS = json.loads((Path(__file__).parents[1] / "tests/data/inequalities.json").read_text())
 VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined"}
@@ -26,7 +26,7 @@ def bisect(claim, on):
         if high < 0:
             return "refuted" if goal.f is queue[len(problem.domain_goals())][0].f else "undefined"
         if not (low > 0 or (low == 0 and not goal.strict)):
-            step = bisection(goal, Estimate(), depths)
+            step = bisection(goal, BoxBound(), depths)
             if step is None or len(queue) > BOXES or depths.get(step[1], 0) > 60:
                 return "unknown"
             deeper = {**depths, step[1]: depths.get(step[1], 0) + 1}

@@ -24,7 +24,7 @@ from .refute.descent import Descent
 from .refute.undefined import Fault, find_fault
 from .region import End, Ranges, Relations, as_problem
 from .samples import centre, corners
-from .search.strategy import Search
+from .search.strategy import ProofSearch
 from .values import approximately, describe, enclose, rough
 
 Verdict = Literal["proved", "refuted", "undefined", "unknown"]
@@ -155,7 +155,7 @@ class _Attempt:
         substitutions: Sequence[Substitution],
         lemmas: Sequence[Proof | Lemma],
     ) -> None:
-        self.problem, self.budget, self.search = problem, budget, Search(budget)
+        self.problem, self.budget, self.search = problem, budget, ProofSearch(budget)
         self.domain, self.truth = problem.domain_goals(), problem.truth_goals()
         self.nowhere = Goal(formula(-1), False, problem.box, problem.facts)
         self.descents = {g: Descent(g, budget) for g in (self.nowhere, *self.domain, *self.truth)}
@@ -243,7 +243,8 @@ class _Attempt:
 def _undefined(problem: Problem, fault: Fault) -> Proof:
     at = f"about {describe(rough(fault.point, 15))}" if fault.box else describe(fault.point)
     reason = f"There is {fault.what}{f', at {at}' if at else ''}."
-    reason += ' To leave points out, add a side condition, as in --given "x > 0".' * bool(at)
+    if at:
+        reason += ' To leave points out, add a side condition, as in --given "x > 0".'
     return Proof(problem, "undefined", reason, fault.point, [fault.box] if fault.box else [])
 
 
@@ -275,7 +276,7 @@ def _checked(problem: Problem, point: Point, steps: list[Step]) -> Proof:
             raise Invalid("it is for another problem")
     except Invalid as error:
         return Proof(problem, "unknown", f"The checker rejects the proof that was found: {error}.")
-    count = f"{len(steps):,} step{'s' * (len(steps) > 1)}"
+    count = "1 step" if len(steps) == 1 else f"{len(steps):,} steps"
     reason = f"It is defined and true on the whole region. The checker accepts the proof ({count})."
     return Proof(problem, "proved", reason, certificate=certificate)
 

@@ -111,11 +111,12 @@ def _end(variable: Expr, end: End, infinite: float) -> Expr | None:
 
 def require_ranges(box: Box, items: Iterable[Expr | Relation]) -> None:
     used = frozenset[str]().union(*(item.variables for item in items))
-    for name in sorted(used - {each.name for each in box}):
-        hint = " For Euler's number write exp(1), and exp(x) for its powers." * (name in ("e", "E"))
-        raise InputError(
-            f"The variable `{name}` has no range. Give one, as in --on {name}=0:1.{hint}"
-        )
+    if missing := used - {each.name for each in box}:
+        name = min(missing)
+        message = f"The variable `{name}` has no range. Give one, as in --on {name}=0:1."
+        if name in ("e", "E"):
+            message += " For Euler's number write exp(1), and exp(x) for its powers."
+        raise InputError(message)
 
 
 def as_problem(claim: Relations, on: Ranges | None, given: Relations = ()) -> Problem:

@@ -52,8 +52,8 @@ def describe(point: Mapping[str, object]) -> str:
 
 def require_defined(expr: Expr, point: Point) -> Expr:
     """The formula at a point. Raises `Undefined` if it has no value, `InputError` if in doubt."""
-    for name in sorted(expr.variables - point.keys()):
-        raise InputError(f"`{name}` has no value. Give it one.")
+    if missing := expr.variables - point.keys():
+        raise InputError(f"`{min(missing)}` has no value. Give it one.")
     for coordinate in point.values():
         require_defined(coordinate, {})
     constant = folded(expr.subs(point))

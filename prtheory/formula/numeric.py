@@ -5,12 +5,14 @@ Here sign(0) is +1, as in the update rule: with sign(0) = 0 the origin would abs
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from fractions import Fraction
+from functools import cache, partial
 from typing import Any
 
 from ..errors import InputError
+from .program import program_of
 from .tokens import plain_name
-from .tree import Expr, Operand, as_expr, fold, walk
+from .tree import Expr, Operand, as_expr, fold, parameters_of
 
 Arithmetic = Mapping[str, Callable[..., Any]]
 
@@ -28,6 +30,29 @@ _CIRCULAR = ("sin", "cos", "tan", "asin", "acos", "atan")
 _SAME_NAME = ("sqrt", "exp", "log", "sinh", "cosh", "tanh", *_CIRCULAR)
 
 
+def _hyp2f1_by_mpmath(a: Fraction, b: Fraction, c: Fraction, x: Any) -> Any:
+    import mpmath as mp
+
+    if not (x < 1 or (x == 1 and c - a - b > 0)):
+        return mp.nan
+    try:
+        return mp.hyp2f1(*(mp.mpf(q.numerator) / q.denominator for q in (a, b, c)), x)
+    except ValueError:  # It seeks relative accuracy, and so may give up at a zero.
+        return mp.nan
+
+
+def _hyp2f1_of_doubles(a: Fraction, b: Fraction, c: Fraction, x: Any) -> Any:
+    """SciPy's is fast, but beyond small halves it can be far off: -24 for 6.65, next to x = 1."""
+    import numpy as np
+    import scipy.special
+
+    x = np.asarray(x, dtype=float)
+    if any(q.denominator > 2 or abs(q) > 4 for q in (a, b, c)):
+        return np.vectorize(partial(_hyp2f1_by_mpmath, a, b, c), otypes=[float])(x)[()]
+    defined = x <= 1 if c - a - b > 0 else x < 1
+    return scipy.special.hyp2f1(float(a), float(b), float(c), np.where(defined, x, np.nan))
+
+
 @cache
 def numpy_arithmetic() -> Arithmetic:
     import numpy as np
@@ -40,17 +65,11 @@ def numpy_arithmetic() -> Arithmetic:
 
         return function
 
-    def hyp2f1(a: Any, b: Any, c: Any, x: Any) -> Any:
-        import scipy.special
-
-        x = np.asarray(x, dtype=float)
-        return scipy.special.hyp2f1(a, b, c, np.where(x <= 1, x, np.nan))
-
     return {
         **_OPERATORS,
         **{name: getattr(np, name) for name in _SAME_NAME},
         **{name: special(name.lower()) for name in ("erf", "erfc", "Gamma")},
-        "hyp2f1": hyp2f1,
+        "hyp2f1": _hyp2f1_of_doubles,
         "min": np.minimum,
         "max": np.maximum,
         "pi": lambda: np.float64(np.pi),
@@ -67,7 +86,7 @@ def mpmath_arithmetic() -> Arithmetic:
     return {
         **_OPERATORS,
         **{name: getattr(mp, name.lower()) for name in (*_SAME_NAME, "erf", "erfc", "Gamma")},
-        "hyp2f1": mp.hyp2f1,
+        "hyp2f1": _hyp2f1_by_mpmath,
         "min": min,
         "max": max,
         "pi": lambda: +mp.pi,
@@ -86,28 +105,23 @@ def functions_of(
     exprs: Sequence[Expr], arithmetic: Arithmetic
 ) -> Callable[[Mapping[str, Any]], list[Any]]:
     """The same for several formulas, whose common parts are computed once."""
-    exprs = [fold(expr, _by_multiplication) for expr in exprs]
-    nodes = list(walk(*exprs))
-    if missing := {node.op for node in nodes} - arithmetic.keys():
-        raise InputError(f"{min(missing)} cannot be used here. Write the formula without it.")
-    index = {node: i for i, node in enumerate(nodes)}
-    start = [arithmetic["num"](node.value) if node.op == "num" else None for node in nodes]
-    inputs = [(index[node], node.name) for node in nodes if node.op == "var"]
-    program = [
-        (index[node], arithmetic[node.op], [index[arg] for arg in node.args])
-        for node in nodes
-        if node.op not in ("num", "var")
-    ]
+
+    def operation(node: Expr) -> Callable[..., Any]:
+        if node.op not in arithmetic:
+            raise InputError(f"{node.op} cannot be used here. Write the formula without it.")
+        if node.op == "num":
+            return partial(arithmetic["num"], node.value)
+        if node.op == "hyp2f1":
+            return partial(arithmetic["hyp2f1"], *parameters_of(node))
+        return arithmetic[node.op]
+
+    run = program_of([fold(expr, _by_multiplication) for expr in exprs], operation)
+    names = sorted({name for expr in exprs for name in expr.variables})
 
     def function(values: Mapping[str, Any]) -> list[Any]:
-        slots = start.copy()
-        for i, name in inputs:
-            if name not in values:
-                raise InputError(f"`{name}` has no value. Give it one.")
-            slots[i] = arithmetic["var"](values[name])
-        for i, apply, args in program:
-            slots[i] = apply(*[slots[j] for j in args])
-        return [slots[index[expr]] for expr in exprs]
+        if missing := [name for name in names if name not in values]:
+            raise InputError(f"`{missing[0]}` has no value. Give it one.")
+        return run({name: arithmetic["var"](values[name]) for name in names})
 
     return function
 

@@ -141,7 +141,7 @@ class _Parser:
         a, b = left.text, right.text
         self.refuse(
             f"`{a},{b}` is ambiguous. Write {a}.{b} for a decimal, {a}{b} for one whole number, "
-            f"or `{a}, {b}` for two arguments of min or max.",
+            f"or `{a}, {b}` for two arguments.",
             comma,
         )
 
@@ -300,7 +300,8 @@ class _Parser:
     def call(self, name: str, function: Token) -> Expr:
         power = None
         if self.next.text == "^" or self.next.kind == "superscript":  # sin²(x)
-            self.position += self.next.text == "^"
+            if self.next.text == "^":
+                self.take()
             if not self.next.text.isdecimal():
                 self.refuse(f"This power is ambiguous. Write {name}(x)^n, or name the inverse.")
             power = self.exponent(self.next, self.number())
@@ -313,9 +314,9 @@ class _Parser:
             self.take()
             args.append(self.sum())
         self.expect(self.closers.pop())
-        if len(args) > _ARGUMENTS[name]:
-            for comma in filter(self.comma_in_number, commas):
-                self.refuse_comma(comma)
+        in_numbers = [comma for comma in commas if self.comma_in_number(comma)]
+        if in_numbers and len(args) > _ARGUMENTS[name]:
+            self.refuse_comma(in_numbers[0])
         result = self.applied(name, args, function)
         return result if power is None else result**power
 

@@ -16,7 +16,7 @@ from prtheory.certify.kernel.goal import Invalid
 from prtheory.certify.kernel.interval import enclosure
 from prtheory.certify.kernel.normal import NormalForm
 from prtheory.certify.region import as_box
-from prtheory.formula import Expr, exp, formula, pi, var
+from prtheory.formula import Expr, exp, formula, hyp2f1, pi, var
 from prtheory.formula.numeric import function_of
 from prtheory.formula.tree import FUNCTIONS, walk
 from tests.certify.kernel.spelling import ARITHMETIC
@@ -27,11 +27,15 @@ widths = st.sampled_from([0, Fraction(1, 1000), Fraction(1, 5), 2])
 
 #: Every operation of the language, and how many arguments it takes.
 OPERATIONS = {**FUNCTIONS, "neg": 1, "add": 2, "sub": 2, "mul": 2, "div": 2, "pow": 2}
+OPERATIONS["hyp2f1"] = 4
 
 
 def applied(op, parts):
     if op == "pow":
         return st.builds(pow, parts, st.sampled_from([2, 3, -1, 0.5, var("y")]))
+    if op == "hyp2f1":
+        upper = st.sampled_from([-2, -1.5, -0.5, 0.5, 1, 2.5])
+        return st.builds(hyp2f1, upper, upper, st.sampled_from([0.5, 1, 2]), parts)
     return st.builds(Expr, st.just(op), *[parts] * OPERATIONS[op])
 
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections import Counter
 from fractions import Fraction
 from functools import cache, cached_property
-from math import prod
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -94,6 +93,8 @@ class Algebra:
             for factor, power in [*roots, *factors]:
                 polynomials[tree := self.tree(factor)] = factor
                 found[tree] += side * int(power)
+        # A certificate lists signs in this order, so the text of a tree is part of its format.
+        # tests/certify/kernel/test_format.py holds the printer to it.
         ordered = sorted((tree for tree in found if found[tree]), key=str)
         return unit, [(Ratio(self, polynomials[tree]), found[tree]) for tree in ordered]
 
@@ -157,7 +158,7 @@ class Ratio:
         if n > 2**64:
             raise Invalid("an exponent is too large for the normal form")
         half = self ** (n // 2)
-        return prod([half, self][: 1 + n % 2], start=half)
+        return half * half * self if n % 2 else half * half
 
     @property
     def value(self) -> Fraction | None:

@@ -5,7 +5,7 @@ that the formula is defined on the whole box.
 """
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any
@@ -13,7 +13,8 @@ from typing import Any
 from flint import arb, arb_series, ctx
 
 from ...formula.calculus import derivative
-from ...formula.tree import Expr, parameters_of, walk
+from ...formula.program import Program, program_of
+from ...formula.tree import Expr, parameters_of
 from .goal import Box, Invalid, Range
 from .interval import extent, hull, hyp2f1, rational
 
@@ -49,16 +50,21 @@ def _power(x: Ball, n: int) -> Ball:
 
 
 def _hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Ball) -> Ball:
-    if type(x) is not arb:  # F(x) = F(x₀) + ∫ F′(x)·x′, and the integral gains one term.
-        start = arb_series([_CHECKED["hyp2f1"](a, b, c, x[0])], prec=x.prec)
-        if x.prec == 1:
-            return start
-        raised = _hyp2f1(a + 1, b + 1, c + 1, arb_series(x.coeffs(), prec=x.prec - 1))
-        return start + (rational(a * b / c) * raised * x.derivative()).integral()
-    if not (x < 1 or (x <= 1 and c - a - b > 0)):
+    """A ball must lie in the domain, which may hold 1.
+
+    A derivative is a hyp2f1 with a domain of its own. Where that holds 1, the derivative is
+    continuous up to 1, so the mean value theorem and Taylor's hold up to there too.
+    """
+    if type(x) is arb:
+        if x < 1 or (x <= 1 and c - a - b > 0):
+            return arb.union(*hyp2f1(a, b, c, hull(x)))
         return arb.nan()
-    low, high = hyp2f1(a, b, c, hull(x))
-    return low.union(high)
+    start = arb_series([_CHECKED["hyp2f1"](a, b, c, x[0])], prec=x.prec)
+    if x.prec <= 1:
+        return start
+    # F(x) = F(x₀) + ∫ F′(x)·x′. The integral gains a term, so F′(x) needs one term less.
+    raised = _hyp2f1(a + 1, b + 1, c + 1, arb_series(x.coeffs(), prec=x.prec - 1))
+    return start + (rational(a * b / c) * raised * x.derivative()).integral()
 
 
 _METHODS = "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf", "erfc"
@@ -77,36 +83,27 @@ _PARTIAL: dict[str, Callable[..., Ball]] = {
     "max": lambda x, y: (x + y + _CHECKED["abs"](x - y)) / 2,
 }
 _CHECKED: dict[str, Callable[..., Ball]] = {name: _checked(f) for name, f in _PARTIAL.items()}
-_TOTAL = {name: getattr(operator, name) for name in ("add", "sub", "mul", "neg")}
+_TOTAL: dict[str, Callable[..., Ball]] = {
+    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg")},
+    "pi": arb.pi,
+}
+
+
+def _operation(node: Expr) -> Callable[..., Ball]:
+    if node.op == "num":
+        return partial(rational, node.value)
+    if node.op == "pow" and node.args[1].is_integer:
+        n = int(node.args[1].value)
+        return lambda x, _: _power(x, n)
+    if node.op == "hyp2f1":
+        return partial(_CHECKED["hyp2f1"], *parameters_of(node))
+    return _TOTAL.get(node.op) or _CHECKED[node.op]
 
 
 @lru_cache(maxsize=512)
-def program(exprs: tuple[Expr, ...], bits: int) -> Callable[[Mapping[str, Ball]], list[Ball]]:
+def program(exprs: tuple[Expr, ...], bits: int) -> Program:
     """The formulas as one function of balls. Make it and call it at the precision `bits`."""
-    nodes = list(walk(*exprs))
-    place = {node: i for i, node in enumerate(nodes)}
-    start: list[Any] = [arb.pi() if node.op == "pi" else rational(node.value) for node in nodes]
-    inputs = [(place[node], node.name) for node in nodes if node.op == "var"]
-    code: list[tuple[int, Callable[..., Ball], int, int]] = []
-    for node in (node for node in nodes if node.args):
-        f, a, b = _TOTAL.get(node.op) or _CHECKED[node.op], node.args[0], node.args[-1]
-        if node.op == "pow" and b.is_integer:
-            code.append((place[node], lambda x, n=int(b.value): _power(x, n), place[a], -1))
-        elif node.op == "hyp2f1":
-            code.append((place[node], partial(f, *parameters_of(node)), place[b], -1))
-        else:
-            code.append((place[node], f, place[a], place[b] if len(node.args) == 2 else -1))
-    outputs = [place[expr] for expr in exprs]
-
-    def run(values: Mapping[str, Ball]) -> list[Ball]:
-        slots = start.copy()
-        for i, name in inputs:
-            slots[i] = values[name]
-        for i, f, a, b in code:
-            slots[i] = f(slots[a]) if b < 0 else f(slots[a], slots[b])
-        return [slots[i] for i in outputs]
-
-    return run
+    return program_of(exprs, _operation)
 
 
 @lru_cache(maxsize=512)

@@ -6,12 +6,13 @@ evaluated at end points only: its balls overshoot, and would leave the domain of
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
 
-from ...formula.tree import Expr, parameters_of, walk
+from ...formula.program import Program, program_of
+from ...formula.tree import Expr, parameters_of
 from .goal import Box, Invalid, Range
 
 ZERO, ONE, INF = arb(0), arb(1), arb.pos_inf()
@@ -112,49 +113,59 @@ def _wave(f: Callable[[arb], arb], phase: float) -> Callable[[Interval], Interva
 
 
 def _hyp2f1_at(a: Fraction, b: Fraction, c: Fraction, x: arb) -> arb:
-    """The value at an exact x ≤ 1, or nan where there is none."""
+    """F(a, b; c; x) at an exact x ≤ 1, or nan where it may have no finite value."""
     if not x.is_finite() or (x == 1 and c - a - b <= 0):
         return arb.nan()
+    if x == 1:  # Gauss's theorem
+        top = rational(c).gamma() * rational(c - a - b).gamma()
+        return top * rational(c - a).rgamma() * rational(c - b).rgamma()
     # Arb cannot see from rounded parameters that these are whole, and then it needs other formulas.
     differences = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
     whole = {name: value.denominator == 1 for name, value in differences.items()}
-    value: arb = x.hypgeom_2f1(rational(a), rational(b), rational(c), **whole)
-    return value
+    return x.hypgeom_2f1(rational(a), rational(b), rational(c), **whole)
 
 
 def _hyp2f1_is_positive(a: Fraction, b: Fraction, c: Fraction, x: Interval) -> bool:
-    """Whether F(a, b; c; x) > 0 for x < 1 is plain to see.
+    """Whether it is plain that F(a, b; c; x) > 0 on the part of an interval that is below 1.
 
-    For 0 < b < c it is Euler's integral of t^(b−1)·(1 − t)^(c−b−1)·(1 − xt)^(−a) over [0, 1], times
-    a positive number. For b = 0 it is 1, and for b = c it is (1 − x)^(−a). It is symmetric in a and
-    b. And if a, b, x ≥ 0, no term of its series is negative.
+    For 0 < b < c, F is a positive multiple of Euler's integral of t^(b−1)·(1−t)^(c−b−1)·(1−xt)^(−a)
+    over [0, 1]. For b = 0 it is 1, for b = c it is (1 − x)^(−a), and it is symmetric in a and b.
+    And if a, b, x ≥ 0, no term of its series is negative.
     """
-    return 0 <= a <= c or 0 <= b <= c or (a >= 0 and b >= 0 and x.low >= 0)
+    return 0 <= a <= c or 0 <= b <= c or (min(a, b) >= 0 and x.low >= 0)
+
+
+def _hyp2f1_slope(a: Fraction, b: Fraction, c: Fraction, x: Interval) -> Interval:
+    """F′(a, b; c; x) = ab/c·F(a + 1, b + 1; c + 1; x) for x < 1. Its sign will do, if it is plain.
+
+    The recursion ends, since a parameter that is at most c is raised into [0, c] in the end.
+    """
+    factor = hull(rational(a * b / c))
+    a, b, c = a + 1, b + 1, c + 1
+    if _hyp2f1_is_positive(a, b, c, x):
+        return _mul(factor, _POSITIVE)
+    if min(a, b) > c:  # Euler: F(a, b; c; x) = (1 − x)^(c−a−b)·F(c − a, c − b; c; x).
+        power = _exp(_mul(hull(rational(c - a - b)), _log(_add(hull(ONE), _neg(x)))))
+        return _mul(_mul(factor, power), hyp2f1(c - a, c - b, c, x))
+    return _mul(factor, hyp2f1(a, b, c, x))
 
 
 def hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Interval) -> Interval:
-    """F(a, b; c; x) for c > 0, from its values at the ends and an enclosure of its slope.
+    """F(a, b; c; x) for c > 0, from its values at the ends and its slope between them.
 
-    F is continuous on its domain (at 1 by Abel's theorem), and for x < 1 its derivative is
-    ab/c·F(a + 1, b + 1; c + 1; x). The recursion ends: if min(a, b) ≤ c, it is raised into [0, c].
+    F is continuous on its domain, at 1 by Abel's theorem. An end that is outside the domain has the
+    value nan, which leaves that side of the result infinite.
     """
-    if a * b == 0:
-        return Interval(ONE, ONE)
     x = _clip(x, Interval(-INF, ONE))
+    first = _hyp2f1_at(a, b, c, x.low)
     if x.low == x.high:
-        return hull(_hyp2f1_at(a, b, c, x.low))
-    if min(a, b) > c and x.low < 0:  # Euler's transformation. Here x = 1 is outside the domain.
-        scale = _exp(_mul(hull(rational(c - a - b)), _log(_add(Interval(ONE, ONE), _neg(x)))))
-        return _mul(scale, hyp2f1(c - a, c - b, c, x))
-    raised = a + 1, b + 1, c + 1, x
-    factor = _POSITIVE if _hyp2f1_is_positive(*raised) else hyp2f1(*raised)
-    slope = _mul(hull(rational(a * b / c)), factor)
-    first, last = _hyp2f1_at(a, b, c, x.low), _hyp2f1_at(a, b, c, x.high)
+        return hull(first)
+    slope, last = _hyp2f1_slope(a, b, c, x), _hyp2f1_at(a, b, c, x.high)
     if slope.low >= 0:
         found = between(first, last)
     elif slope.high <= 0:
         found = between(last, first)
-    else:  # the mean value theorem
+    else:  # by the mean value theorem
         found = _add(hull(first), _mul(slope, between(ZERO, x.high - x.low)))
     return _clip(found, _POSITIVE) if _hyp2f1_is_positive(a, b, c, x) else found
 
@@ -193,9 +204,20 @@ _OPERATIONS: dict[str, Callable[..., Interval]] = {
 }
 
 
-@lru_cache(maxsize=4096)
-def _nodes(expr: Expr) -> tuple[Expr, ...]:
-    return tuple(walk(expr))
+def _operation(node: Expr) -> Callable[..., Interval]:
+    if node.op == "num":
+        return lambda: hull(rational(node.value))
+    if node.op == "pow" and node.args[1].is_integer:
+        n = int(node.args[1].value)
+        return lambda x, _: _integer_power(x, n)
+    if node.op == "hyp2f1":
+        return partial(hyp2f1, *parameters_of(node))
+    return _OPERATIONS[node.op]
+
+
+@lru_cache(maxsize=512)
+def _program(expr: Expr, bits: int) -> Program:
+    return program_of([expr], _operation)
 
 
 @lru_cache(maxsize=65536)
@@ -214,17 +236,6 @@ def _enclosure(expr: Expr, box: Box, bits: int) -> Interval:
     if len(box) != len(expr.variables):
         raise Invalid("a variable has no range")
     ranges = {each.name: extent(each, bits) for each in box}
-    values: dict[Expr, Interval] = {}
     with ctx.workprec(bits):
-        for node in _nodes(expr):
-            if node.op == "var":
-                values[node] = ranges[node.name]
-            elif node.op == "num":
-                values[node] = hull(rational(node.value))
-            elif node.op == "pow" and node.args[1].is_integer:
-                values[node] = _integer_power(values[node.args[0]], int(node.args[1].value))
-            elif node.op == "hyp2f1":
-                values[node] = hyp2f1(*parameters_of(node), values[node.args[-1]])
-            else:
-                values[node] = _OPERATIONS[node.op](*[values[arg] for arg in node.args])
-    return values[expr]
+        found: Interval = _program(expr, bits)(ranges)[0]
+    return found

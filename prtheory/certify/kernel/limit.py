@@ -45,7 +45,8 @@ def limit(expr: Expr, x: str, side: int, box: Box) -> list[Expr]:
         a, b = args[0], args[-1]
         result: Limit | None = None
         if node.op in _AT_INFINITY:
-            result = _AT_INFINITY[node.op][a == 1]
+            left, right = _AT_INFINITY[node.op]
+            result = right if a == 1 else left
         elif node.op in ("add", "sub"):
             signed = (a, -b if node.op == "sub" else b)
             infinite = {value for value in signed if isinstance(value, int)}

@@ -245,13 +245,15 @@ class NormalForm(Algebra):
 
     def gamma(self, q: Fraction) -> Ratio:
         """Γ(q) away from its poles, by Γ(q + 1) = q·Γ(q) from its value in (0, 1]."""
-        if q > 1:
-            return self.gamma(q - 1) * (q - 1)
-        if q < 0:
-            return self.gamma(q + 1) / q
-        if q == Fraction(1, 2):
-            return self(tree.sqrt(tree.pi))
-        return self.one if q == 1 else self.atom(Expr("Gamma", tree.as_expr(q)))
+        factor = Fraction(1)
+        while q > 1:
+            q -= 1
+            factor *= q
+        while q < 0:
+            factor /= q
+            q += 1
+        known = {Fraction(1): tree.as_expr(1), Fraction(1, 2): tree.sqrt(tree.pi)}
+        return self(known.get(q, Expr("Gamma", tree.as_expr(q)))) * factor
 
 
 def _is_pole(q: Fraction) -> bool:

@@ -339,7 +339,8 @@ def anchor(
         start, offset = folded(goal.f.subs({x: phi})), var(x) - phi
         goals += _defined(goal, phi)
         goals += [goal.show(*fact.subs({x: phi})) for fact in (*over.facts(), *kept)]
-        goals += [goal.show(abs(offset), strict=True)] * steep
+        if steep:
+            goals.append(goal.show(abs(offset), strict=True))
         above = inner.assuming(Fact(offset, strict=True)).show(slope, steep)
         below = inner.assuming(Fact(phi - var(x), strict=True)).show(-slope, steep)
         growth = [above] if phi is over.low else [below] if phi is over.high else [above, below]

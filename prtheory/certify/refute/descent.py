@@ -12,7 +12,7 @@ from ..kernel.goal import Box, Fact, Goal
 from ..kernel.interval import INF, enclosure
 from ..kernel.rules import apply
 from ..samples import as_fraction, centre, corners, sample, scattered, simplest_first, value_at
-from ..search.box_bound import Estimate, bisection, estimate
+from ..search.box_bound import BoxBound, bisection, box_bound
 from ..search.exact_zeros import recognise, special_values
 from ..search.probe import position
 from .local_minima import polished
@@ -28,7 +28,7 @@ class Descent:
         self.best: Point | None = None
         self.value = INF
         self.witness: Point | None = None  #: a point at which the goal certainly fails
-        self._heap: list[tuple[arb, int, Goal, Estimate, dict[str, int]]] = []
+        self._heap: list[tuple[arb, int, Goal, BoxBound, dict[str, int]]] = []
         self._order, self._started, self._polishes = count(), False, 0
 
     def refute(self, limit: int) -> Point | None:
@@ -56,7 +56,7 @@ class Descent:
 
         def push(goal: Goal, depths: dict[str, int]) -> None:
             self.budget.spend()
-            found = estimate(goal, target())
+            found = box_bound(goal, target())
             if not (found.settles(goal, target()) or found.low == INF):
                 # A box with no bound at all is worth less the deeper it lies.
                 rank = found.low

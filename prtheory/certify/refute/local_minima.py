@@ -67,7 +67,7 @@ def polished(goal: Goal, start: Point, edge: int | None = None) -> Iterator[Poin
             jac=lambda x: at(jacobian, x)[0],
             method="SLSQP",
             bounds=limits,
-            constraints=[inside] * bool(rest) + along,
+            constraints=[inside, *along] if rest else along,
             options={"ftol": 1e-16, "maxiter": 40},
         ).x
     if not np.isfinite([*first, *last]).all():

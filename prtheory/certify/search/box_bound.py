@@ -19,7 +19,7 @@ _SMALL = 120  # nodes; on larger formulas plain intervals are slow and seldom th
 
 
 @dataclass
-class Estimate:
+class BoxBound:
     low: arb = field(default_factory=arb.neg_inf)
     step: Step = ()
     costs: dict[str, float] = field(default_factory=dict)  #: the gain to expect from each split
@@ -38,14 +38,14 @@ def size(expr: Expr) -> int:
     return sum(1 for _ in walk(expr))
 
 
-def estimate(goal: Goal, target: arb = ZERO) -> Estimate:
+def box_bound(goal: Goal, target: arb = ZERO) -> BoxBound:
     """Try the rules, cheapest first, until one shows f ≥ target."""
     f, _, box, given, bits = goal
-    best = Estimate()
+    best = BoxBound()
     for i, (margin, strict) in enumerate(given):
         low, high = enclosure(margin, box, bits)
         if high < 0 or (strict and high.is_zero()):
-            return Estimate(INF, ("outside", i))
+            return BoxBound(INF, ("outside", i))
         if low < 0:
             best.active.append(i)
     if small := size(f) < _SMALL:
@@ -59,7 +59,7 @@ def estimate(goal: Goal, target: arb = ZERO) -> Estimate:
     return best
 
 
-def _with_slopes(goal: Goal, best: Estimate, target: arb) -> None:
+def _with_slopes(goal: Goal, best: BoxBound, target: arb) -> None:
     f, _, box, _, bits = goal
     low, costs = mean_value_bound((f,), [arb(1)], box, bits)
     best.offer(low, "mean")
@@ -86,7 +86,7 @@ def _shares(costs: dict[str, arb]) -> dict[str, float]:
 
 
 def _with_multipliers(
-    goal: Goal, best: Estimate, target: arb, low: arb, costs: dict[str, arb]
+    goal: Goal, best: BoxBound, target: arb, low: arb, costs: dict[str, arb]
 ) -> None:
     """Choose Lagrange multipliers by the linear models, one given at a time."""
     exprs = (goal.f, *(goal.given[i].margin for i in best.active))
@@ -144,7 +144,7 @@ def _middle(of: Range) -> str:
     return str(inside(of, 0.5, 0.1))
 
 
-def bisection(goal: Goal, found: Estimate, depths: dict[str, int]) -> Step | None:
+def bisection(goal: Goal, found: BoxBound, depths: dict[str, int]) -> Step | None:
     """The split that should help most. `depths` counts the splits of each variable so far."""
     names = goal.f.variables.union(*(goal.given[i].margin.variables for i in found.active))
     free = [

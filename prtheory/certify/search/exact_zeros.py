@@ -108,11 +108,10 @@ def recognise(number: Fraction, tolerance: float) -> list[Expr]:
         ),
         (log(x) if x > 0 else float("nan"), tree.exp, exp),
     ]
-    found = []
-    for most in (12, 1000):
-        for level, build, undo in forms[: 4 if most == 12 else 1]:
-            if isfinite(level):
-                q = Fraction(level).limit_denominator(most)
-                if abs(undo(q) - x) <= tolerance * (1 if most == 12 else 1e-3):
-                    found.append(folded(build(formula(q))))
-    return found[:1]
+    for level, build, undo in forms:
+        if isfinite(level):
+            q = Fraction(level).limit_denominator(12)
+            if abs(undo(q) - x) <= tolerance:
+                return [folded(build(formula(q)))]
+    q = Fraction(x).limit_denominator(1000)
+    return [formula(q)] if abs(q - x) <= tolerance * 1e-3 else []

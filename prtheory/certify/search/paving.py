@@ -8,14 +8,14 @@ from ..kernel.exact import PRECISIONS, Point
 from ..kernel.goal import Goal
 from ..kernel.rules import Step, apply
 from ..samples import centre, value_at
-from .box_bound import Estimate, bisection, estimate
+from .box_bound import BoxBound, bisection, box_bound
 from .probe import position
 
 
 @dataclass
 class _Cell:
     goal: Goal
-    found: Estimate
+    found: BoxBound
     depths: dict[str, int]
     step: Step = ()
     parts: Sequence["_Cell"] = ()
@@ -25,7 +25,7 @@ class Paving:
     """Bisection, worse half first. It can be taken up again with a larger budget."""
 
     def __init__(self, goal: Goal) -> None:
-        self.root = _Cell(goal, estimate(goal), {})
+        self.root = _Cell(goal, box_bound(goal), {})
         self.open = [] if self.root.found.settles(goal) else [self.root]
         self.false = self.stalled = False
 
@@ -41,7 +41,7 @@ class Paving:
             if step[0] == "split":
                 depths = {**depths, step[1]: depths.get(step[1], 0) + 1}
             budget.spend(2)
-            parts = [_Cell(goal, estimate(goal), depths) for goal in apply(cell.goal, step)]
+            parts = [_Cell(goal, box_bound(goal), depths) for goal in apply(cell.goal, step)]
             cell.step, cell.parts = step, parts
             unsettled = [part for part in parts if not part.found.settles(part.goal)]
             self.open[-1:] = sorted(unsettled, key=lambda part: part.found.low, reverse=True)

@@ -13,7 +13,7 @@ from ..kernel.exact import Point
 from ..kernel.goal import Goal, Invalid
 from ..kernel.rules import Step, apply
 from ..samples import centre
-from .box_bound import Estimate, bisection, size
+from .box_bound import BoxBound, bisection, size
 from .paving import Paving
 from .probe import look
 from .tactics import Tactics, collapses
@@ -26,7 +26,7 @@ _LARGE, _HUGE = 250, 5000  # nodes of a formula
 _TACTIC_COST = 3  # boxes that one algebraic step is counted as
 
 
-class Search:
+class ProofSearch:
     """A limited discrepancy search: `detours` is how often it may pass over its first choice."""
 
     def __init__(self, budget: Budget) -> None:
@@ -93,7 +93,8 @@ class Search:
                     steps = proof + steps
                 else:
                     return [step, *steps]
-                detours -= each not in self.false
+                if each not in self.false:
+                    detours -= 1
         return None
 
     def _moves(self, goal: Goal, spot: Point, path: Path) -> Iterator[Move]:
@@ -101,7 +102,7 @@ class Search:
 
         def viable() -> Iterator[Move]:
             active = self.pavings[goal].root.found.active
-            half = bisection(goal, Estimate(active=active), _splits(goal, path))
+            half = bisection(goal, BoxBound(active=active), _splits(goal, path))
             for step in chain(Tactics(goal, spot), [half] if half else []):
                 self.budget.spend(_TACTIC_COST + size(goal.f) // 20)
                 with suppress(Invalid, NotImplementedError, InputError):

@@ -268,7 +268,8 @@ class Tactics:
                 if len(mine) == len(yours) and (i in self.active or atom.op != "var"):
                     scale = Ratio(self.normal, g.bottom, f.bottom)
                     yield "subtract", i, str((mine[-1] / yours[-1] * scale).tree)
-            for x in sorted(margin.variables)[: i in self.active]:  # Lagrange's multiplier
+            if i in self.active and margin.variables:  # Lagrange's multiplier
+                x = min(margin.variables)
                 ratio = self.number(derivative(self.goal.f, x) / derivative(margin, x))
                 yield from (
                     ("subtract", i, str(w)) for w in (recognise(ratio, _NEAR) if ratio else [])

@@ -255,7 +255,7 @@ ANCHOR = [
     F("rules.anchor", "(*over.facts(), *kept) -> kept", "x^2 >= 9", UNIT, "x=0", [anchor("-5")]),
     F("rules.anchor", "(*over.facts(), *kept) -> over.facts()", "x^2 >= 9", "x=-5:1", "x=0",
       [anchor("-5", keep=[0])], given=["x >= 0"]),
-    F("rules.anchor", "goals += [goal.show(abs(offset), strict=True)] * steep", "x > 0", UNIT,
+    F("rules.anchor", "if steep: -> if False:", "x > 0", UNIT,
       "x=0", [anchor("0", steep=True)]),
     F("rules.anchor", "abs(offset), strict=True -> abs(offset)", "x > 0", UNIT, "x=0",
       [anchor("0", steep=True)]),
@@ -366,11 +366,33 @@ BALLS = [
       "x=1", [["taylor", 1]]),
     F("balls.taylor_bound", "abs(c) -> c", "x <= 1/2", AROUND_ZERO, "x=1", [["taylor", 2]]),
 ]
+
+# F(-1, 2; 1; x) is 1 - 2x, F(2, 2; 1; x) is (1 + x)/(1 - x)^3, F(-2, 1; 1/2; x) is 1 - 4x + 8x^2/3.
+HYP2F1 = [
+    F("goal.domain", "[Fact(1 - y, strict=c - a - b <= 0)] -> []", "hyp2f1(-1/2, 1/2, 2, x) >= 0",
+      "x=0:2", "x=2"),
+    F("goal.domain", "c - a - b <= 0 -> c - a - b < 0", "hyp2f1(1/2, 1/2, 1, x) >= 1", UNIT, "x=1"),
+    F("interval._hyp2f1_is_positive", "0 <= a <= c -> a <= c", "hyp2f1(-1, 2, 1, x) >= 0",
+      "x=0:3/4", "x=3/4"),
+    F("interval._hyp2f1_is_positive", "0 <= b <= c -> 0 <= b", "hyp2f1(-1, 2, 1, x) >= 0",
+      "x=0:3/4", "x=3/4"),
+    F("interval._hyp2f1_is_positive", " and x.low >= 0", "hyp2f1(2, 2, 1, x) >= 0", "x=-3:0",
+      "x=-2"),
+    F("interval.hyp2f1", "slope.low >= 0 -> slope.high >= 0", "hyp2f1(-2, 1, 1/2, x) >= -0.4",
+      "x=1/2:0.9", "x=3/4"),
+    F("interval.hyp2f1", "slope.high <= 0 -> slope.low <= 0", "hyp2f1(-2, 1, 1/2, x) >= -0.45",
+      "x=1/2:0.9", "x=3/4"),
+    F("balls._hyp2f1", " + (rational(a * b / c) * raised * x.derivative()).integral()",
+      "hyp2f1(-1, 2, 1, x) >= 1/4", "x=0:1/2", "x=1/2", [["taylor", 2]]),
+    F("normal.hyp2f1", "x.value == 1 and ", "hyp2f1(-1/2, 1/2, 2, x) <= 8/(3*pi)", UNIT, "x=0"),
+    F("normal.hyp2f1", "min(a, b), max(a, b) -> min(a, b), min(a, b)",
+      "hyp2f1(1/2, 1/2, 3, x) >= hyp2f1(1/2, 1, 3, x)", UNIT, "x=1"),
+]
 # fmt: on
 
 FORGERIES = [
     *(*SHARED, *CLOSING, *REGIONS, *SUBSTITUTE, *INVERT, *FACTOR, *COMPARISONS, *LEMMA, *CONVEX),
-    *(*LINES, *ANCHOR, *CONCAVE, *PROBLEMS, *DOMAINS, *LIMITS, *BALLS),
+    *(*LINES, *ANCHOR, *CONCAVE, *PROBLEMS, *DOMAINS, *LIMITS, *BALLS, *HYP2F1),
 ]
 
 

@@ -1,0 +1,42 @@
+"""The checker imports only what docs/prover.md says is trusted."""
+
+import ast
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import prtheory
+
+ROOT = Path(prtheory.__file__).parent
+FORMULA = ["tree", "tokens", "foreign", "parse", "printing", "calculus", "program"]
+TRUSTED = {
+    *(f"prtheory.certify.kernel.{path.stem}" for path in ROOT.glob("certify/kernel/*.py")),
+    *(f"prtheory.formula.{name}" for name in FORMULA),
+    "prtheory.errors",
+}
+LIBRARIES = {"flint", *sys.stdlib_module_names}
+
+
+def imports(module):
+    """The modules that one imports, inside its functions too."""
+    source = ROOT.parent.joinpath(*module.split(".")).with_suffix(".py").read_text(encoding="utf-8")
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            if ROOT.parent.joinpath(*base.split(".")).is_dir():
+                yield from (f"{base}.{alias.name}" for alias in node.names)
+            else:
+                yield base
+
+
+def test_trusted_code_imports_only_trusted_code_flint_and_the_standard_library():
+    others = {
+        (module, name)
+        for module in TRUSTED
+        for name in imports(module)
+        if name not in TRUSTED and name.partition(".")[0] not in LIBRARIES
+    }
+    # The parser sizes up an exponent in floating point. All that can come of it is a refusal.
+    assert others == {("prtheory.formula.parse", "prtheory.formula.numeric")}
