@@ -49,7 +49,7 @@ class AtPoints(Statement):
         return "; ".join(f"(r, s) = {', '.join(at)} with {key}" for key, at in groups.items())
 
     def points(self, context: Context) -> list[dict[str, Expr]]:
-        from ..symbolic.derivation import as_dimension
+        from ..symbolic.place import as_dimension
 
         more = [x for x in context.pick((), self.standard, self.standard) if x not in self.at]
         return [

@@ -38,8 +38,8 @@ def _means(given: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
 class Expectation(Written):
     """Each quantity has the given expectation over one step, for all states and dimensions.
 
-    A quantity is a formula in alpha, beta, p, y, z, u and v, and its value is one in r, s, d and
-    the model's parameters. The check derives the expectation and proves the two forms equal.
+    A quantity is a formula in the increments and the projections, and its value is one in the
+    state, d and the parameters. The check derives the expectation and proves the two forms equal.
     """
 
     model: Annotated[Model, as_model]
@@ -76,7 +76,8 @@ class Expectation(Written):
         from ..symbolic.integrand import as_quantity, on_axis
 
         quantities = [as_quantity(self.model, quantity).subs(point) for quantity in self.values]
-        if not Overlaps.of(self.model.space, {"r": point["r"], "s": point["s"]}).rank:
+        space = self.model.space
+        if space.single and not Overlaps.of(space, {"r": point["r"], "s": point["s"]}).rank:
             return on_axis(self.model, quantities, point["s"])
         return self.model, quantities
 
@@ -93,7 +94,11 @@ class Expectation(Written):
 
     def scope(self) -> str:
         dimensions = "every d ≥ 2" if self.model.design.finite else "d → ∞"
-        return f"{dimensions}, r > 0 and |s| ≤ r, where the formulas are defined"
+        space, states = self.model.space, "every state"
+        if space.single:
+            norm = "r = 1" if space.spherical else "r > 0"
+            states = f"{norm} and {'0 ≤ s' if space.complex else '|s|'} ≤ r"
+        return f"{dimensions}, {states}, where the formulas are defined"
 
     def check(self, context: Context) -> Evidence:
         from ..symbolic.cases import cases
@@ -124,18 +129,22 @@ class Expectation(Written):
 
     def _everywhere(self, quantity: Expr, claimed: Expr) -> Scope:
         from ..symbolic.cases import among_states
-        from ..symbolic.exact.sectors import parameter_domain
-        from ..symbolic.integrand import integrand, parameters
+        from ..symbolic.exact.domain import parameter_domain
+        from ..symbolic.integrand import parameters
 
-        expr = integrand(self.model, quantity)
-        scope = among_states(Scope((Range("d", formula(2), None),))).where(r > 0)
-        for name in sorted({*self.model.parameters, *parameters(expr)}):
+        model, update = self.model, self.model.update
+        scope = among_states(Scope((Range("d", formula(2), None),)), model.space)
+        scope = scope.where(r > 0) if model.space.single else scope
+        for name in sorted({*model.parameters, *parameters(model, quantity)}):
             scope = scope.with_range(Range(name, None, None))
         if unknown := sorted(claimed.variables - scope.names - {DERIVED.name}):
             raise InputError(
-                f"`{unknown[0]}` has no meaning in {claimed}. Use r, s, d and parameters."
+                f"`{unknown[0]}` has no meaning in {claimed}. Use "
+                f"{', '.join(model.space.variables)}, d and parameters."
             )
-        return scope.where(*parameter_domain(expr))
+        return scope.where(
+            *parameter_domain(model, quantity, update.eta, update.decay, *model.gradients)
+        )
 
 
 def _compared(case: "Case", mean: Expr, claimed: Expr) -> IdentityResult | None:
@@ -145,7 +154,7 @@ def _compared(case: "Case", mean: Expr, claimed: Expr) -> IdentityResult | None:
     if any(strict and scope.vanishes(margin) for margin, strict in conditions(claimed)):
         return None
     same = prove_identity(mean, claimed, **scope.region)
-    if same.verdict == "unknown" and not scope.solved and cosine.name not in scope.names:
+    if same.verdict == "unknown" and not scope.solved and scope.names & {"s", cosine.name} == {"s"}:
         # With s = r·cos θ, more signs can be seen.
         polar = scope.with_range(Range(cosine.name, formula(-1), formula(1)))
         polar = polar.over(polar.names - {"s"})

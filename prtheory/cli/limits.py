@@ -53,7 +53,7 @@ LIMITS = {
     "derive": Limit(
         lambda given: 600 if given.get("analyse") or given.get("threshold") else 45,
         "45, or 600 with --analyse or --threshold",
-        {"alpha": None, "beta": None, "moments": None},
+        {"alpha": None, "beta": None, "drift": None, "moments": None},
     ),
     "simulate": _fixed(3600, {"steps": None}),
     "guarantee": _fixed(60, {"steps": None, "expected_steps_to_basin": None}),

@@ -18,9 +18,7 @@ def require_turns(expr: Expr, wanted: Turns) -> None:
     if fold(expr, _turns) == wanted:
         return
     if wanted == REAL:
-        raise InputError(
-            f"For complex p and y the loss {expr} is not real. Write it in abs(p) and abs(y)."
-        )
+        raise InputError(f"For complex p and y, {expr} is not real. Write it in abs(p) and abs(y).")
     raise InputError(
         f"A complex gradient must turn with the phase of p alone, and {expr} does not. Write it as "
         "p or sign(p), times a formula in abs(p) and abs(y)."
@@ -34,7 +32,9 @@ def _turns(node: Expr, args: list[Turns]) -> Turns:
         return REAL
     (m, n), (m2, n2) = args[0], args[-1]
     match node.op:
-        case "neg" | "sign":
+        case "neg":
+            return m, n
+        case "sign" if node.args[0] in (p, y):  # Of anything else, it would lose the phase at 0.
             return m, n
         case "add" | "sub" if (m, n) == (m2, n2):
             return m, n
@@ -44,6 +44,8 @@ def _turns(node: Expr, args: list[Turns]) -> Turns:
             return m - m2, n - n2
         case "pow" if node.args[1].is_integer:
             return m * int(node.args[1].value), n * int(node.args[1].value)
+    if node.op == "sign":
+        raise InputError(f"Write `{node}` as sign(p) or sign(y), times the sign of a real formula.")
     raise InputError(
         f"For complex p and y, `{node}` depends on their phases, so (r², s) would be no state. "
         "Write it in abs(p) and abs(y)."

@@ -11,7 +11,7 @@ For a complex model the formulas are real: p and y stand for |p| and |y|, the pu
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..formula import Expr, formula, sqrt, var
 from .model import Model
@@ -61,7 +61,7 @@ class Transition:
         found = {entry.increment: self._scaled(entry.a, entry.b) for entry in self.space.entries}
         if self.space.complex:
             (push,), (p, y) = self.pushes, self.space.fields
-            found[ACROSS] = -self._mean(push * y * SIN) / self._norm(p, y)
+            found[ACROSS] = _over(-self._mean(push * y * SIN), self._norm(p, y))
         return found
 
     @property
@@ -79,7 +79,7 @@ class Transition:
         # With N the product of the two norms, d·(N − 1) = d·(N² − 1)/(N + 1) does not cancel.
         norm = self._norm(a, b)
         change = change - self.space.overlap(a, b) * self._growth(a, b) / plus(norm, ONE)
-        return change if norm is ONE else change / norm
+        return _over(change, norm)
 
     def _norm(self, a: Expr, b: Expr) -> Expr:
         """What an overlap is divided by: the product of the norms of the moved vectors."""
@@ -137,6 +137,11 @@ class Transition:
         return expr / d if self.design.finite and expr is not ZERO else ZERO
 
 
+@lru_cache(maxsize=256)
+def transition_of(model: Model) -> Transition:
+    return Transition(model)
+
+
 # Arithmetic that leaves out a term of 0 and a factor of 1, so that the formulas read well.
 
 
@@ -158,3 +163,7 @@ def times(a: Expr, b: Expr) -> Expr:
     if a is ZERO or b is ZERO:
         return ZERO
     return b if a is ONE else a if b is ONE else a * b
+
+
+def _over(a: Expr, b: Expr) -> Expr:
+    return a if b is ONE else a / b

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import Range, conditions
 from ..certify.scope import Scope
-from ..formula import Expr, Relation, formula, variables
-from ..model import Model
+from ..formula import Expr, Relation, formula, var, variables
+from ..model import Model, StateSpace
 from .crosscheck import checked_form
 from .exact.engine import ClosedForm
 from .failures import NoClosedForm, Unconfirmed, Vanishes
 
 r, s = variables("r s")
-ZERO = formula(0)
+ZERO, PLANE = formula(0), StateSpace()
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ def cases(
         return
     values = scope.values
     here, line = model.subs(values), on and on.subs(values)
-    of_parameters = {name: x for name, x in values.items() if name not in ("r", "s", "d")}
+    of_parameters = {
+        name: x for name, x in values.items() if name not in ("d", *model.space.variables)
+    }
     asked = [quantity.subs(of_parameters) for quantity in quantities]
     try:
         forms = [checked_form(here, quantity, scope, line) for quantity in asked]
@@ -74,10 +76,18 @@ def cases(
         yield Case(scope, dict(zip(quantities, means, strict=True)))
 
 
-def among_states(scope: Scope) -> Scope:
-    """The part where r and s are a state. Either is added, if the scope has no range for it."""
-    whole = scope.with_range(Range("r", ZERO, None)).with_range(Range("s", None, None))
-    return whole.where(-r <= s, s <= r)
+def among_states(scope: Scope, space: StateSpace = PLANE) -> Scope:
+    """The part where the variables are a state. Those for which it has no range are added."""
+    for name in space.variables:
+        scope = scope.with_range(Range(name, ZERO if name == "r" else None, None))
+    return on_its_norms(scope, space).where(*space.region)
+
+
+def on_its_norms(scope: Scope, space: StateSpace) -> Scope:
+    """The part where the norms are 1, if the space is a sphere."""
+    for name, one in space.fixed.items():
+        scope = scope.where_zero(var(name) - one, first=name)
+    return scope
 
 
 def on_kink(scope: Scope, m: Expr) -> Scope:

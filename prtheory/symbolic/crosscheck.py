@@ -1,5 +1,8 @@
-"""Every closed form is compared with quadrature before it is used."""
+"""Every closed form is compared with numerical integration before it is used."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 from itertools import cycle, islice
 from math import inf
@@ -8,17 +11,19 @@ from ..certify.exclusive import exclusive
 from ..certify.scope import Scope
 from ..certify.values import describe, value
 from ..errors import InputError
-from ..formula import Expr, formula
+from ..formula import Expr, formula, sqrt, var
 from ..formula.tree import walk
-from ..model import Model
+from ..model import Model, StateSpace
 from ..model.overlaps import Overlaps
 from .exact.engine import EVERYWHERE, ClosedForm, closed_form
 from .failures import Mismatch
 from .integrand import degree, integrand, on_axis
-from .numeric.quadrature import Estimate, quadrature
+from .numeric.estimate import Approximation
+from .numeric.expectations import Effort, expectations
 
-_TRIALS = (("11/10", "2/5", 5), ("7/10", "-1/2", 2))  # states, and dimensions
+_TRIALS = (("11/10", "2/5", 5), ("7/10", "-1/2", 2))  # r, s and d
 _NEAR_ORIGIN = ("1/40", "1/100", 3)  # Elsewhere a factor exp(−k·r²) can hide a whole term.
+_ETA, _DECAY = var("eta(d)"), var("decay(d)")
 
 
 @cache
@@ -26,23 +31,22 @@ _NEAR_ORIGIN = ("1/40", "1/100", 3)  # Elsewhere a factor exp(−k·r²) can hid
 def checked_form(
     model: Model, quantity: Expr, scope: Scope = EVERYWHERE, on: Expr | None = None
 ) -> ClosedForm:
-    """As `closed_form`. Raises `Mismatch` if quadrature disagrees."""
+    """As `closed_form`. Raises `Mismatch` if numerical integration disagrees."""
+    if "d" in model.update.variables:
+        return _with_update_in_d(model, quantity, scope, on)
     form = closed_form(model, quantity, scope, on)
     # The first point may be the one that placed the kinks, so the later ones are preferred.
     points = list(islice(form.scope.points(), 3))[::-1]
     unused = dict.fromkeys({*model.parameters, *(on.variables if on else ())}, formula(1))
-    trials = (*_TRIALS, _NEAR_ORIGIN) if form.by_stein else _TRIALS
-    for (r, s, d), point in zip(trials, cycle(points)):
+    for (state, d), point in zip(_trials(form), cycle(points)):
         values = {**unused, **point}
-        state = Overlaps.of(
-            model.space,
-            {"r": r, "s": s} if on is None else {"r": abs(on.subs(values)), "s": on.subs(values)},
-        )
+        if on is not None:
+            state = Overlaps.of(model.space, {"r": abs(on.subs(values)), "s": on.subs(values)})
         at = {**values, **state.point, "d": formula(d)}
         concrete, asked = model.subs(values), quantity.subs(at)
         # Noise that is no polynomial makes a triple integral, of which a few digits must do.
-        rough = degree(integrand(concrete, asked), ["z"]) == inf
-        estimate = numerically(concrete, asked, state, d, rough=rough)
+        triple = model.space.planar and degree(integrand(concrete, asked), ["z"]) == inf
+        (estimate,) = numerically(concrete, [asked], state, d, "picture" if triple else "check")
         exact = value(form.explicit, at)
         if abs(exact - estimate.value) > 10 * estimate.error + 1e-11 * abs(exact) + 1e-14:
             raise Mismatch(
@@ -53,21 +57,74 @@ def checked_form(
     return form
 
 
+def _with_update_in_d(model: Model, quantity: Expr, scope: Scope, on: Expr | None) -> ClosedForm:
+    """Formulas in d go in after the integration, so they keep their domain and their shape."""
+    update = model.update
+    written = {_ETA: update.eta, _DECAY: update.decay}
+    eta, decay = (name if "d" in x.variables else x for name, x in written.items())
+    form = checked_form(model.with_options(eta=eta, decay=decay), quantity, scope, on)
+    names = form.scope.names - {_ETA.name, _DECAY.name}
+    return replace(form, tidy=form.tidy.subs(written), scope=form.scope.over(names))
+
+
+def _trials(form: ClosedForm) -> Iterator[tuple[Overlaps, int]]:
+    """States and dimensions."""
+    space = form.space
+    if not space.single:
+        # The rules are sharp only in few dimensions, and a wrong term can vanish at low rank.
+        yield general_state(space, 1), space.signals + 4
+        yield general_state(space, space.vectors), space.signals + space.vectors + 5
+        return
+    by_stein = any(part.method == "stein" for part in form.integrals)
+    for r, s, d in (*_TRIALS, _NEAR_ORIGIN) if by_stein else _TRIALS:
+        along = abs(formula(s)) if space.complex else formula(s)
+        yield Overlaps.of(space, {"r": 1 if space.spherical else r, "s": along}), d
+
+
+@cache
+def general_state(space: StateSpace, rank: int) -> Overlaps:
+    """Vectors of norm about 1, with no symmetry, that take `rank` directions across the signals."""
+    width, rows = space.signals + rank, {}
+    for i, p in enumerate(space.p, 1):
+        row = [
+            Fraction((7 * i * i + 13 * i * k + 5 * k * k) % 23 - 9, 20) + Fraction(1, 50)
+            for k in range(width)
+        ]
+        square = sum(x * x for x in row)
+        scale = (
+            1 / sqrt(square)
+            if space.spherical
+            else formula(Fraction(8 + i, 1 + round(11 * square**0.5)))
+        )
+        rows[p] = scale, row
+    rows |= {
+        y: (formula(1), [Fraction(j == k) for k in range(width)]) for j, y in enumerate(space.y)
+    }
+    values = {}
+    for name, _, a, b in space.entries:
+        (one, x), (other, y) = rows[a], rows[b]
+        values[name] = one * other * sum(map(Fraction.__mul__, x, y))
+    return Overlaps.of(space, values)
+
+
 def numerically(
-    model: Model, quantity: Expr, state: Overlaps, d: int, *, rough: bool = False
-) -> Estimate:
-    """The expectation by quadrature, at a state that is given exactly."""
+    model: Model, quantities: Sequence[Expr], state: Overlaps, d: int, effort: Effort = "value"
+) -> list[Approximation]:
+    """Expectations by numerical integration, at a state that is given exactly."""
+    if not model.space.single:
+        return expectations(model.with_gradients(model.rules), quantities, state.factor, d, effort)
     if not state.rank:
-        model, (quantity,) = on_axis(model, [quantity], state.point["s"])
-    ((along, across),) = state.factor
-    (found,) = quadrature(model, [quantity], along, across, d, rough=rough)
-    if not state.rank or all(node.op != "sign" for node in walk(model.gradient, quantity)):
+        model, quantities = on_axis(model, quantities, state.point["s"])
+    found = expectations(model, quantities, state.factor, d, effort)
+    jumps = (node for node in walk(model.gradient, *quantities) if node.op == "sign")
+    if not state.rank or all(model.space.complex and node.args[0].op == "var" for node in jumps):
         return found
     # Next to the axis, the rounding of p = s·y + t·v blurs which side of a jump p is on.
+    ((along, across),) = state.factor
     blur = 1e-15 * abs(along) / across if across else inf
     if blur > 1e-4:
         raise InputError(
             f"At {state}, x is too close to a multiple of x* for quadrature. "
             "Move it away, or onto that multiple."
         )
-    return found._replace(error=found.error + blur * found.size)
+    return [each._replace(error=each.error + blur * each.size) for each in found]

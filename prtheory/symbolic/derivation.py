@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from math import isfinite
 from typing import Any
 
 import numpy as np
 
-from ..certify.kernel.exact import Point, folded, is_defined, sign_of
-from ..certify.samples import value_at
-from ..certify.values import exact_point, require_defined, value
+from ..certify.values import value
 from ..errors import InputError
-from ..formula import Expr, Operand, evaluate, formula
+from ..formula import Expr, Operand, var
+from ..formula.numeric import functions_of, numpy_arithmetic
 from ..model import AMPLITUDE, Model, as_model
-from ..model.overlaps import Overlaps
 from ..steps import Step
 from .cases import distance_from, exceptions
-from .crosscheck import checked_form, numerically
+from .crosscheck import checked_form
 from .exact.engine import ClosedForm
 from .explain import explain
-from .failures import NeedsDimension, NoClosedForm
-from .integrand import as_quantity, integrand, monomial, parameters
-from .numeric.quadrature import quadrature
+from .failures import NoClosedForm
+from .integrand import as_quantity, monomial
+from .numeric.estimate import factor_of
+from .numeric.expectations import expectations
+from .place import Place
 
 ALPHA, BETA = monomial(1, 0), monomial(0, 1)
 
@@ -48,22 +49,30 @@ class Value:
 def derive(model: Model | str = AMPLITUDE) -> Derivation:
     """The one-step moments of a model, or of the catalogue's model of that name.
 
-    One step moves the state (r², s) by (α, β)/d.
+    One step moves the state (r², s) by (α, β)/d. With several vectors or signals it moves q12 by
+    alpha12/d, s21 by beta21/d, and so on.
 
     >>> derive("linear").beta
     1 - s
     """
-    return Derivation(as_model(model))
+    model = as_model(model)
+    model.design.require_invariant()
+    return Derivation(model)
 
 
 @dataclass(frozen=True)
 class Derivation:
-    """Formulas are in r, s, d and the parameters. Asking for one may raise `NoClosedForm`."""
+    """Formulas are in the state, d and the parameters. Asking for one may raise `NoClosedForm`."""
 
     model: Model
 
+    @property
+    def increments(self) -> dict[str, Expr]:
+        """The quantity that is d times the change of each number of the state, by its name."""
+        return {entry.name: var(entry.increment) for entry in self.model.space.entries}
+
     def expect(self, quantity: str | Expr) -> ClosedForm:
-        """The expectation of a formula in alpha, beta, p, y, z, u, v and the state."""
+        """The expectation of a formula in the increments, the projections, z and the state."""
         return checked_form(self.model, as_quantity(self.model, quantity))
 
     def closed(self, quantity: str | Expr) -> ClosedForm | None:
@@ -85,7 +94,8 @@ class Derivation:
 
     def guarded(self, quantity: str | Expr) -> Expr:
         """The closed form, made to divide by zero at the states where it would be wrong."""
-        guards = (0 / distance_from(m) for m in self.exceptions(quantity))
+        fixed = self.model.space.fixed
+        guards = (0 / distance_from(m).subs(fixed) for m in self.exceptions(quantity))
         return sum(guards, self.expect(quantity).explicit)
 
     def formula(self, quantity: str | Expr) -> Expr:
@@ -111,121 +121,90 @@ class Derivation:
         return self.moment(0, 1)
 
     @property
+    def drift(self) -> dict[str, Expr]:
+        """d times the expected change of each number of the state, by its name."""
+        return {name: self.formula(x) for name, x in self.increments.items()}
+
+    @property
     def covariance(self) -> list[list[Expr]]:
-        mixed = self.moment(1, 1) - self.alpha * self.beta
-        return [
-            [self.moment(2, 0) - self.alpha**2, mixed],
-            [mixed, self.moment(0, 2) - self.beta**2],
-        ]
+        """Of the increments, in the order of `drift`."""
+        x, mean = list(self.increments.values()), list(self.drift.values())
+
+        def entry(i: int, j: int) -> Expr:
+            if i == j:
+                return self.formula(x[i] ** 2) - mean[i] ** 2
+            return self.formula(x[i] * x[j]) - mean[i] * mean[j]
+
+        return [[entry(min(i, j), max(i, j)) for j in range(len(x))] for i in range(len(x))]
 
     def steps(self, *quantities: str | Expr) -> list[Step]:
         """The derivation of some expectations, by default of the drift, for reading."""
-        wanted = [as_quantity(self.model, quantity) for quantity in quantities or (ALPHA, BETA)]
+        wanted = [as_quantity(self.model, x) for x in quantities or self.increments.values()]
         forms = {quantity: self.closed(quantity) for quantity in wanted}
         apart = {quantity: self.exceptions(quantity) for quantity in wanted if forms[quantity]}
         return explain(self.model, forms, apart)
 
     def at(self, quantity: str | Expr, /, **values: str | Operand) -> Value:
-        """An expectation at `r` (or `r2`) and `s`, given `d` and the parameters if they matter."""
-        place = _Place(self.model, quantity, values)
-        exact = place.exactly()
-        found = place.numerically() if exact is None else Value(value(*exact))
-        if not isfinite(found.value):
-            raise InputError(f"E[{quantity}] is past 1e308 in size. Give smaller values.")
-        return found
+        """An expectation at a state, given `d` and the parameters if they matter.
+
+        A state is `r` (or `r2`) and `s`, or else `q11`, `q12`, … and `s11`, `s12`, ….
+        """
+        return self.values([quantity], **values)[0]
+
+    def values(self, quantities: Sequence[str | Expr], /, **values: str | Operand) -> list[Value]:
+        """The same for several quantities. Those with no closed form share one integration."""
+        place = Place(self.model, quantities, values)
+        exact = {x: place.exactly(x) for x in place.quantities}
+        found = {x: Value(value(*form)) for x, form in exact.items() if form}
+        if others := [x for x in exact if x not in found]:
+            numbers = zip(others, place.numerically(others), strict=True)
+            found |= {x: Value(each.value, each.error) for x, each in numbers}
+        if huge := [x for x in found if not isfinite(found[x].value)]:
+            raise InputError(f"E[{huge[0]}] is past 1e308 in size. Give smaller values.")
+        return [found[x] for x in place.quantities]
 
     def exactly_at(self, quantity: str | Expr, /, **values: str | Operand) -> Expr:
         """The same as an exact constant. Raises `NoClosedForm`."""
-        exact = _Place(self.model, quantity, values).exactly()
+        place = Place(self.model, [quantity], values)
+        exact = place.exactly(place.quantities[0])
         if exact is None:
             raise NoClosedForm(f"E[{quantity}] has none at this state")
         return exact[0].subs(exact[1])
 
-    def numeric(self, r: Any, s: Any, *, d: float = 1e9) -> tuple[Any, Any]:
-        """(ᾱ, β̄) in floating point over arrays, for pictures and ODEs. Rough if numerical."""
-        r, s = np.broadcast_arrays(np.asarray(r, float), np.asarray(s, float))
+    def means(
+        self, quantities: Sequence[str | Expr], point: Mapping[str, Any], *, d: float = 1e9
+    ) -> Any:
+        """Expectations in floating point, for pictures and ODEs. They are rough if numerical.
+
+        `point` has a number or an array for each variable of the state. Each quantity gets a row.
+        """
         self.model.require_values()
-        if (first := self.closed(ALPHA)) and (second := self.closed(BETA)):
-            at = {"r": r, "s": np.clip(s, -r, r), "d": d}
-            return evaluate(first.explicit, **at) + 0 * r, evaluate(second.explicit, **at) + 0 * r
+        space, asked = self.model.space, [as_quantity(self.model, x) for x in quantities]
+        known = {**point, **dict.fromkeys(space.fixed, 1)}
+        arrays = np.broadcast_arrays(*(np.asarray(known[name], float) for name in space.variables))
+        at = dict(zip(space.variables, arrays, strict=True))
+        closed = {x: form.explicit for x in asked if (form := self.closed(x))}
+        with np.errstate(all="ignore"):
+            numbers = _compiled(tuple(closed.values()))({**at, "d": d})
+        found = {x: each + 0 * arrays[0] for x, each in zip(closed, numbers, strict=True)}
+        if others := [x for x in asked if x not in closed]:
+            table = np.empty((*arrays[0].shape, len(others)))
+            for index in np.ndindex(arrays[0].shape):
+                factor = factor_of(space, {name: x[index] for name, x in at.items()})
+                rough = expectations(self.model, others, factor, d, "picture")
+                table[index] = [each.value for each in rough]
+            found |= dict(zip(others, np.moveaxis(table, -1, 0), strict=True))
+        return np.array([found[x] for x in asked])
 
-        def drift(r: float, s: float) -> tuple[float, ...]:
-            t = np.sqrt(max(r * r - s * s, 0))
-            return tuple(
-                e.value for e in quadrature(self.model, [ALPHA, BETA], s, t, d, rough=True)
-            )
-
-        alpha, beta = np.vectorize(drift, otypes=[float, float])(r, s)
-        return alpha[()], beta[()]
+    def numeric(self, r: Any, s: Any, *, d: float = 1e9) -> tuple[Any, Any]:
+        """The `means` of α and β, for one vector on one signal."""
+        alpha, beta = self.means([ALPHA, BETA], {"r": r, "s": np.clip(s, np.negative(r), r)}, d=d)
+        return alpha, beta
 
     def _repr_markdown_(self) -> str:
         return self.steps()[-1]._repr_markdown_()
 
 
-class _Place:
-    """A quantity at one state, in one dimension, with values for all the parameters."""
-
-    def __init__(
-        self, model: Model, quantity: str | Expr, given: Mapping[str, str | Operand]
-    ) -> None:
-        values = dict(given)
-        names = [name for name in values if Overlaps.is_name(model.space, name)]
-        self.state = Overlaps.of(model.space, {name: values.pop(name) for name in names})
-        self.d = values.pop("d", None)
-        self.general = model.at(eta="eta") if "eta" in values else model
-        self.quantity = as_quantity(self.general, quantity)
-        self.values = {name: require_defined(x, {}) for name, x in exact_point(values).items()}
-        own = parameters(integrand(self.general, self.quantity)) - set(self.general.parameters)
-        if missing := sorted(own - self.values.keys()):
-            raise InputError(f"`{missing[0]}` has no value. Give one, as in {missing[0]}=1/2.")
-        of_model = {name: x for name, x in self.values.items() if name not in own}
-        self.model = model.at(design=None, **of_model)
-        self.model.require_values()
-
-    def exactly(self) -> tuple[Expr, Point] | None:
-        """A closed form that holds here, and the point at which to take its value."""
-        for form in self._forms():
-            point = self._point(needs_d="d" in form.tidy.variables)
-            if value_at(form.explicit, point) is not None or is_defined(form.explicit, point):
-                return form.explicit, point
-        return None
-
-    def numerically(self) -> Value:
-        point = self._point(needs_d=self.model.design.finite or "d" in self.quantity.variables)
-        found = numerically(
-            self.model, self.quantity.subs(point), self.state, int(point["d"].value)
-        )
-        return Value(found.value, found.error)
-
-    def _forms(self) -> Iterator[ClosedForm]:
-        """The closed forms that hold here: for all parameters, for these, and for this state."""
-        concrete = self.quantity.subs(self.values)
-        for model, quantity in ((self.general, self.quantity), (self.model, concrete)):
-            with suppress(NoClosedForm):
-                form = checked_form(model, quantity)
-                if form.covers(self.values):
-                    if self._on_a_kink(form):
-                        break
-                    yield form
-        if not self.state.rank:
-            with suppress(NoClosedForm):
-                yield checked_form(self.model, concrete, on=self.state.point["s"])
-
-    def _on_a_kink(self, form: ClosedForm) -> bool:
-        gaps = (folded(self.state.point["s"] - m.subs(self.values)) for m in form.kinks)
-        return not self.state.rank and not all(map(sign_of, gaps))
-
-    def _point(self, *, needs_d: bool) -> Point:
-        d = as_dimension(2 if self.d is None and not needs_d else self.d)
-        return {**self.values, **self.state.point, "d": formula(d)}
-
-
-def as_dimension(d: str | Operand | None) -> int:
-    if d is None:
-        raise NeedsDimension(
-            "The value depends on the dimension. Give d, or take the design `limit`."
-        )
-    number = value(d)
-    if not 2 <= number <= 1e18 or number != int(number):
-        raise InputError(f"d = {d} is not a dimension. Give a whole number from 2 to 1e18.")
-    return int(number)
+@lru_cache(maxsize=64)
+def _compiled(exprs: tuple[Expr, ...]) -> Callable[[Mapping[str, Any]], list[Any]]:
+    return functions_of(exprs, numpy_arithmetic())

@@ -5,24 +5,38 @@ from typing import Any
 
 import sympy as sp
 
-from ..formula import Expr, acos, formula, latex, sqrt, variables
+from ..formula import Expr, acos, formula, latex, sqrt, var, variables
 from ..formula.bridge import from_sympy
 from ..formula.tree import walk
 from ..model import Model
-from ..model.transition import Transition
+from ..model.transition import COS, LENGTH, SIN, ZERO, BatchMean, Crossing, transition_of
 from ..steps import Step
 from .exact.angular import design_factor, radial_moment
 from .exact.engine import ClosedForm
 from .exact.expansion import terms
 from .exact.sectors import Sectors
 from .exact.symbols import RANDOM
-from .integrand import LENGTH
 
-_LATEX = {LENGTH: r"\frac{\lVert a \rVert^2}{d}"}
+_LATEX = {
+    LENGTH.name: r"\frac{\lVert a \rVert^2}{d}",
+    COS.name: r"\cos\varphi",
+    SIN.name: r"\sin\varphi",
+}
 _DESIGNS = {
     "sphere": "a is uniform on the sphere of radius √d",
     "gaussian": "a is standard Gaussian",
-    "limit": "d → ∞, so (p, y) is Gaussian and ‖a‖²/d = 1",
+    "limit": "d → ∞, so the projections are Gaussian and ‖a‖²/d = 1",
+}
+_METHODS = {
+    "sectors": "Each mean is a polynomial between its kinks, and is integrated sector by sector.",
+    "stein": "The projections are Gaussian, with the overlaps as their covariances. Each "
+    "exponential changes their mean and covariance, Stein's lemma removes the polynomial factors, "
+    "and the mean of a product of two erf is an arcsine.",
+    "wick": "For Gaussian projections, the mean of a monomial is the sum over all its pairings of "
+    "the products of their overlaps (Wick's theorem). The design multiplies it by a moment of ‖a‖.",
+    "moduli": "For a Gaussian a and c = s/r, the mean of |p|ⁱ|y|ʲ·cos kφ is "
+    "rⁱ·Γ(1 + (i + k)/2)·Γ(1 + (j + k)/2)·cᵏ·₂F₁((k − i)/2, (k − j)/2; k + 1; c²)/k!. "
+    "The design multiplies it by a moment of ‖a‖.",
 }
 Line = tuple[str, str]  #: as text and as LaTeX
 
@@ -60,35 +74,19 @@ def explain(
     forms: Mapping[Expr, ClosedForm | None],
     exceptions: Mapping[Expr, Mapping[Expr, Expr | None]],
 ) -> list[Step]:
-    alpha, beta = Transition(model).increments.values()
-    steps = [
-        step(
-            f"One step is x' = x − (η/d)·g·a, with p = ⟨a, x⟩ and y = ⟨a, x*⟩; "
-            f"{_DESIGNS[model.design.name]}.",
-            [equation("g", "g", model.gradient), equation("η", r"\eta", model.eta)],
-        ),
-        step(
-            "Expanding ‖x'‖² and ⟨x', x*⟩ shows that the state (r², s) moves by (α, β)/d.",
-            [equation("α", r"\alpha", alpha), equation("β", r"\beta", beta)],
-        ),
-    ]
+    steps = _the_step(model)
     closed = {quantity: form for quantity, form in forms.items() if form}
     degrees: set[tuple[int, int]] = set()
     for quantity, form in closed.items():
-        if not form.by_stein:
-            steps.append(_on_sectors(quantity, form.sectors))
-            for piece in (*form.sectors.upper, *form.sectors.lower):
-                degrees |= {(sum(powers[:3]), powers[-1]) for powers, _ in terms(piece)}
+        first = form.integrals[0]
+        if len(form.integrals) == 1 and first.sectors and first.method == "sectors":
+            steps.append(_on_sectors(quantity, first.sectors))
+            for piece in (*first.sectors.upper, *first.sectors.lower):
+                degrees |= {(sum(powers[:3]), powers[-1]) for powers, _ in terms(piece, RANDOM)}
     if degrees:
         steps.append(_radial(model, sorted(degrees - {(0, 0)})))
-    if any(form.by_stein for form in closed.values()):
-        steps.append(
-            Step(
-                "(p, y) is Gaussian with variances r² and 1 and covariance s. Each exponential "
-                "changes the mean and that covariance, Stein's lemma removes the polynomial "
-                "factors, and the mean of a product of two erf is an arcsine."
-            )
-        )
+    methods = dict.fromkeys(part.method for form in closed.values() for part in form.integrals)
+    steps += [Step(_METHODS[method]) for method in methods if method != "sectors" or not degrees]
     lines = [expectation(quantity, form.tidy) for quantity, form in closed.items()]
     r, s, theta = variables("r s theta")
     if any(theta in walk(form.tidy) for form in closed.values()):
@@ -102,6 +100,56 @@ def explain(
     if numerical:
         words.insert(0, f"No closed form was found for {numerical}: values there are numerical.")
     return [*steps, step(" ".join(words), lines)]
+
+
+def _the_step(model: Model) -> list[Step]:
+    """The update rule, and the increments that follow from it."""
+    space, update, transition = model.space, model.update, transition_of(model)
+    i, j = ("", "") if space.single else ("ᵢ", "ⱼ")
+    gradient = f"g{i}·a" if update.batch == 1 else f"(the mean of g{i}·a over {update.batch} draws)"
+    move = gradient if update.decay is ZERO else f"({gradient} + L·x{i})"
+    words = f"One step is x{i}' = x{i} − (η/d)·{move}, with p{i} = ⟨a, x{i}⟩ and y{j} = ⟨a, x*{j}⟩"
+    words += f"; {_DESIGNS[model.design.name]}."
+    if update.spherical:
+        words += f" The step is projected on the tangent space, and x{i}' is scaled to norm 1."
+    rule = [equation(str(name), latex(name), g) for name, g in model.labelled.items()]
+    rule.append(equation("η", r"\eta", model.eta))
+    if update.decay is not ZERO:
+        rule.append(equation("L", "L", update.decay))
+
+    if space.single:
+        moves = "Expanding ‖x'‖² and ⟨x', x*⟩ shows that the state (r², s) moves by (α, β)/d."
+    else:
+        moves = (
+            "Expanding qᵢⱼ = ⟨xᵢ, xⱼ⟩ and sᵢⱼ = ⟨xᵢ, x*ⱼ⟩ shows that they move by αᵢⱼ/d and βᵢⱼ/d."
+        )
+    if space.complex:
+        moves += " From here on p and y are the moduli, and φ is the angle between the two."
+    if update.batch > 1:
+        moves += " Each mₖ is a mean over the batch, whose draws are independent."
+    short = {name: var(f"m{k}") for k, name in enumerate(transition.statistics, 1)}
+    lines = []
+    for entry in space.entries:
+        greek = entry.increment.replace("alpha", "α").replace("beta", "β")
+        increment = transition.increments[entry.increment].subs(short)
+        lines.append(equation(greek, latex(var(entry.increment)), increment))
+    used = frozenset[str]().union(*(x.variables for x in transition.increments.values()))
+    for name, statistic in transition.statistics.items():
+        if name.name in used:
+            lines.append(_statistic(short[name], statistic))
+    return [step(words, rule), step(moves, lines)]
+
+
+def _statistic(name: Expr, statistic: BatchMean | Crossing) -> Line:
+    if isinstance(statistic, BatchMean):
+        of = statistic.of
+        return f"{name} = mean of {of}", rf"{latex(name)} = \text{{mean of }} {latex(of, _LATEX)}"
+    one, other = statistic.push, statistic.other
+    return (
+        f"{name} = mean of ({one})·({other})'·⟨a, a'⟩ over pairs of draws",
+        rf"{latex(name)} = \text{{mean of }} \left({latex(one)}\right)\left({latex(other)}\right)'"
+        r"\langle a, a' \rangle \text{ over pairs of draws}",
+    )
 
 
 def _on_sectors(quantity: Expr, sectors: Sectors) -> Step:
@@ -142,7 +190,9 @@ def _radial(model: Model, degrees: list[tuple[int, int]]) -> Step:
     lines = []
     for k, l in degrees:
         moment = from_sympy(radial_moment(k) * design_factor(model.design, k, l))
-        length = (f"·(‖a‖²/d)^{l}", rf"\left({_LATEX[LENGTH]}\right)^{{{l}}}") if l else ("", "")
+        length = (
+            (f"·(‖a‖²/d)^{l}", rf"\left({_LATEX[LENGTH.name]}\right)^{{{l}}}") if l else ("", "")
+        )
         lines.append(
             equation(
                 f"E[R^{k}{length[0]}]", rf"\mathbb{{E}}\left[R^{{{k}}}{length[1]}\right]", moment

@@ -1,6 +1,7 @@
 """What is integrated: the increments of one step, as formulas in the random quantities.
 
-These are p = ⟨a, x⟩, y = u = ⟨a, x*⟩, the part v of a along the rest of x, the noise z, and ‖a‖²/d.
+These are the fields p = ⟨a, x⟩ and y = ⟨a, x*⟩, the noise z, and ‖a‖²/d. In the plane, u is y, and
+v is the part of a along the rest of x. A complex model has moduli for p and y, and the angle φ.
 """
 
 from collections.abc import Collection, Sequence
@@ -9,16 +10,33 @@ from math import inf
 from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import Range
 from ..certify.scope import Scope, tidied
+from ..errors import InputError
 from ..formula import Expr, formula, sign, var
 from ..formula.tree import fold
-from ..model import Model, transition
+from ..model import Model, StateSpace, phases
+from ..model.names import is_input
+from ..model.transition import COS, LENGTH, SIN, transition_of
 
-LENGTH = transition.LENGTH.name
-RANDOM_NAMES = ("p", "y", "v", "z", LENGTH)
-STATE_NAMES = frozenset({"r", "s", "d"})
 KINKS = ("abs", "sign", "min", "max")
 
-y = var("y")
+y, v = var("y"), var("v")
+
+
+def direction(i: int) -> Expr:
+    """The part of a in the i-th direction across the signals. No parameter has this name."""
+    return var(f"v#{i}")
+
+
+def is_random_name(name: str) -> bool:
+    return is_input(name) or name.startswith("v#") or var(name) in (v, LENGTH, COS, SIN)
+
+
+def is_random(expr: Expr) -> bool:
+    return any(map(is_random_name, expr.variables))
+
+
+def random_names(expr: Expr) -> list[str]:
+    return sorted(filter(is_random_name, expr.variables))
 
 
 def meanings(model: Model) -> dict[str, Expr]:
@@ -28,21 +46,40 @@ def meanings(model: Model) -> dict[str, Expr]:
 
 
 def as_quantity(model: Model, quantity: str | Expr) -> Expr:
-    return formula(quantity).subs(meanings(model))
+    """A user's formula, whose expectation over one step is asked for."""
+    found, space = formula(quantity).subs(meanings(model)), model.space
+    known = {"z", *(x.name for x in space.fields), *transition_of(model).increments}
+    if space.planar:
+        known |= {"u", "v"}
+    others = found.variables - known
+    if foreign := sorted(name for name in others if is_input(name) or name in _OF_THE_PLANE):
+        raise InputError(
+            f"`{foreign[0]}` has no meaning for this model. Use {', '.join(sorted(known))}."
+        )
+    if space.complex:
+        phases.require_turns(found, phases.REAL)
+    return found
+
+
+_OF_THE_PLANE = ("u", "v", "alpha", "beta")
 
 
 def integrand(model: Model, quantity: Expr) -> Expr:
-    """A formula in alpha, beta, p, y, z, u and v, with alpha and beta written out."""
-    return folded(quantity.subs(transition.Transition(model).increments, u=y))
+    """The quantity with its increments written out."""
+    return folded(quantity.subs(transition_of(model).increments, u=y))
 
 
-def is_random(expr: Expr) -> bool:
-    return not expr.variables.isdisjoint(RANDOM_NAMES)
+def parameters(model: Model, quantity: Expr) -> frozenset[str]:
+    """The parameters on which the expectation of a quantity can depend."""
+    increments = transition_of(model).increments.keys()
+    own = quantity.variables - increments - {"u", "d", *model.space.variables}
+    found = frozenset(name for name in own if not is_random_name(name))
+    return found.union(model.parameters) if quantity.variables & increments else found
 
 
-def parameters(expr: Expr) -> frozenset[str]:
+def free_names(space: StateSpace, expr: Expr) -> frozenset[str]:
     """The names in an integrand that are neither random nor part of the state."""
-    return expr.variables - set(RANDOM_NAMES) - STATE_NAMES
+    return expr.variables - {"d", *space.variables, *random_names(expr)}
 
 
 def on_axis(model: Model, quantities: Sequence[Expr], m: Expr) -> tuple[Model, list[Expr]]:

@@ -1,23 +1,25 @@
 """A user's inequalities about a model's drift, and the cases into which their region falls."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ..certify.kernel.exact import folded, sign_of
-from ..certify.kernel.goal import Box, Range, fixed_values
+from ..certify.kernel.goal import Box, Range, conditions, fixed_values
 from ..certify.prover import EmptyRegion, Proof
 from ..certify.region import Ranges, Relations, as_box, as_relations, require_ranges
 from ..certify.scope import Scope, tidied
 from ..certify.values import describe, exact_point, require_defined
 from ..errors import InputError
-from ..formula import Operand, Relation, formula, sqrt, variables
-from ..model import Model
-from .cases import Case, among_states, cases
-from .exact.sectors import parameter_domain
+from ..formula import Operand, Relation, formula, sqrt, var, variables
+from ..model import Model, StateSpace
+from ..model.overlaps import Overlaps
+from .cases import Case, among_states, cases, on_its_norms
+from .exact.domain import parameter_domain
 from .integrand import meanings
 
-r, d, alpha, beta = variables("r d alpha beta")
+r, s, d = variables("r s d")
 Values = Mapping[Any, str | Operand]
 
 
@@ -30,17 +32,22 @@ class Question:
         given: Relations,
         at: Values | None,
     ) -> None:
+        model.design.require_invariant()
         self.inequalities, self.box, sides = inequalities, _box(model, on, at), as_relations(given)
         names = {each.name for each in self.box}
         self.model = model.at(eta="eta") if "eta" in names else model
         self.meanings = meanings(self.model)
-        used = frozenset[str]().union(*(each.variables for each in (*inequalities, *sides)))
-        self.quantities = [quantity for quantity in (alpha, beta) if quantity.name in used]
-        self.about_drift = [each for each in sides if each.variables & {"alpha", "beta"}]
+        parts = (each.subs(self.meanings) for each in (*inequalities, *sides))
+        used = frozenset[str]().union(*(each.variables for each in parts))
+        drifts = [entry.increment for entry in model.space.entries]
+        if foreign := sorted(name for name in used - {*drifts} if _is_drift(model, name)):
+            raise InputError(f"This model has no drift `{foreign[0]}`. Use {', '.join(drifts)}.")
+        self.quantities = [var(name) for name in drifts if name in used]
+        self.about_drift = [x for x in sides if x.subs(self.meanings).variables & {*drifts}]
         plain = [each.subs(self.meanings) for each in sides if each not in self.about_drift]
         require_ranges(self.box, plain)
 
-        scope = _possible(Scope(self.box, tuple(plain)))
+        scope = _possible(Scope(self.box, tuple(plain)), model.space)
         self.setting = self._in_words(replace(scope, given=(*scope.given, *self.about_drift)))
         for name, x in fixed_values(self.box).items():
             scope = scope.with_value(name, x)
@@ -63,8 +70,12 @@ class Question:
     def fault(self) -> Proof | None:
         """Why the model is not defined for all the values of its parameters, if it is not."""
         model = self.model.subs(self.scope.values)
-        needs = parameter_domain(model.eta * model.gradient) if self.quantities else []
-        if not needs or self.scope.is_empty():
+        update = model.update
+        needs = parameter_domain(model, *model.gradients)
+        for margin, strict in (*conditions(update.eta), *conditions(update.decay)):
+            needs.append(margin > 0 if strict else margin >= 0)
+        require_ranges(self.box, [need for need in needs if "d" in need.variables])
+        if not self.quantities or not needs or self.scope.is_empty():
             return None
         proof = self.scope.prove(needs)
         if proof.verdict != "refuted":
@@ -93,12 +104,15 @@ def _box(model: Model, on: Ranges | None, at: Values | None) -> Box:
     """The values and the ranges, with one of r2 turned into one of r."""
     values = [(name, require_defined(x, {})) for name, x in exact_point(at or {}).items()]
     box = (*(Range(name, x, x) for name, x in values), *as_box(on))
-    box = tuple(_of_norm(each) if each.name == "r2" else each for each in box)
+    box = tuple(_of_variable(model.space, each) for each in box)
+    # On the sphere a norm needs no range.
+    missing = [name for name in model.space.fixed if name not in {each.name for each in box}]
+    box = (*box, *(Range(name, formula(1), formula(1)) for name in missing))
     names = [each.name for each in box]
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"`{name}` has both a value and a range, or two. Give one.")
-        if name in ("alpha", "beta"):
+        if _is_drift(model, name):
             raise InputError(f"With a model, `{name}` is its drift. Leave out its range.")
         if name in model.space.meanings:
             raise InputError(
@@ -106,6 +120,20 @@ def _box(model: Model, on: Ranges | None, at: Values | None) -> Box:
                 "condition, or give your own variable another name."
             )
     return box
+
+
+def _is_drift(model: Model, name: str) -> bool:
+    return bool(
+        re.fullmatch(r"(alpha|beta)(\d\d)?" if model.space.numbered else "alpha|beta", name)
+    )
+
+
+def _of_variable(space: StateSpace, given: Range) -> Range:
+    """The range of another name for a part of the state, as that of its variable."""
+    meaning = space.meanings.get(given.name)
+    if meaning is None or not Overlaps.is_name(space, given.name):
+        return given
+    return given._replace(name=meaning.name) if meaning.op == "var" else _of_norm(given)
 
 
 def _of_norm(square: Range) -> Range:
@@ -117,10 +145,16 @@ def _of_norm(square: Range) -> Range:
     return Range("r", tidied(sqrt(low)), high and tidied(sqrt(high)))
 
 
-def _possible(scope: Scope) -> Scope:
+def _possible(scope: Scope, space: StateSpace) -> Scope:
     """The part where the variables that it has can be a state and a dimension."""
-    if scope.names >= {"r", "s"}:
-        scope = among_states(scope)
-    elif "r" in scope.names:
-        scope = scope.where(r >= 0)
-    return scope.where(d >= 2) if "d" in scope.names else scope
+    if scope.names >= set(space.variables):
+        scope = among_states(scope, space)
+    elif space.single:
+        scope = on_its_norms(scope, space)
+        scope = scope.where(r >= 0) if "r" in scope.names else scope
+        scope = scope.where(s >= 0) if space.complex and "s" in scope.names else scope
+    else:
+        missing = [name for name in space.variables if name not in scope.names]
+        raise InputError(f"`{missing[0]}` has no range. Give each overlap a range or a value.")
+    least = 2 if space.single else space.vectors + space.signals
+    return scope.where(d >= least) if "d" in scope.names else scope

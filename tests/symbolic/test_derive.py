@@ -303,7 +303,7 @@ def test_no_largest_step_is_given_where_sgd_never_rests(cli):
 
 
 def test_a_dimension_goes_into_the_formulas():
-    beta = summarise(derive("intensity"), 1, d=formula(10)).moments[0, 1].tidy
+    beta = summarise(derive("intensity"), 1, d=formula(10)).moments[formula("beta")].tidy
     assert beta.variables == {"r", "s"}
     assert evaluate(beta, r=2, s=1) == pytest.approx(10 / 12 * (3 - 12))
 

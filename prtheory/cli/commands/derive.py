@@ -7,17 +7,20 @@ from typer import Option
 
 from ...formula import formula
 from .. import options
-from ..models import Choice, ModelArgument
+from ..models import Choice, ModelArgument, with_values
 from ..output import print_json
-
-_STATE = ("r", "r2", "s", "d")
 
 
 def command(
     *,
     model: ModelArgument = None,
     choice: Choice,
-    order: Annotated[int, Option(min=1, max=4, help="Give the moments up to this order.")] = 2,
+    order: Annotated[
+        int | None,
+        Option(
+            min=1, max=4, help="Moments up to this order.  [default: 2, or 1 for several vectors]"
+        ),
+    ] = None,
     steps: Annotated[bool, Option("--steps", help="Show how the drift is derived.")] = False,
     analyse: Annotated[
         bool, Option("--analyse", "--analyze", help="Fixed points, escape and the largest step.")
@@ -28,20 +31,26 @@ def command(
     latex: Annotated[bool, Option("--latex", help="Write formulas as LaTeX.")] = False,
     json: options.Json = False,
 ) -> None:
-    """Derive a model's drift, covariance and moments: one step moves (r², s) by (α, β)/d."""
+    """Derive a model's drift, covariance and moments: one step moves (r², s) by (α, β)/d.
+
+    Give a state and d with --at, as in r=1,s=1/2,d=10, or by q11, q12, … and s11, s12, ….
+    """
+    from ...model.overlaps import Overlaps
     from ...symbolic import derive
     from ...symbolic.analysis import overview
     from ...symbolic.summary import summarise
 
     rule, values = choice.chosen(model)
-    own = {name: x for name, x in values.items() if name not in _STATE}
-    concrete, has_state = rule.at(design=None, **own), bool(values.keys() - own.keys() - {"d"})
+    state = {name for name in values if Overlaps.is_name(rule.space, name)}
+    own = {name: x for name, x in values.items() if name not in (*state, "d")}
+    concrete = with_values(rule, own)
     # At a state the formulas stay general. Without one, the values given go into them.
-    general = rule.at(eta="eta") if has_state else rule.at(eta="eta").at(design=None, **own)
-    if has_state:
-        summary = summarise(derive(general), order, at={"eta": formula(1), **values})
+    general = rule if "d" in rule.eta.variables else rule.at(eta="eta")
+    if state:
+        default = {"eta": formula(1)} if "eta" in general.eta.variables else {}
+        summary = summarise(derive(general), order, at={**default, **values})
     else:
-        summary = summarise(derive(general), order, d=values.get("d"))
+        summary = summarise(derive(with_values(general, own)), order, d=values.get("d"))
     asked = partial(overview.answers, concrete, values.get("d"), analyse, threshold)
     if json:
         answers = asked()

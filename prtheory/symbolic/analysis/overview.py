@@ -6,7 +6,7 @@ from ...certify.region import as_box, parse_ranges
 from ...errors import InputError
 from ...formula import Expr
 from ...model import Model
-from ..derivation import as_dimension
+from ..place import as_dimension
 from .fixed_points import fixed_points
 from .questions import (
     equator,

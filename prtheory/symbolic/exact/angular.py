@@ -18,7 +18,7 @@ from ...model import Design
 from ..failures import TooLarge
 from .expansion import MAX_TERMS, terms
 from .sectors import Sectors
-from .symbols import p, v, y
+from .symbols import RANDOM, p, v, y
 
 #: The polynomials in s, t, and ψ with its cosine and sine.
 RING, S, T, PSI, COS, SIN = sp.ring("s t psi cos sin", sp.QQ)
@@ -85,7 +85,7 @@ def integrate(sectors: Sectors, design: Design) -> Integral:
 def _primitives(piece: Any, design: Design) -> dict[Any, Any]:
     """Half the antiderivative in ψ of the mean over all else, by its constant factors."""
     found: dict[Any, Any] = defaultdict(lambda: RING.zero)
-    for (i, j, k, noise, l), coefficient in terms(piece):
+    for (i, j, k, noise, l), coefficient in terms(piece, RANDOM):
         degree = i + j + k
         weight = coefficient * noise_moment(noise) * radial_moment(degree) / 2
         number, constant = weight.as_coeff_Mul()

@@ -7,21 +7,20 @@ import sympy as sp
 from flint import fmpq, fmpq_mpoly_ctx
 
 from ..failures import NoClosedForm, TooLarge
-from .symbols import RANDOM
 
 MAX_TERMS = 4000
-#: The powers of p, y, v, z and ‖a‖²/d, and a coefficient that is not a sum.
+#: The powers of the random quantities, and a coefficient that is not a sum.
 Term = tuple[tuple[int, ...], Any]
 
 
 @cache
-def terms(piece: Any) -> list[Term]:
-    if not piece.is_polynomial(*RANDOM) and piece.is_rational_function(*RANDOM):
+def terms(piece: Any, random: tuple[Any, ...]) -> list[Term]:
+    if not piece.is_polynomial(*random) and piece.is_rational_function(*random):
         piece = sp.cancel(piece)
-    if not piece.is_polynomial(*RANDOM):
+    if not piece.is_polynomial(*random):
         raise NoClosedForm("it is not a polynomial between its kinks")
-    atoms = list(dict.fromkeys([*RANDOM, *_atoms(piece)]))
-    ring, n = fmpq_mpoly_ctx.get(("x", len(atoms))), len(RANDOM)
+    atoms = list(dict.fromkeys([*random, *_atoms(piece)]))
+    ring, n = fmpq_mpoly_ctx.get(("x", len(atoms))), len(random)
 
     def expanded(expr: Any) -> Any:
         if expr.is_Rational:

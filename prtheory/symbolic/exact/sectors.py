@@ -10,14 +10,14 @@ from itertools import pairwise
 from typing import Any
 
 from ...certify.kernel.exact import Point, all_hold
-from ...certify.kernel.goal import Fact, conditions
-from ...certify.kernel.interval import enclosure
+from ...certify.kernel.goal import Fact
 from ...certify.scope import Scope
 from ...formula import Expr, Relation, formula
 from ...formula.bridge import from_sympy, to_sympy
 from ...formula.tree import fold, walk
 from ..failures import NoClosedForm, Unconfirmed
-from ..integrand import KINKS, STATE_NAMES, is_random, switch
+from ..integrand import switch
+from .domain import is_kink, random_domain
 from .signs import Factored, factored, sign_at
 
 Sector = tuple[int, int]  #: the sign of y, and the number of slopes that p/y exceeds
@@ -37,23 +37,12 @@ class Sectors:
             proposal.confirm(scope.where(*self.conditions))
 
 
-def parameter_domain(expr: Expr) -> list[Relation]:
-    """What the parameters must satisfy for the parts of a formula that are not random to exist."""
-    return [
-        margin > 0 if strict else margin >= 0
-        for margin, strict in conditions(expr)
-        if margin.variables and not is_random(margin) and not margin.variables & STATE_NAMES
-    ]
-
-
 def cut(expr: Expr, near: Point) -> Sectors:
     """Resolve the kinks from the inside out, as they lie at the parameters `near`."""
-    needs = [fact for fact in conditions(expr) if is_random(fact.margin) and not _always(fact)]
-    if not all_hold((fact for fact in conditions(expr) if not fact.margin.variables), {}):
-        raise NoClosedForm("a constant in it is undefined")
+    needs = random_domain(expr)
     plane = _Plane(near)
     for node in walk(expr, *(margin for margin, _ in needs)):
-        if _is_kink(node):
+        if is_kink(node):
             plane.add_lines(switch(node))
     for margin, strict in needs:
         plane.add_lines(margin)
@@ -66,15 +55,6 @@ def cut(expr: Expr, near: Point) -> Sectors:
     return Sectors(
         plane.slopes, pieces[:half], pieces[half:], list(dict.fromkeys(assumed)), proposals
     )
-
-
-def _always(fact: Fact) -> bool:
-    return bool(enclosure(fact.margin, Scope().over(fact.margin.variables).box, 64).low > 0)
-
-
-def _is_kink(node: Expr) -> bool:
-    """A sign of parameters counts too, because in an update rule sign(0) is +1."""
-    return node.op == "sign" or (node.op in KINKS and is_random(node))
 
 
 class _Plane:
@@ -90,7 +70,7 @@ class _Plane:
 
     def add_lines(self, h: Expr) -> None:
         """Add those on which h can change sign. The lines of the kinks inside h are there."""
-        if h.variables & STATE_NAMES:
+        if h.variables & {"r", "s", "d"}:
             raise NoClosedForm(f"the kink {h} = 0 moves with the state")
         for piece in dict.fromkeys([self.resolved(h, sector) for sector in self.sectors()]):
             if piece not in self.proposals:
@@ -108,7 +88,7 @@ class _Plane:
         """The formula on a sector, with each kink replaced by the branch that it takes there."""
 
         def branch(node: Expr, args: list[Expr]) -> Expr:
-            if not _is_kink(node):
+            if not is_kink(node):
                 return node.with_args(args)
             a, b = args[0], args[-1]
             if self._sign(switch(node.with_args(args)), sector) >= 0:

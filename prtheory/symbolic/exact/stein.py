@@ -6,7 +6,9 @@ E erf(a)erf(b) is an arcsine. Sines and cosines are exponentials of imaginary li
 """
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cache
+from math import comb, prod
 from typing import Any
 
 import sympy as sp
@@ -14,36 +16,39 @@ import sympy as sp
 from ...formula import Expr
 from ...formula.bridge import from_sympy
 from ...model import Design
-from ..failures import NoClosedForm
-from .symbols import RANDOM, d, expanded, factorised, p, q, r, s, y, z
+from ..failures import NoClosedForm, TooLarge
+from ..integrand import is_random_name
+from .expansion import MAX_TERMS
+from .symbols import Projections, d, expanded, factorised, q, z
 
-_X = (p, y)
-_COVARIANCE = sp.Matrix([[r**2, s], [s, 1]])
 _WAVES = (sp.sin, sp.cos, sp.sinh, sp.cosh)
 Sum = dict[Any, Any]  #: a rational coefficient for each root, exponential or arcsine
+
+
+def _random(expr: Any) -> set[Any]:
+    return {x for x in expr.free_symbols if is_random_name(x.name)}
 
 
 def is_transcendental(integrand: Any) -> bool:
     functions = integrand.atoms(sp.erf, sp.erfc, sp.exp, *_WAVES)
     exponents = (power.exp for power in integrand.atoms(sp.Pow))
-    return any(part.has(*RANDOM) for part in (*functions, *exponents))
+    return any(map(_random, (*functions, *exponents)))
 
 
-def gaussian_expectation(integrand: Any, design: Design) -> Expr:
+def gaussian_expectation(integrand: Any, design: Design, projections: Projections) -> Expr:
     if not design.gaussian:
         raise NoClosedForm("on the sphere, it is not a polynomial between its kinks")
     groups: dict[Any, Sum] = defaultdict(lambda: defaultdict(int))
     for power, f in sp.collect(_in_exponentials(integrand), q, evaluate=False).items():
-        l = sp.degree(power, q)
         # ‖a‖² acts on a Gaussian expectation as d plus Euler's operator.
-        for i in range(l):
-            f = f + (2 * i * f + p * f.diff(p) + y * f.diff(y)) / d
+        for i in range(sp.degree(power, q)):
+            f = f + (2 * i * f + sum(x * f.diff(x) for x in projections.all)) / d
         for term in filter(None, sp.Add.make_args(expanded(f))):
-            coefficient, rest = term.as_independent(*RANDOM, as_Add=False)
+            coefficient, rest = term.as_independent(*projections.all, z, as_Add=False)
             rest, noise = rest.as_independent(z, as_Add=False)
             for part in filter(None, sp.Add.make_args(expanded(coefficient * _over_noise(noise)))):
                 number, constant = part.as_independent(*part.free_symbols, as_Add=False)
-                for basis, value in _expect(*_parts(rest)).items():
+                for basis, value in _mean(rest, projections).items():
                     groups[constant][basis] += number * value
     total = sp.Add(
         *(
@@ -56,15 +61,26 @@ def gaussian_expectation(integrand: Any, design: Design) -> Expr:
 
 def _in_exponentials(integrand: Any) -> Any:
     def is_exponential(f: Any) -> bool:
-        return bool(f.exp.has(*RANDOM) if f.is_Pow else f.func in _WAVES and f.has(*RANDOM))
+        return bool(_random(f.exp) if f.is_Pow else f.func in _WAVES and _random(f))
 
     def written_out(f: Any) -> Any:
         return sp.exp(f.exp * sp.log(f.base)) if f.is_Pow else f.rewrite(sp.exp, deep=False)
 
-    found = expanded(integrand.rewrite(sp.erf).replace(is_exponential, written_out))
+    written = integrand.rewrite(sp.erf).replace(is_exponential, written_out)
+    if _most_terms(written) > MAX_TERMS:
+        raise TooLarge(f"multiplied out, it may have more than {MAX_TERMS:,} terms")
+    found = expanded(written)
     if not found.is_polynomial(q):
         raise NoClosedForm("it is not a polynomial in ‖a‖²")
     return found
+
+
+def _most_terms(expr: Any) -> int:
+    """A bound on the number of terms once it is multiplied out."""
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
+        return comb(_most_terms(expr.base) + int(expr.exp) - 1, int(expr.exp))
+    counts = [_most_terms(arg) for arg in expr.args]
+    return sum(counts) if expr.is_Add else prod(counts) if expr.is_Mul else 1
 
 
 def _real_part(total: Any) -> Any:
@@ -94,7 +110,7 @@ def _over_noise(f: Any) -> Any:
         base, n = factor.as_base_exp()
         if base == z and n.is_Integer and n > 0:
             k += int(n)
-        elif base == sp.E and not (n / z).has(*RANDOM):
+        elif base == sp.E and not _random(n / z):
             exponent += n
         elif factor != 1:
             raise NoClosedForm(f"it has the factor {_shown(factor)} in the noise")
@@ -102,74 +118,112 @@ def _over_noise(f: Any) -> Any:
     return sp.exp(c**2 / 2).diff(c, k).subs(c, expanded(exponent / z))
 
 
-def _parts(term: Any) -> tuple[tuple[int, int], Any, tuple[Any, ...]]:
-    """The powers of p and y, the exponent, and the arguments of erf."""
-    powers, exponent, erfs = [0, 0], sp.S.Zero, []
+def _mean(term: Any, projections: Projections) -> Sum:
+    """Terms that differ only in the numbers of their vectors and signals are worked out once."""
+    renamed, back = projections.in_order(sorted(_random(term), key=lambda x: _role(x, term)))
+    found = _canonical_mean(term.xreplace(renamed), projections)
+    return {basis.xreplace(back): value.xreplace(back) for basis, value in found.items()}
+
+
+def _role(x: Any, term: Any) -> tuple[Any, ...]:
+    """How a variable enters a term, apart from its name."""
+    factors = [factor for factor in sp.Mul.make_args(term) if factor.has(x)]
+    parts = (factor.as_base_exp() for factor in factors)
+    return sorted((str(base.func), str(n) if n.is_number else "") for base, n in parts), x.name
+
+
+@cache
+def _canonical_mean(term: Any, projections: Projections) -> Sum:
+    x = tuple(each for each in projections.all if term.has(each))
+    rows = [[projections.covariance(a, b) for b in x] for a in x]
+    law = _Gaussian(x, sp.ImmutableMatrix(rows))
+    found = _expect(law, *_parts(term, x)) if x else {sp.S.One: term}
+    return {sp.sympify(basis): factorised(sp.sympify(value)) for basis, value in found.items()}
+
+
+@dataclass(frozen=True)
+class _Gaussian:
+    x: tuple[Any, ...]
+    covariance: Any
+
+    def coefficients(self, form: Any) -> Any:
+        """The vector of the linear part."""
+        return sp.Matrix([form.diff(x).subs(dict.fromkeys(self.x, 0)) for x in self.x])
+
+
+def _parts(term: Any, x: tuple[Any, ...]) -> tuple[tuple[int, ...], Any, tuple[Any, ...]]:
+    """The power of each variable, the exponent, and the arguments of erf."""
+
+    def is_form(expr: Any, degree: int) -> bool:
+        plain = expr.is_polynomial(*x) and _random(expr) <= set(x)
+        return bool(plain and expr.as_poly(*x).homogeneous_order() == degree)
+
+    def is_real_form(expr: Any, degree: int) -> bool:
+        return is_form(expr, degree) and not expr.has(sp.I)
+
+    powers, exponent, erfs = [0] * len(x), sp.S.Zero, []
     for factor in sp.Mul.make_args(term):
         base, n = factor.as_base_exp()
-        if base == sp.E and (_is_form(n, 1) or _is_real_form(n, 2)):
+        if base == sp.E and (is_form(n, 1) or is_real_form(n, 2)):
             exponent += n
-        elif base in _X and n.is_Integer and n > 0:
-            powers[_X.index(base)] += int(n)
-        elif base.func == sp.erf and _is_real_form(base.args[0], 1) and n.is_Integer and n > 0:
+        elif base in x and n.is_Integer and n > 0:
+            powers[x.index(base)] += int(n)
+        elif base.func == sp.erf and is_real_form(base.args[0], 1) and n.is_Integer and n > 0:
             erfs += [base.args[0]] * int(n)
         elif factor != 1:
             raise NoClosedForm(f"it has the factor {_shown(factor)}")
-    return (powers[0], powers[1]), exponent, tuple(erfs)
+    return tuple(powers), exponent, tuple(erfs)
 
 
 def _shown(factor: Any) -> Expr:
     return from_sympy(factor.subs(sp.I, sp.Symbol("i")))
 
 
-def _is_form(expr: Any, degree: int) -> bool:
-    plain = expr.is_polynomial(*_X) and not expr.has(*set(RANDOM) - set(_X))
-    return bool(plain and expr.as_poly(*_X).homogeneous_order() == degree)
-
-
-def _is_real_form(expr: Any, degree: int) -> bool:
-    return _is_form(expr, degree) and not expr.has(sp.I)
-
-
-def _coefficients(form: Any) -> Any:
-    """The vector of the linear part."""
-    return sp.Matrix([form.diff(x).subs({p: 0, y: 0}) for x in _X])
-
-
 @cache
-def _tilted(exponent: Any) -> tuple[Any, Any, Any]:
-    """The mean and the covariance under the weight exp(exponent), and the mean of that weight."""
-    a, b = -sp.hessian(exponent, _X), _coefficients(exponent)
-    if not a.is_positive_semidefinite:
-        raise NoClosedForm("its exponential may grow")
-    stretch = sp.eye(2) + a * _COVARIANCE
-    determinant = expanded(stretch.det())
-    covariance = (_COVARIANCE * stretch.adjugate() / determinant).applyfunc(sp.cancel)
-    mean = covariance * b
+def _tilted(law: _Gaussian, exponent: Any) -> tuple[Any, Any, Any]:
+    """The mean and the covariance under the weight exp(exponent), and the mean of that weight.
+
+    With the exponent bᵀx − xᵀAx/2, the covariance C becomes C − C(I + AC)⁻¹AC. Only the rows of
+    the variables in the quadratic part take part in the inverse.
+    """
+    a, b, c = -sp.hessian(exponent, law.x), law.coefficients(exponent), law.covariance
+    used = [i for i in range(len(law.x)) if any(a[i, :])]
+    determinant, covariance = sp.S.One, c
+    if used:
+        a, across = a[used, used], c[used, :]
+        if not a.is_positive_semidefinite:
+            raise NoClosedForm("its exponential may grow")
+        stretch = sp.eye(len(used)) + a * c[used, used]
+        determinant = expanded(stretch.det(method="berkowitz"))
+        top = c * determinant - across.T * stretch.adjugate() * a * across
+        covariance = top.applyfunc(lambda entry: expanded(entry) / determinant)
+    mean = (covariance * b).applyfunc(sp.cancel)
     gain = sp.exp(expanded(b.dot(mean) / 2))
     return mean, covariance, gain * determinant ** sp.Rational(-1, 2)
 
 
 @cache
-def _expect(powers: tuple[int, int], exponent: Any, erfs: tuple[Any, ...]) -> Sum:
-    mean, covariance, _ = _tilted(exponent)
+def _expect(law: _Gaussian, powers: tuple[int, ...], exponent: Any, erfs: tuple[Any, ...]) -> Sum:
+    mean, covariance, _ = _tilted(law, exponent)
     if not any(mean) and (sum(powers) + len(erfs)) % 2:
         return {}
     if not any(powers):
-        return _expect_erfs(exponent, erfs)
+        return _expect_erfs(law, exponent, erfs)
 
-    def lowered(powers: tuple[int, int], i: int) -> tuple[int, int]:
-        return powers[0] - (i == 0), powers[1] - (i == 1)
+    def lowered(powers: tuple[int, ...], i: int) -> tuple[int, ...]:
+        return (*powers[:i], powers[i] - 1, *powers[i + 1 :])
 
-    i = 0 if powers[0] else 1
+    i = next(i for i, power in enumerate(powers) if power)
     rest = lowered(powers, i)
-    terms = [(mean[i], _expect(rest, exponent, erfs))] if mean[i] else []
-    for j, x in enumerate(_X):
+    terms = [(mean[i], _expect(law, rest, exponent, erfs))] if mean[i] else []
+    for j, x in enumerate(law.x):
         if rest[j]:
-            terms.append((covariance[i, j] * rest[j], _expect(lowered(rest, j), exponent, erfs)))
+            after = _expect(law, lowered(rest, j), exponent, erfs)
+            terms.append((covariance[i, j] * rest[j], after))
         for k, form in enumerate(erfs):
-            after = _expect(rest, expanded(exponent - form**2), erfs[:k] + erfs[k + 1 :])
-            terms.append((covariance[i, j] * (2 / sp.sqrt(sp.pi) * form.diff(x)), after))
+            if form.has(x):
+                after = _expect(law, rest, expanded(exponent - form**2), erfs[:k] + erfs[k + 1 :])
+                terms.append((covariance[i, j] * (2 / sp.sqrt(sp.pi) * form.diff(x)), after))
     total = defaultdict[Any, Any](int)
     for weight, expectation in terms:
         for basis, value in expectation.items():
@@ -177,14 +231,14 @@ def _expect(powers: tuple[int, int], exponent: Any, erfs: tuple[Any, ...]) -> Su
     return total
 
 
-def _expect_erfs(exponent: Any, erfs: tuple[Any, ...]) -> Sum:
+def _expect_erfs(law: _Gaussian, exponent: Any, erfs: tuple[Any, ...]) -> Sum:
     """With no polynomial factor left."""
-    mean, covariance, mass = _tilted(exponent)
+    mean, covariance, mass = _tilted(law, exponent)
     if not erfs:
         return {mass: 1}
     if len(erfs) > (1 if any(mean) else 2) or mean.has(sp.I):
         raise NoClosedForm("it has too many erf, sines and exponentials in one product")
-    a, b = _coefficients(erfs[0]), _coefficients(erfs[-1])
+    a, b = law.coefficients(erfs[0]), law.coefficients(erfs[-1])
     aa, ab, bb = (factorised(2 * (f.T * covariance * g)[0]) for f, g in ((a, a), (a, b), (b, b)))
     if len(erfs) == 1:
         return {mass * sp.erf(factorised(a.dot(mean)) / sp.sqrt(1 + aa)): 1}

@@ -1,13 +1,76 @@
 """The random quantities of a step, and the state, as SymPy's symbols. q is ‖a‖²/d."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any
 
 import sympy as sp
 
-from ..integrand import RANDOM_NAMES
+from ...formula import sqrt, var
+from ...formula.bridge import to_sympy
+from ...model import StateSpace
+from ...model.transition import LENGTH
+from ..integrand import direction
 
-RANDOM = p, y, v, z, q = [sp.Symbol(name, real=True) for name in RANDOM_NAMES]
-r, s, d = sp.symbols("r s d", real=True)
+r, s, d, p, y, v, z = sp.symbols("r s d p y v z", real=True)
+q = to_sympy(LENGTH)
+RANDOM = (p, y, v, z, q)  #: those of the plane
+
+
+@dataclass(frozen=True)
+class Projections:
+    """The projections of a real a, with their covariances.
+
+    Beside the fields, the plane has v. Several vectors have a `direction` each, across the
+    signals, on which xᵢ has the projection 1 and the others 0. It may enter only linearly.
+    """
+
+    space: StateSpace
+
+    @cached_property
+    def p(self) -> tuple[Any, ...]:
+        return tuple(map(to_sympy, self.space.p))
+
+    @cached_property
+    def y(self) -> tuple[Any, ...]:
+        return tuple(map(to_sympy, self.space.y))
+
+    @cached_property
+    def v(self) -> tuple[Any, ...]:
+        if self.space.single:
+            return (v,)
+        return tuple(to_sympy(direction(i)) for i in range(self.space.vectors))
+
+    @property
+    def all(self) -> tuple[Any, ...]:
+        return (*self.p, *self.y, *self.v)
+
+    def in_order(self, first: Sequence[Any]) -> tuple[dict[Any, Any], dict[Any, Any]]:
+        """New names that number the vectors and the signals as they come in `first`.
+
+        The second mapping takes a formula of the state back from the new numbers to the old.
+        """
+        vector = dict(zip(self.v, self.p, strict=True))
+        ordered = list(dict.fromkeys(vector.get(x, x) for x in (*first, *self.all)))
+        old = [*(x for x in ordered if x in self.p), *(x for x in ordered if x in self.y)]
+        new = dict(zip(old, (*self.p, *self.y), strict=True))
+        pairs = ((a, b) for a in self.p for b in new)
+        back = {self.covariance(new[a], new[b]): self.covariance(a, b) for a, b in pairs}
+        new |= {v: self.v[self.p.index(new[p])] for v, p in vector.items()}
+        return new, {key: value for key, value in back.items() if key.is_Symbol}
+
+    @cache  # noqa: B019  There are few spaces.
+    def covariance(self, a: Any, b: Any) -> Any:
+        if b in self.v:
+            a, b = b, a
+        if a not in self.v:
+            return to_sympy(self.space.overlap(var(a.name), var(b.name)).subs(self.space.fixed))
+        if b == v or b in self.y:
+            return sp.Integer(int(b == v))
+        if a == v:
+            return to_sympy(sqrt(self.space.residual(var("p"), var("p"))).subs(self.space.fixed))
+        return sp.Integer(int(b == self.p[self.v.index(a)]))
 
 
 def factorised(expr: Any) -> Any:

@@ -1,14 +1,15 @@
 """An integral over sectors, written in r, s and θ as a person would write it."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import sympy as sp
 
 from ...formula import Expr, acos, formula, variables
-from ...formula.bridge import from_sympy
+from ...formula.bridge import from_sympy, to_sympy
 from .angular import Integral
-from .symbols import factorised, r, s
+from .symbols import expanded, factorised, r, s
 
 theta = sp.Symbol("theta", real=True)
 _R, _S, THETA = variables("r s theta")
@@ -29,11 +30,35 @@ def tidy(integral: Integral) -> Expr:
     for constant, inner in groups.items():
         number, symbolic = constant.as_independent(*constant.free_symbols, as_Add=False)
         merged[symbolic] += sp.Add(*(number * term / sp.pi for term in sp.Add.make_args(inner)))
+    return grouped({constant: _by_pi(inner) for constant, inner in merged.items() if inner != 0})
+
+
+def grouped(parts: Mapping[Any, Expr]) -> Expr:
+    """Σ constant·part, with the simplest constant first."""
+    in_order = sorted(parts, key=lambda constant: (constant.count_ops(), str(constant)))
+    return summed(_scaled(constant, parts[constant]) for constant in in_order)
+
+
+def summed(terms: Iterable[Expr]) -> Expr:
     total = None
-    for constant in sorted(merged, key=lambda c: (c.count_ops(), str(c))):
-        if merged[constant] != 0:
-            total = _plus(total, _scaled(constant, _by_pi(merged[constant])))
+    for term in terms:
+        total = _plus(total, term)
     return total or formula(0)
+
+
+def by_constants(expr: Any, state: Collection[Any]) -> Expr:
+    """A formula multiplied out, and grouped by its factors that do not depend on the state."""
+    groups: dict[Any, Any] = defaultdict(int)
+    for term in sp.Add.make_args(expanded(expr, deep=True, power_base=False)):
+        number, rest = term.as_independent(*term.free_symbols, as_Add=False)
+        constant, varying = rest.as_independent(*state, as_Add=False)
+        groups[constant] += number * varying
+    return grouped({k: from_sympy(inner) for k, inner in groups.items() if inner != 0})
+
+
+def on_the_sphere(tidy: Expr) -> Expr:
+    """A formula of the plane at r = 1."""
+    return by_constants(sp.expand_trig(to_sympy(explicit(tidy).subs(r=1))), [s])
 
 
 def _on_line(polynomial: Any, slope: Any) -> Any:
@@ -83,11 +108,11 @@ def _by_pi(inner: Any) -> Expr:
     plain = sp.Add(*(t for t in sp.Add.make_args(inner) if (t * sp.pi).has(sp.pi)))
     if over_pi == 0:
         return from_sympy(plain)
-    grouped = sp.collect(over_pi, [theta, sp.sin(theta), sp.sin(2 * theta)], evaluate=False)
-    negative = plain != 0 and sp.expand(grouped.get(theta, 0)).could_extract_minus_sign()
+    collected = sp.collect(over_pi, [theta, sp.sin(theta), sp.sin(2 * theta)], evaluate=False)
+    negative = plain != 0 and sp.expand(collected.get(theta, 0)).could_extract_minus_sign()
     total = None
-    for basis in sorted(grouped, key=lambda b: (b != theta, b.count_ops(), str(b))):
-        part = sp.factor_terms(-grouped[basis] if negative else grouped[basis])
+    for basis in sorted(collected, key=lambda b: (b != theta, b.count_ops(), str(b))):
+        part = sp.factor_terms(-collected[basis] if negative else collected[basis])
         total = _plus(total, from_sympy(sp.Mul(part, basis)))
     assert total
     fraction = total / formula("pi")

@@ -15,7 +15,8 @@ from ...formula import Expr, derivative, variables
 from ...formula.numeric import function_of, functions_of, numpy_arithmetic
 from ...formula.rounding import INTERVALS, Ends
 from ...formula.tree import walk
-from ..integrand import KINKS, LENGTH, degree, is_random, switch
+from ...model.transition import LENGTH
+from ..integrand import KINKS, degree, is_random, switch
 
 Array = Any
 #: The random quantities as functions of the variable of integration and of the outer nodes' rows.
@@ -107,7 +108,7 @@ def radii(kinks: Kinks, s: float, t: float) -> list[float]:
     functions = functions_of([*curves, v - y / 7], numpy_arithmetic())  # A line meets any ring.
 
     def levels(w: Array) -> Array:
-        at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH: 1.0}
+        at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH.name: 1.0}
         return np.array(functions(at))
 
     # No rule has weight at the origin, so a spike there is approached step by step.

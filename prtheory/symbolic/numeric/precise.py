@@ -15,7 +15,8 @@ import numpy as np
 from ...formula import Expr
 from ...formula.numeric import function_of, functions_of, mpmath_arithmetic
 from ...model import Model
-from ..integrand import LENGTH, degree, integrand
+from ...model.transition import LENGTH
+from ..integrand import degree, integrand
 from .features import breaks, switches
 
 Rule = list[tuple[Any, Any]]  #: nodes, with weights that add up to 1
@@ -36,14 +37,14 @@ def precise_quadrature(
             top = max(degree(f, names, piecewise=True) for f in integrands)
             return int(top) // (2 * step) + 1
 
-        n = nodes("p", "y", "v", step=2) + nodes(LENGTH) - 1 + extra
+        n = nodes("p", "y", "v", step=2) + nodes(LENGTH.name) - 1 + extra
         if model.design.gaussian:
             plane = [(2 * x, w) for x, w in _gauss(n, "glaguerre", 0)]
         elif d > 2:
             plane = [(d * (1 + x) / 2, w) for x, w in _gauss(n, "jacobi", d / 2 - 2)]
         else:
             plane = [(2, 1)]
-        rest = _gauss(nodes(LENGTH), "glaguerre", d / 2 - 2) if d > 2 else [(0, 1)]
+        rest = _gauss(nodes(LENGTH.name), "glaguerre", d / 2 - 2) if d > 2 else [(0, 1)]
         noise = [(mp.sqrt(2) * x, w) for x, w in _gauss(nodes("z"), "hermite", 0)]
         angles = _angles(integrands, along, across, 20 + 2 * n + 4 * extra)
 
@@ -51,7 +52,7 @@ def precise_quadrature(
         weights, rows = [], []
         for (square, w1), (x, w2), (z, w3) in product(plane, rest, noise):
             radius, weight = mp.sqrt(square), w1 * w2 * w3
-            at = {"z": z, LENGTH: (square + 2 * x) / d}
+            at = {"z": z, LENGTH.name: (square + 2 * x) / d}
             for (cos, sin), w4 in angles:
                 u, v = radius * cos, radius * sin
                 weights.append(weight * w4)

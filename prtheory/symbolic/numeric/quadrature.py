@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import inf, isfinite
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +18,10 @@ from ...formula import Expr
 from ...formula.numeric import functions_of, numpy_arithmetic
 from ...formula.tree import walk
 from ...model import Model
+from ...model.transition import LENGTH
 from ..failures import DoesNotExist
-from ..integrand import LENGTH, degree, integrand, is_random
+from ..integrand import degree, is_random
+from .estimate import Approximation, integrands_at
 from .features import Array, Kinks, breaks, radii, switches
 
 # With ρ²/2 standard exponential, these reach weights of 1e-43 and, if need be, of 1e-297.
@@ -29,18 +30,11 @@ _NOISE_PANELS = (-12, -3, 0, 3, 12)
 _MOST_PANELS = 400
 
 
-class Estimate(NamedTuple):
-    value: float
-    error: float
-    size: float  #: the expectation of the absolute value
-
-
 def quadrature(
     model: Model, quantities: Sequence[Expr], s: float, t: float, d: float, *, rough: bool = False
-) -> list[Estimate]:
+) -> list[Approximation]:
     """E of each quantity at x = (s, t, 0, …). `rough` gives about four digits, for pictures."""
-    model.require_values()
-    integrands = [integrand(model, quantity) for quantity in quantities]
+    integrands = integrands_at(model, quantities, [[s, t]], d)
     noisy = any(degree(f, ["z"]) == inf for f in integrands)
     density, tolerance = (4, 1) if rough else (8, 1e-8) if noisy else (16, 1e-12)
     waves = any(h.op in ("sin", "cos") and h.variables & {"p", "y"} for h in walk(*integrands))
@@ -70,7 +64,8 @@ def quadrature(
                 "too fast. Regularise it."
             )
     return [
-        Estimate(*map(float, row)) for row in zip(value, error + 2e-13 * size, size, strict=True)
+        Approximation(*map(float, row))
+        for row in zip(value, error + 2e-13 * size, size, strict=True)
     ]
 
 
@@ -144,7 +139,7 @@ class _Circle:
         self.wide = functions_of(self.integrands, extended)
         self.switches = switches(self.integrands)
         self.noise = [(0.0, 1.0)] if self.noisy else self._gauss("z")
-        self.rest = self._gauss(LENGTH)
+        self.rest = self._gauss(LENGTH.name)
 
     def _gauss(self, name: str) -> list[tuple[float, float]]:
         """A rule that is exact in the noise, or in ‖a‖² − u² − v² for Gaussian a."""
@@ -196,7 +191,7 @@ class _Circle:
     def _at(self, at: dict[str, Array], plane: Array) -> Array:
         total = np.zeros((len(self.integrands), *np.broadcast(at["p"], at["z"]).shape))
         for rest, weight in self.rest:
-            inputs = {**at, LENGTH: (plane + rest) / self.d}
+            inputs = {**at, LENGTH.name: (plane + rest) / self.d}
             values = self.functions(inputs)
             if not all(np.isfinite(value).all() for value in values):
                 values = self.wide(inputs)  # as for exp(p)/(1 + exp(p)) at p = 1000

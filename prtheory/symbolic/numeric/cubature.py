@@ -1,0 +1,152 @@
+"""Expectations in any number of dimensions, by rules that are shifted or scrambled at random.
+
+Each replicate of a rule is unbiased, so their spread gives the error: Student's 99.9% interval.
+A smooth integrand in few dimensions gets the trapezoid rule, which converges exponentially, and any
+other gets Sobol's points. Neither sees a spike that lies between its nodes.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from math import gamma, pi, sqrt
+from typing import Any
+
+import numpy as np
+
+from ...formula import Expr
+from ...formula.numeric import functions_of, numpy_arithmetic
+from ...formula.tree import fold, walk
+from ...model import Model
+from ...model.transition import COS, LENGTH, SIN
+from ..failures import DoesNotExist
+from ..integrand import KINKS, is_random, is_random_name
+from .estimate import Approximation, Factor, integrands_at, require_finite
+from .frame import Array, Frame
+
+#: Points of a standard Gaussian, one in each column, and their weights.
+Nodes = tuple[Array, Array]
+
+_MOST_WORK = 5e8  # nodes times the operations at each
+_CHUNK = 2**13  # nodes at a time, which stay in the cache
+_STUDENT = {1: np.inf, 4: 12.93, 16: 4.08}  # 99.9% quantiles, by the number of replicates
+_BOUNDED = ("erf", "erfc", "tanh", "sin", "cos", "atan", "sign", "exp")
+
+
+def cubature(
+    model: Model,
+    quantities: Sequence[Expr],
+    factor: Factor,
+    d: float,
+    *,
+    most_nodes: int = 2**22,
+) -> list[Approximation]:
+    """E of each quantity. With at most 2¹² nodes, the result is smooth in the state and rough."""
+    integrands = integrands_at(model, quantities, factor, d)
+    rough = most_nodes <= 2**12
+    frame = Frame(model, integrands, np.array(factor), d, keep_zeros=rough)
+    function = functions_of(integrands, numpy_arithmetic())
+    operations = sum(1 for _ in walk(*integrands)) + 10 * frame.dimension
+    smooth = not model.space.complex and not any(map(_has_edge, walk(*integrands)))
+    growth = min(max(map(_growth, integrands)), 40)
+    best = np.full((3, len(integrands)), np.inf)
+    budget = min(most_nodes, max(_MOST_WORK / operations, 2**16))
+    for replicates in _rules(frame.dimension, growth, budget, smooth=smooth):
+        with np.errstate(all="ignore"):
+            means = np.array([_means(function, frame, nodes) for nodes in replicates])
+        require_finite(quantities, means.sum(axis=(0, 1)))
+        value, size = means.mean(axis=0)
+        spread = means[:, 0].std(axis=0, ddof=1) if len(means) > 1 else size + 1
+        error = _STUDENT[len(means)] * spread / sqrt(len(means)) + 1e-11 * size
+        best = np.where(error <= best[1], [value, error, size], best)
+        if (best[1] <= 1e-9 * best[2]).all():
+            break
+    for quantity, (_, error, size) in zip(quantities, best.T, strict=True):
+        if most_nodes > 2**18 and error > 0.03 * size + 1e-12:
+            raise DoesNotExist(
+                f"E[{quantity}] does not exist, or converges too slowly to compute: a gradient may "
+                "have a pole, or grow or turn too fast. Regularise it."
+            )
+    return [Approximation(*map(float, column)) for column in best.T]
+
+
+def _means(function: Callable[..., Any], frame: Frame, nodes: Nodes) -> Array:
+    """The weighted sums of each integrand, and of its absolute value."""
+    points, weights = nodes
+    total = 0.0
+    for start in range(0, len(weights), _CHUNK):
+        part = weights[start : start + _CHUNK]
+        found = function(frame.inputs(points[:, start : start + _CHUNK]))
+        values = np.array(np.broadcast_arrays(part, *found)[1:])
+        total = total + np.array([values @ part, abs(values) @ part])
+    return total
+
+
+def _has_edge(node: Expr) -> bool:
+    return node.op in KINKS and is_random(node)
+
+
+def _growth(expr: Expr) -> float:
+    """A guess at the power of ‖a‖ with which a formula grows. It only tunes the rules."""
+
+    def power(node: Expr, args: list[float]) -> float:
+        if not args:
+            return float(is_random_name(node.name) and node not in (LENGTH, COS, SIN))
+        if node.op == "pow" and node.args[1].op == "num":
+            return args[0] * max(float(node.args[1].value), 0)
+        if node.op in _BOUNDED:
+            return 0
+        return sum(args) if node.op == "mul" else args[0] if node.op == "div" else max(args)
+
+    return fold(expr, power)
+
+
+# The rules.
+
+
+def _rules(n: int, growth: float, budget: float, *, smooth: bool) -> Iterator[Iterator[Nodes]]:
+    """The replicates of one rule after another, each with more nodes."""
+    spread = sqrt(1 + (growth + 1) / (n + 1))
+    if budget <= 2**12 and not (smooth and n <= 3):
+        yield iter([_sobol(n, 12, spread, 0)])
+        return
+    radius = sqrt(n + growth) + 6
+    if budget <= 2**12:
+        yield iter([_lattice(n, 2**12, radius - 1.5, 0)])
+        return
+    if smooth and n <= 5:
+        for count in sorted({min(2**14, budget / 4), min(2**17, budget / 4), budget / 4}):
+            yield (_lattice(n, count, radius, seed) for seed in range(4))
+        if n <= 3:
+            return
+        budget = min(budget, 2**20)
+    yield (_sobol(n, int(np.log2(budget / 16)), spread, seed) for seed in range(16))
+
+
+def _lattice(n: int, count: float, radius: float, seed: int) -> Nodes:
+    """About `count` points of a cubic lattice in a ball, turned and shifted at random."""
+    rng = np.random.default_rng(seed)
+    step = radius * (pi ** (n / 2) / gamma(n / 2 + 1) / count) ** (1 / n)
+    points = np.zeros((0, 1))
+    for shift in rng.random(n):
+        line = step * (np.arange(-int(radius / step) - 1, int(radius / step) + 1) + shift)
+        old, new = np.nonzero((points**2).sum(axis=0)[:, None] + line**2 < radius**2)
+        points = np.vstack([points[:, old], line[new]])
+    points = np.linalg.qr(rng.standard_normal((n, n)))[0] @ points
+    return points, (step / sqrt(2 * pi)) ** n * np.exp(-(points**2).sum(axis=0) / 2)
+
+
+def _sobol(n: int, bits: int, spread: float, seed: int) -> Nodes:
+    """Scrambled points of a wider Gaussian, whose weights tame a polynomial's tails."""
+    normal = _normal_points(n, bits, seed) if bits > 14 else _kept_points(n, bits, seed)
+    weights = spread**n * np.exp((1 - spread**2) * (normal**2).sum(axis=0) / 2) / 2**bits
+    return spread * normal, weights
+
+
+def _normal_points(n: int, bits: int, seed: int) -> Array:
+    from scipy.special import ndtri
+    from scipy.stats.qmc import Sobol
+
+    uniform = Sobol(n, seed=seed).random_base2(bits) + 2.0**-31
+    return np.ascontiguousarray(ndtri(uniform).T)
+
+
+_kept_points = lru_cache(maxsize=64)(_normal_points)

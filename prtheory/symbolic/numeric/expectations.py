@@ -1,0 +1,97 @@
+"""The expectations of any model as numbers, by the rule that suits it."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal
+
+from ...formula import Expr, derivative, evaluate, formula, var
+from ...model import Model
+from ...model.transition import COS, Crossing
+from ..integrand import direction
+from ..reduction import Irreducible, Reduction, reduced
+from .complex_plane import complex_quadrature
+from .cubature import cubature
+from .estimate import Approximation, Factor, point_of
+from .quadrature import quadrature
+from .sampling import by_sampling
+
+#: A few digits that are smooth in the state; enough to check a closed form; all that can be had.
+Effort = Literal["picture", "check", "value"]
+_NODES = {"picture": 2**12, "check": 2**17, "value": 2**22}
+
+
+def expectations(
+    model: Model, quantities: Sequence[Expr], factor: Factor, d: float, effort: Effort = "value"
+) -> list[Approximation]:
+    if model.update.batch == 1:
+        return _of_one_measurement(model, quantities, factor, d, effort)
+    reductions: dict[Expr, Reduction] = {}
+    for quantity in quantities:
+        try:
+            reductions[quantity] = reduced(model, quantity)
+        except Irreducible:
+            continue
+    others = [quantity for quantity in quantities if quantity not in reductions]
+    sampled = by_sampling(model, others, factor, d, _NODES[effort]) if others else []
+    found = dict(zip(others, sampled, strict=True))
+
+    written = {q: _without_crossings(model, each, factor) for q, each in reductions.items()}
+    needed = list(dict.fromkeys(f for each in written.values() for f in each.means.values()))
+    means = _of_one_measurement(model, needed, factor, d, effort) if needed else []
+    known, point = dict(zip(needed, means, strict=True)), point_of(model.space, factor, d)
+    for quantity, each in written.items():
+        parts = {name.name: known[f] for name, f in each.means.items()}
+        found[quantity] = _combined(each.outer.subs(point), parts)
+    return [found[quantity] for quantity in quantities]
+
+
+def _of_one_measurement(
+    model: Model, quantities: Sequence[Expr], factor: Factor, d: float, effort: Effort
+) -> list[Approximation]:
+    space, design = model.space, model.design
+    # Scaling back to the sphere puts the noise and ‖a‖² under a root: too many dimensions to split.
+    rooted = space.spherical and design.finite and (model.noisy or not design.fixed_length)
+    if space.planar and not rooted:
+        ((s, t),) = factor
+        return quadrature(model, quantities, s, t, d, rough=effort == "picture")
+    if space.complex and not rooted and effort == "value" and any(factor[0]) and not model.noisy:
+        ((s, t),) = factor
+        return complex_quadrature(model, quantities, s, t, d)
+    return cubature(model, quantities, factor, d, most_nodes=_NODES[effort])
+
+
+def _without_crossings(model: Model, reduction: Reduction, factor: Factor) -> Reduction:
+    """The same with each crossing as a sum over the coordinates of an orthonormal frame."""
+    means = dict(reduction.means)
+
+    def mean(f: Expr) -> Expr:
+        name = var(f"coordinate #{len(means)}")
+        means[name] = f
+        return name
+
+    def product(crossing: Crossing) -> Expr:
+        parts = _coordinates(model, factor)
+        return sum((mean(crossing.push * u) * mean(crossing.other * u) for u in parts), formula(0))
+
+    products = {name: product(crossing) for name, crossing in reduction.crossings.items()}
+    return Reduction(reduction.outer.subs(products), means, {})
+
+
+def _coordinates(model: Model, factor: Factor) -> list[Expr]:
+    """Those of a in the frame. For complex vectors, their parts along the phase of p."""
+    space = model.space
+    if space.planar:
+        return [var("y"), var("v")]
+    if not space.complex:
+        return [*space.y, *map(direction, range(space.vectors))]
+    (s, t), along = map(Fraction, factor[0]), var("y") * COS
+    return [along, (var("p") - s * along) / t] if t > 1e-8 * s else [along]
+
+
+def _combined(outer: Expr, parts: dict[str, Approximation]) -> Approximation:
+    """A formula in some approximations, with their errors carried to first order."""
+    values = {name: part.value for name, part in parts.items()}
+    slopes = {name: abs(float(evaluate(derivative(outer, var(name)), **values))) for name in parts}
+    error = sum(slopes[name] * part.error for name, part in parts.items())
+    size = sum(slopes[name] * part.size for name, part in parts.items())
+    return Approximation(float(evaluate(outer, **values)), error, size)
