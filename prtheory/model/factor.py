@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache, reduce
 
-from ..formula import Expr, formula, sign, sqrt, var
+from ..formula import Expr, formula, maximum, minimum, sign, sqrt, var
 from .space import StateSpace
-from .transition import ONE, ZERO, minus, plus, times
+from .terms import ONE, ZERO, minus, plus, times
 
 Row = Sequence[Expr]
 _TINY = formula(Fraction(1, 10**300))  # A sum of squares below this may have underflowed.
@@ -54,16 +54,17 @@ def definitions(space: StateSpace) -> dict[str, Expr]:
         found |= {"r": sqrt(found["r2"]), "t": var("t")}
     for name, meaning in space.meanings.items():
         if name not in found and meaning.variables <= found.keys():
-            found[name] = _without_radius(meaning).subs(found)
+            found[name] = without_radius(meaning).subs(found)
     return found
 
 
 def in_entries(expr: Expr, space: StateSpace) -> Expr:
     """A formula of the state in terms of the entries, which rounding has not mixed."""
-    return _without_radius(expr).subs(definitions(space))
+    return without_radius(expr).subs(definitions(space))
 
 
-def _without_radius(expr: Expr) -> Expr:
+def without_radius(expr: Expr) -> Expr:
+    """The formula with r2 in the place of the square of r."""
     r = var("r")
     return expr.subs({r**2: var("r2"), r * r: var("r2")})
 
@@ -98,6 +99,28 @@ def triangle(rows: Sequence[Row], last: Expr = ONE) -> list[Row]:
         head, *tail = (minus(x, times(share, y)) for x, y in zip(row, first, strict=True))
         column.append(share * norm - side * head)
         rest.append(tail)
-    below = triangle(rest, last) if rest else []
-    top = [norm] + [ZERO] * len(others)
+    return _bordered(norm, column, triangle(rest, last) if rest else [])
+
+
+def cholesky(products: Sequence[Row]) -> list[Row]:
+    """The lower triangle with these inner products, of which it reads the lower triangle.
+
+    Where rounding has left them just outside the positive semidefinite matrices, it clips.
+    """
+    (square, *_), *others = products
+    square = maximum(square, 0)
+    column = []
+    for i, row in enumerate(others, 1):
+        room = sqrt(maximum(row[i], 0))
+        entry = row[0] * (1 - vanishes(square)) / (sqrt(square) + vanishes(square))
+        column.append(maximum(-room, minimum(entry, room)))
+    rest = [
+        [row[j + 1] - column[i] * column[j] for j in range(i + 1)] for i, row in enumerate(others)
+    ]
+    return _bordered(sqrt(square), column, cholesky(rest) if rest else [])
+
+
+def _bordered(corner: Expr, column: Row, below: Sequence[Row]) -> list[Row]:
+    """A lower triangle from its first column and the triangle beside that."""
+    top = [corner] + [ZERO] * len(column)
     return [top, *([head, *tail] for head, tail in zip(column, below, strict=True))]

@@ -13,7 +13,8 @@ from ..formula import Expr, formula, sqrt, var
 from .factor import Row, dot, places, rows_of, triangle, vanishes
 from .model import Model
 from .space import StateSpace
-from .transition import ONE, ZERO, Transition, minus, plus, times
+from .terms import ONE, ZERO, minus, plus, times
+from .transition import Transition
 
 REST = var("‖rest of a‖²")
 

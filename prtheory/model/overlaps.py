@@ -77,7 +77,7 @@ class Overlaps:
 
     def require_possible(self) -> None:
         if self.space.single and _sign(self.point["r"]) < 0:
-            raise self._impossible()
+            raise InputError(f"The norm r cannot be {self.point['r']}. Give a number from 0 up.")
         if self.space.complex and _sign(self.point["s"]) < 0:
             raise InputError("For complex vectors s is the modulus |⟨x, x*⟩|. Give one from 0 up.")
         assert self._columns

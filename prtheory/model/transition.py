@@ -15,8 +15,9 @@ from functools import cached_property, lru_cache
 
 from ..formula import Expr, formula, sqrt, var
 from .model import Model
+from .terms import ONE, ZERO, minus, over, plus, times
 
-ZERO, ONE, d = formula(0), formula(1), var("d")
+d = var("d")
 #: Random inputs beside the fields and the noise z. No parameter can have these names.
 LENGTH, COS, SIN = var("‖a‖²/d"), var("cos φ"), var("sin φ")
 #: For a complex model: d times the change of the overlap across its own phase. Its mean is 0.
@@ -61,7 +62,7 @@ class Transition:
         found = {entry.increment: self._scaled(entry.a, entry.b) for entry in self.space.entries}
         if self.space.complex:
             (push,), (p, y) = self.pushes, self.space.fields
-            found[ACROSS] = _over(-self._mean(push * y * SIN), self._norm(p, y))
+            found[ACROSS] = over(-self._mean(push * y * SIN), self._norm(p, y))
         return found
 
     @property
@@ -79,7 +80,7 @@ class Transition:
         # With N the product of the two norms, d·(N − 1) = d·(N² − 1)/(N + 1) does not cancel.
         norm = self._norm(a, b)
         change = change - self.space.overlap(a, b) * self._growth(a, b) / plus(norm, ONE)
-        return _over(change, norm)
+        return over(change, norm)
 
     def _norm(self, a: Expr, b: Expr) -> Expr:
         """What an overlap is divided by: the product of the norms of the moved vectors."""
@@ -140,30 +141,3 @@ class Transition:
 @lru_cache(maxsize=256)
 def transition_of(model: Model) -> Transition:
     return Transition(model)
-
-
-# Arithmetic that leaves out a term of 0 and a factor of 1, so that the formulas read well.
-
-
-def plus(a: Expr, b: Expr) -> Expr:
-    if a is ZERO or b is ZERO:
-        return b if a is ZERO else a
-    if a.op == b.op == "num":
-        return formula(a.value + b.value)
-    return 2 * a if a is b else a + b
-
-
-def minus(a: Expr, b: Expr) -> Expr:
-    if b is ZERO:
-        return a
-    return -b if a is ZERO else a - b
-
-
-def times(a: Expr, b: Expr) -> Expr:
-    if a is ZERO or b is ZERO:
-        return ZERO
-    return b if a is ONE else a if b is ONE else a * b
-
-
-def _over(a: Expr, b: Expr) -> Expr:
-    return a if b is ONE else a / b

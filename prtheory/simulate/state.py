@@ -19,7 +19,7 @@ from ..formula.doubled import evaluate_doubled
 from ..formula.numeric import functions_of, numpy_arithmetic
 from ..formula.tree import fold, meant
 from ..model import StateSpace
-from ..model.factor import definitions, in_entries, places
+from ..model.factor import cholesky, definitions, in_entries, places, rows_of, without_radius
 from ..model.overlaps import Overlaps
 from ..model.symmetry import UNKNOWN, UP_TO_SIGN, Symmetry
 from .sgd import Array
@@ -78,16 +78,12 @@ class State:
 
         A complex overlap may have a phase. Overlaps in doubles hold Ψ only down to about 1e-16.
         """
-        arrays = np.broadcast_arrays(*(overlaps[name] for name in space.names))
-        n, m = space.vectors, space.signals
-        gram = np.zeros((*arrays[0].shape, n, n + m))
-        for entry, array in zip(space.entries, arrays, strict=True):
-            i, j = space.fields.index(entry.a), space.fields.index(entry.b)
-            gram[..., i, j] = abs(array) if space.complex and entry.b in space.y else array.real
-        q, s = gram[..., :n] + np.triu(gram[..., :n], 1).mT, gram[..., n:]
+        known = {name: np.real(overlaps[name]) for name in space.names}
+        if space.complex:
+            known["s"] = np.abs(overlaps["s"])
         with np.errstate(all="ignore"):
-            t = _clipped_cholesky(q - s @ s.mT)
-        return cls(space, np.concatenate([s, t], axis=-1), symmetry)
+            entries = dict(zip(places(space), _from_overlaps(space)(known), strict=True))
+        return cls(space, factor_from(space, entries), symmetry)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -218,16 +214,12 @@ def _values(space: StateSpace, symmetry: Symmetry) -> Callable[[Mapping[str, Any
     }
 
 
-def _clipped_cholesky(matrix: Array) -> Array:
-    """The lower triangle t with ttᵀ a matrix that is positive semidefinite up to rounding."""
-    t = np.zeros_like(matrix)
-    for k in range(t.shape[-1]):
-        room = np.sqrt(np.maximum(np.diagonal(matrix, axis1=-2, axis2=-1)[..., k:], 0))
-        pivot = room[..., :1]
-        column = np.where(pivot == 0, 0, np.clip(matrix[..., k:, k] / pivot, -room, room))
-        t[..., k:, k] = column
-        matrix = matrix - t[..., :, k, None] * t[..., None, :, k]
-    return t
+@lru_cache(maxsize=64)
+def _from_overlaps(space: StateSpace) -> Callable[[Mapping[str, Any]], list[Any]]:
+    """The factor's entries, in the order of `places`."""
+    t = cholesky([[without_radius(space.residual(a, b)) for b in space.p] for a in space.p])
+    rows = [[*row[: space.signals], *rest] for row, rest in zip(rows_of(space), t, strict=True)]
+    return functions_of([rows[i][j] for i, j in places(space).values()], numpy_arithmetic())
 
 
 #: A state, or its values by name, or for a single pair its (r², s).

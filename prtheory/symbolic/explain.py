@@ -9,7 +9,8 @@ from ..formula import Expr, acos, formula, latex, sqrt, var, variables
 from ..formula.bridge import from_sympy
 from ..formula.tree import walk
 from ..model import Model
-from ..model.transition import COS, LENGTH, SIN, ZERO, BatchMean, Crossing, transition_of
+from ..model.terms import ZERO
+from ..model.transition import COS, LENGTH, SIN, BatchMean, Crossing, transition_of
 from ..steps import Step
 from .exact.angular import design_factor, radial_moment
 from .exact.engine import ClosedForm

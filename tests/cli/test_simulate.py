@@ -28,7 +28,7 @@ def test_json_holds_the_librarys_runs(cli):
 def test_the_summary_says_what_the_error_is():
     done = run("linear", "--dim", 50, "--start", "r2=1,s=-1", "--max-steps", 0)
     assert "median Psi of 4." in done.stdout and "squared distance to x*" in done.stdout
-    assert "nearer of x* and -x*" in run("--dim", 50).stdout
+    assert "nearer of ±x*" in run("--dim", 50).stdout
 
 
 def test_any_model_and_rule():
@@ -67,7 +67,7 @@ def test_plots(tmp_path, arguments):
         (["--dim", "many"], "--dim"),
         (["--dim", "1,000"], "--dim"),
         (["--runs", "2.5"], "whole number"),
-        (["--start", "r=1,r2=1"], "one of r2 and r"),
+        (["--start", "r=1,r2=1"], "one of r and r2"),
         (["--start", "r=-1"], "norm"),
         (["--at", "d=5"], "--dim"),
         (["--at", "sigma=1"], "no parameter"),

@@ -9,8 +9,8 @@ from scipy import stats
 from prtheory import AMPLITUDE, InputError, Model
 from prtheory.formula import var
 from prtheory.probability.confidence import dkw_radius
-from prtheory.simulate import chain, reference, sgd
-from prtheory.simulate.chain import PATH_POINTS, simulate
+from prtheory.simulate import reference, rounds, sgd, simulate
+from prtheory.simulate.rounds import PATH_POINTS
 from prtheory.simulate.single_steps import single_steps
 from prtheory.simulate.state import State
 
@@ -127,7 +127,7 @@ def test_a_run_depends_on_nothing_but_the_seed_and_its_number(model, monkeypatch
     expected = final(jobs=1)
     assert np.array_equal(final(runs=7), expected[:, :7])
     assert not np.array_equal(final(seed=1), expected)
-    monkeypatch.setattr(chain, "_ROUND", 20_000)
+    monkeypatch.setattr(rounds, "_ROUND", 20_000)
     for jobs in (1, 2, 3):
         assert np.array_equal(final(jobs=jobs), expected)
 
@@ -139,7 +139,7 @@ def test_a_dask_cluster_gives_the_same_runs():
     ) as cluster:
         remote = simulate(d=100, runs=200, scheduler=cluster.scheduler_address)
         with distributed.Client(cluster) as client:
-            used = client.run(lambda: "prtheory.simulate.compiled.kernel" in sys.modules)
+            used = client.run(lambda: "prtheory.simulate.compiled.engine" in sys.modules)
     assert any(used.values())
     assert np.array_equal(remote.steps, simulate(d=100, runs=200, jobs=1).steps)
 

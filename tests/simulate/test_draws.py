@@ -1,39 +1,42 @@
 """The hand-vectorised pieces, against NumPy's and SciPy's own."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from prtheory.formula import evaluate, formula
-from prtheory.formula.numeric import function_of
+from prtheory.formula.numeric import functions_of
 from prtheory.formula.tree import FUNCTIONS
-from prtheory.model import Design
 from prtheory.probability.confidence import dkw_radius
-from prtheory.simulate.compiled import draws
-from prtheory.simulate.compiled.kernel import _hoisted
-from prtheory.simulate.compiled.lanes import ARITHMETIC, WIDTH, Kernel
+from prtheory.simulate.compiled import draws, functions
+from prtheory.simulate.compiled.constants import Constants
+from prtheory.simulate.compiled.lanes import MachineCode
 
-N = 4096 * WIDTH
+WIDTH = 16
+N = 8192 * WIDTH
 rng = np.random.default_rng(0)
 
 
 def in_lanes(function, *rows, results=1, numbers=(0.0,)):
-    """The rows that `function(block)` returns."""
+    """The rows that `function(block, shared)` returns."""
 
-    def emit(block):
-        for i, value in enumerate(function(block)):
+    def emit(block, shared):
+        for i, value in enumerate(function(block, shared)):
             block[len(rows) + i] = value
 
     data = np.vstack([*rows, np.zeros((results, len(rows[0])))])
-    Kernel(emit)(data, np.array(numbers, dtype=float))
-    return data[len(rows) :]
+    blocks = data.reshape(len(data), -1, WIDTH).swapaxes(0, 1).copy()
+    MachineCode(emit, WIDTH)(blocks, np.array(numbers, dtype=float))
+    return np.hstack(blocks)[len(rows) :]
 
 
 def drawn(function, results=1, numbers=(0.0,), runs=N):
-    def sample(block):
-        return function(draws.Stream([block[i] for i in range(4)]), block.number(0))
+    def sample(block, shared):
+        return function(draws.Stream(block), shared[0])
 
-    words = draws.seeded(np.random.SeedSequence(1), runs).view(float)
+    words = draws.seeded(np.random.SeedSequence(1), range(runs)).T
     return in_lanes(sample, *words, results=results, numbers=numbers)
 
 
@@ -44,25 +47,43 @@ def follows(sample, law):
 def test_log():
     near_one = 1 - np.geomspace(2.0**-53, 0.5, N // 2)
     x = np.concatenate([near_one, np.geomspace(1e-300, 1e300, N // 4), rng.random(N // 4)])
-    (found,) = in_lanes(lambda block: [draws.log(block[0])], x)
+    (found,) = in_lanes(lambda block, _: [functions.log(block[0])], x)
     np.testing.assert_array_max_ulp(found, np.log(x), 4)
 
 
 def test_expm1():
     x = -np.concatenate([np.geomspace(1e-30, 1e3, N // 2), rng.random(N // 2 - 1), [np.inf]])
-    (found,) = in_lanes(lambda block: [draws.expm1(block[0])], x)
+    (found,) = in_lanes(lambda block, _: [functions.expm1(block[0])], x)
     np.testing.assert_array_max_ulp(found, np.expm1(x), 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "oracle"), [("exp", np.exp), ("tanh", np.tanh), ("erf", np.vectorize(math.erf))]
+)
+def test_functions_on_the_whole_line(name, oracle):
+    sizes = [
+        *np.geomspace(1e-300, 1e300, 1020),
+        *rng.uniform(0, 7, 8192),
+        *rng.uniform(0, 760, 2048),
+    ]
+    x = np.array([*sizes, 0, 709.7, np.inf, np.nan])
+    x = np.concatenate([x, -x])
+    (found,) = in_lanes(lambda block, _: [functions.ARITHMETIC[name](block[0])], x)
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(found, oracle(x), rtol=1e-15, atol=1e-323)
 
 
 def test_cos_and_sin():
     x = np.linspace(-np.pi / 4, np.pi / 4, N)
-    found = in_lanes(lambda block: draws.cos_sin(block[0]), x, results=2)
+    found = in_lanes(lambda block, _: functions.cos_sin(block[0]), x, results=2)
     np.testing.assert_array_max_ulp(found, np.array([np.cos(x), np.sin(x)]), 4)
 
 
 def test_the_generator_is_numpys_sfc64_bit_for_bit():
     found = drawn(lambda stream, _: [stream.word() for _ in range(8)], 8, runs=WIDTH)
-    for lane, words in enumerate(draws.seeded(np.random.SeedSequence(1), WIDTH).T):
+    for lane, words in enumerate(
+        draws.seeded(np.random.SeedSequence(1), range(WIDTH)).view(np.uint64)
+    ):
         generator = np.random.SFC64()
         generator.state = generator.state | {"state": {"state": words.copy()}}
         assert found[:, lane].view(np.uint64).tolist() == generator.random_raw(8).tolist()
@@ -81,18 +102,27 @@ def test_gamma(shape):
     assert follows(found, stats.gamma(shape))
 
 
-@pytest.mark.parametrize("d", [2, 3, 10, 10**6])
-@pytest.mark.parametrize("design", ["sphere", "gaussian"])
-def test_measurements_have_the_exact_law(design, d):
-    u, v, rest = drawn(lambda stream, d: draws.measurement(stream, d, Design.named(design)), 3, [d])
-    if design == "sphere":
-        half = (d - 1) / 2
-        law = stats.beta(half, half, loc=-np.sqrt(d), scale=2 * np.sqrt(d))
-        np.testing.assert_allclose(u * u + v * v + rest, d, rtol=1e-14)
-    else:
-        law = stats.norm()
-        assert follows(rest, stats.chi2(d - 2)) if d > 2 else not rest.any()
-    assert follows(u, law) and follows(v, law) and rest.min() >= 0
+@pytest.mark.parametrize("d", [2, 3, 4, 5, 6, 10**6])
+def test_measurements_have_the_exact_law(d):
+    def measured(stream, d):
+        coordinates, rest = draws.measurement(stream, 5, d, d)
+        return [*coordinates, rest]
+
+    found = drawn(measured, 6, [d])
+    a, rest, half = found[:5], found[5], (d - 1) / 2
+    law = stats.beta(half, half, loc=-np.sqrt(d), scale=2 * np.sqrt(d))
+    np.testing.assert_allclose((a * a).sum(axis=0) + rest, d, rtol=1e-14)
+    assert all(follows(x, law) for x in a[:d]) and not a[d:].any()
+    assert rest.min() > 0 if d > 5 else not rest.any()
+
+
+def test_independent_entries_have_their_laws():
+    signs, uniform, laplace = drawn(
+        lambda stream, _: [law.from_word(stream.word()) for law in draws.ENTRIES.values()], 3
+    )
+    assert set(signs) == {-1, 1} and abs(signs.mean()) < 2 * dkw_radius(N, 1e-9)
+    assert follows(uniform, stats.uniform(-np.sqrt(3), np.sqrt(12)))
+    assert follows(laplace, stats.laplace(scale=np.sqrt(1 / 2)))
 
 
 CALLS = [f"{name}(p)" if count == 1 else f"{name}(log(p), y)" for name, count in FUNCTIONS.items()]
@@ -101,13 +131,15 @@ CALLS = [f"{name}(p)" if count == 1 else f"{name}(log(p), y)" for name, count in
 def test_every_operation_agrees_with_numpy():
     trees = [*map(formula, [*CALLS, "-p/y - pi", "p^7*y^-2 + p^0", "2^p + p^y", "p^(1/3)", "3"])]
     p, y = rng.normal(size=(2, 4 * WIDTH))
-    p[0], constants = 0, []
-    hoisted = [_hoisted(tree, constants) for tree in trees]
+    p[0], constants = 0, Constants()
+    hoisted = constants.hoisted(trees)
 
-    def values(block):
-        known = {f"#{i}": block.number(i) for i in range(len(constants))}
-        return [function_of(h, ARITHMETIC)(known | {"p": block[0], "y": block[1]}) for h in hoisted]
+    def values(block, shared):
+        known = {name: shared[i] for i, name in enumerate(constants.values)}
+        return functions_of(hoisted, functions.ARITHMETIC)(known | {"p": block[0], "y": block[1]})
 
-    found = in_lanes(values, p, y, results=len(trees), numbers=[c.head for c in constants])
+    found = in_lanes(
+        values, p, y, results=len(trees), numbers=[c.head for c in constants.values.values()]
+    )
     for tree, row in zip(trees, found, strict=True):
         np.testing.assert_allclose(row, evaluate(tree, p=p, y=y), rtol=1e-12, err_msg=str(tree))

@@ -11,12 +11,14 @@ import typer
 from ...errors import InputError
 from ...formula import Expr, evaluate, formula
 from ...formula.parse import compares
+from ...model import StateSpace
 from .. import options
 from ..models import Choice, ModelArgument, with_values
 from ..output import Exit, print_json, progress_bar
 
 if TYPE_CHECKING:
     from ...simulate.results import Estimate, Runs
+    from ...simulate.starts import AnyStart
 
 _LEVELS = (0.1, 0.25, 0.5, 0.75, 0.9)
 
@@ -28,7 +30,11 @@ def command(
     runs: Annotated[str, typer.Option(metavar="N", help="How many independent runs.")] = "100",
     start: Annotated[
         list[str] | None,
-        typer.Option(metavar="r2=..,s=..", help="By r2 or r, and s.  [default: r2=1,s=0]"),
+        typer.Option(
+            metavar="NAME=VALUE,...",
+            help="`random`, or by r2 or r and s, or by q11, s11 and so on.  "
+            "[default: norms 1, overlaps 0]",
+        ),
     ] = None,
     until: Annotated[
         str, typer.Option(metavar="RULE", help='A level of Ψ, or a rule such as "abs(s) >= 1/2".')
@@ -45,11 +51,11 @@ def command(
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
-    """Run SGD in any dimension, through its two-number chain, and time its convergence."""
+    """Run SGD in any dimension, through its exact chain, and time its convergence."""
     from ...simulate.chain import simulate
 
     general, values = choice.chosen(model)
-    if others := sorted(values.keys() & {"d", "r", "r2", "s"}):
+    if others := sorted(values.keys() & {"d", "r", "r2", "s", *general.space.names}):
         raise InputError(f"--at does not set `{others[0]}`. Use --dim or --start.")
     chosen = with_values(general, values)
     d, count = _whole("--dim", dim), _whole("--runs", runs)
@@ -64,7 +70,7 @@ def command(
             chosen,
             d=d,
             runs=count,
-            start=_start(start),
+            start=_start(start, chosen.space),
             until=rule,
             max_steps=limit,
             paths=8 if plot else 0,
@@ -105,13 +111,22 @@ def _whole(option: str, text: str) -> int:
     return int(number)
 
 
-def _start(texts: list[str] | None) -> tuple[Expr | int, Expr | int]:
-    values = options.assignments(texts)
-    if values.keys() - {"r", "r2", "s"} or values.keys() >= {"r", "r2"}:
-        raise InputError("A start is one of r2 and r, and s. Write it as in --start r2=1,s=0.")
-    if "r" in values and evaluate(values["r"]) < 0:
-        raise InputError(f"The norm r cannot be {values['r']}. Give a number from 0 up.")
-    return values["r"] ** 2 if "r" in values else values.get("r2", 1), values.get("s", 0)
+def _start(texts: list[str] | None, space: StateSpace) -> "AnyStart":
+    if not texts:
+        return None
+    if [text.strip().lower() for text in texts] == ["random"]:
+        return "random"
+    return options.assignments(texts, in_d=[*space.variables, *space.meanings])
+
+
+def _typical_end(runs: "Runs") -> dict[str, float] | None:
+    """The median of each overlap and of Psi, over the last states of runs that did not diverge."""
+    if runs.diverged.all():
+        return None
+    values = runs.final[~runs.diverged].values
+    return {
+        name: median(values[name]) for name in (*runs.model.space.names, "Psi") if name in values
+    }
 
 
 def _record(runs: "Runs") -> dict[str, Any]:
@@ -127,6 +142,9 @@ def _record(runs: "Runs") -> dict[str, Any]:
         "mean": known(mean) if mean else None,
         "quantiles": {str(level): known(runs.quantile(level)) for level in _LEVELS},
         "symmetric": runs.final.symmetric,
+        "error": runs.final.symmetry.words,
+        "final": _typical_end(runs),
+        "literal": not runs.model.design.invariant,
         "dim": runs.d,
         "max_steps": runs.max_steps,
     }
@@ -140,14 +158,17 @@ def _summary(runs: "Runs") -> str:
 
     rule = " and ".join(map(str, runs.until))
     lines = [f"{runs.finished.sum()} of {runs.steps.size} runs reached {rule} at d = {runs.d:,}."]
-    if runs.censored.any() or any("Psi" in part.variables for part in runs.until):
-        signal = "the nearer of x* and -x*" if runs.final.symmetric else "x*"
-        lines.append(f"For this model the error Psi is the squared distance to {signal}.")
+    symmetry = runs.final.symmetry
+    if not runs.model.design.invariant:
+        lines.append(f"They are runs of literal SGD, for the design {runs.model.design}.")
+    uses_error = runs.censored.any() or any("Psi" in part.variables for part in runs.until)
+    if uses_error and symmetry.error is not None:
+        lines.append(f"For this model the error Psi is {symmetry.words}.")
     if censored := runs.censored.sum():
-        lines.append(
-            f"{censored} were censored at the limit of {runs.max_steps:,} steps (--max-steps), "
-            f"with a median Psi of {median(runs.final[runs.censored].psi):.3g}."
-        )
+        line = f"{censored} were censored at the limit of {runs.max_steps:,} steps (--max-steps)"
+        if symmetry.error is not None:
+            line += f", with a median Psi of {median(runs.final[runs.censored].psi):.3g}"
+        lines.append(f"{line}.")
     if diverged := runs.diverged.sum():
         lines.append(
             f"{diverged} diverged: the norm blew up, or a formula was undefined. "

@@ -1,86 +1,43 @@
-"""Random draws in lanes, exact in law up to the rounding of doubles.
-
-The C library's log, expm1, sin and cos take one number at a time. The versions here are
-polynomials on a reduced range, good to a few units in the last place, and take all lanes at once.
-"""
+"""Random draws in lanes, exact in law up to the rounding of doubles."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import Chebyshev, Polynomial
 from numpy.typing import NDArray
 
-from ...model import Design
-from .lanes import REAL, WORD, Value, Variable, fma, loop, sqrt
+from .functions import bits_of, cos_sin, expm1, log
+from .lanes import REAL, WORD, Block, Lanes, Variable, fma, loop, sqrt
 
-_LOG_2 = math.log(2)
-_ROUNDER = 1.5 * 2.0**52  # Added to a double, it leaves the nearest integer in the last bits.
-
-
-def _bits(x: float) -> int:
-    return int(np.float64(x).view(np.int64))
+WORDS = 4  #: in the state of a generator
 
 
-def _series(x: Value, taylor: Callable[[int], float], on: tuple[float, float], terms: int) -> Value:
-    """Σ taylor(j)·xʲ for x in a range, where Chebyshev's economisation makes `terms` enough."""
-    head = np.array([taylor(j) for j in range(terms)])
-    tail = Polynomial([0] * terms + [taylor(j) for j in range(terms, 2 * terms)])
-    folded = tail.convert(domain=on, kind=Chebyshev).truncate(terms).convert(kind=Polynomial)
-    *lower, top = (head + folded.coef).tolist()
-    total = x.like(top)
-    for coefficient in reversed(lower):
-        total = fma(total, x, coefficient)
-    return total
-
-
-def log(x: Value) -> Value:
-    """For a positive, normal x = 2ⁿm with 1/√2 ≤ m < √2: n·log 2 + 2·atanh((m − 1)/(m + 1))."""
-    low = _bits(math.sqrt(0.5))
-    shifted = x.bits_as(WORD) + (_bits(1.0) - low)
-    n = ((shifted >> 52) | _bits(2.0**52)).bits_as(REAL) - (2.0**52 + 1023)
-    m = ((shifted & (2**52 - 1)) + low).bits_as(REAL)
-    z = (m - 1.0) / (m + 1.0)
-    return fma(n, _LOG_2, z * _series(z * z, lambda j: 2 / (2 * j + 1), (0, 0.0295), 7))
-
-
-def expm1(x: Value) -> Value:
-    """For x ≤ 0, as x = n·log 2 + y with |y| ≤ (log 2)/2: 2ⁿ(eʸ − 1) + (2ⁿ − 1)."""
-    x = (x > -50.0).choose(x, -50.0)
-    rounded = fma(x, 1 / _LOG_2, _ROUNDER)
-    y = fma(rounded - _ROUNDER, -_LOG_2, x)
-    power = ((rounded.bits_as(WORD) << 52) + _bits(1.0)).bits_as(REAL)
-    series = y * _series(y, lambda j: 1 / math.factorial(j + 1), (-_LOG_2 / 2, _LOG_2 / 2), 11)
-    return fma(power, series, power - 1.0)
-
-
-def cos_sin(x: Value) -> tuple[Value, Value]:
-    """For |x| ≤ π/4."""
-    square, on = x * x, (0, math.pi**2 / 16)
-    cos = _series(square, lambda j: (-1) ** j / math.factorial(2 * j), on, 7)
-    sin = _series(square, lambda j: (-1) ** j / math.factorial(2 * j + 1), on, 7)
-    return cos, x * sin
-
-
-def _fraction(word: Value) -> Value:
+def _fraction(word: Lanes) -> Lanes:
     """The midpoint of the cell of (0, 1) that the top 52 bits number."""
-    return ((word >> 12) | _bits(1.0)).bits_as(REAL) - (1 - 2.0**-53)
+    return ((word >> 12) | bits_of(1.0)).bits_as(REAL) - (1 - 2.0**-53)
 
 
-def seeded(seed: np.random.SeedSequence, runs: int) -> NDArray[np.uint64]:
-    """The four words of each run's generator, in a column. Run i gets the same for any `runs`."""
-    words = np.ones((4, runs), np.uint64)
-    words[:3] = np.random.PCG64(seed).random_raw((runs, 3)).T
-    return words
+def seeded(seed: np.random.SeedSequence, numbers: range) -> NDArray[np.float64]:
+    """The bits of a generator for each number, in a row. They depend on the seed and the number."""
+    source = np.random.PCG64(seed).advance(3 * numbers.start)
+    words = np.ones((len(numbers), WORDS), np.uint64)
+    words[:, :3] = source.random_raw((len(numbers), 3))
+    return words.view(np.float64)
 
 
 class Stream:
-    """Doty-Humphrey's SFC64 generator, one in each lane."""
+    """Doty-Humphrey's SFC64 generator, one in each lane, from the first rows of a block."""
 
-    def __init__(self, words: Sequence[Value]) -> None:
-        self.state = [Variable(word.bits_as(WORD)) for word in words]
+    def __init__(self, block: Block) -> None:
+        self._block = block
+        self.state = [Variable(block[i].bits_as(WORD)) for i in range(WORDS)]
 
-    def word(self) -> Value:
+    def save(self) -> None:
+        for i, word in enumerate(self.state):
+            self._block[i] = word.get()
+
+    def word(self) -> Lanes:
         a, b, c, counter = (part.get() for part in self.state)
         result = a + b + counter
         new = b ^ (b >> 11), c + (c << 3), ((c << 24) | (c >> 40)) + result, counter + 1
@@ -88,11 +45,11 @@ class Stream:
             part.set(value)
         return result
 
-    def log_uniform(self) -> Value:
+    def log_uniform(self) -> Lanes:
         """Minus a standard exponential variable. It is never 0."""
         return log(_fraction(self.word()))
 
-    def direction(self) -> tuple[Value, Value]:
+    def direction(self) -> tuple[Lanes, Lanes]:
         """A uniform point of the circle: an angle within π/4 of an axis that two bits choose."""
         word = self.word()
         cos, sin = cos_sin(fma(_fraction(word), math.pi / 2, -math.pi / 4))
@@ -100,15 +57,15 @@ class Stream:
         swap = ((word & 2) << 61).bits_as(REAL) > 0.0
         return swap.choose(sin, cos), swap.choose(cos, sin)
 
-    def normal(self) -> Value:
+    def normal(self) -> Lanes:
         """By the method of Box and Muller."""
         return sqrt(-2.0 * self.log_uniform()) * self.direction()[0]
 
-    def gamma(self, shape: Value) -> Value:
+    def gamma(self, shape: Lanes) -> Lanes:
         """For a shape of at least 1, by Marsaglia and Tsang's rejection method."""
         centre = shape - 1 / 3
         slope = 1.0 / sqrt(9.0 * centre)
-        found = Variable(centre.like(0.0).spread())
+        found = Variable(self._block.filled(0.0))
         with loop(shape.builder) as go_on_if:
             before = [part.get() for part in self.state]
             waiting = found.get() <= 0.0
@@ -125,14 +82,55 @@ class Stream:
         return found.get()
 
 
-def measurement(stream: Stream, d: Value, design: Design) -> tuple[Value, Value, Value]:
-    """u, v and ‖a‖² − u² − v², as in `reference.draw`.
+def measurement(
+    stream: Stream, count: int, size: Lanes, square: Lanes
+) -> tuple[list[Lanes], Lanes]:
+    """`count` coordinates of a uniform vector of a size and a squared length, and that of the rest.
 
-    The share of ‖a‖² in the plane is Beta(1, (d − 2)/2), which is 1 − U^(2/(d − 2)). At d = 2 the
-    exponent is infinite and the share is 1. A Gaussian a has an independent ‖a‖² ~ χ²(d).
+    Of n coordinates, two have the share Beta(1, (n − 2)/2), which is 1 − U^(2/(n − 2)). For n ≤ 2
+    the exponent is infinite, and they have all that is left.
     """
-    square = 2.0 * stream.gamma(0.5 * d) if design.gaussian else d
-    plane = -square * expm1(stream.log_uniform() * (2.0 / (d - 2.0)))
-    radius = sqrt(plane)
-    cos, sin = stream.direction()
-    return radius * cos, radius * sin, square - plane
+    found: list[Lanes] = []
+    while len(found) < count:
+        left = size - float(len(found))
+        exponent = (left > 2.0).choose(2.0 / (left - 2.0), math.inf)
+        plane = -square * expm1(stream.log_uniform() * exponent)
+        cos, sin = stream.direction()
+        if found:  # There may be just one coordinate left.
+            alone = left < 2.0
+            cos, sin = alone.choose((cos > 0.0).choose(1.0, -1.0), cos), alone.choose(0.0, sin)
+        radius = sqrt(plane)
+        found += [radius * cos, radius * sin]
+        square = square - plane
+    if count % 2:
+        spare = found.pop()
+        square = fma(spare, spare, square)
+    return found, square
+
+
+class Entries(NamedTuple):
+    """A law of variance 1 for the entries of a measurement."""
+
+    from_word: Callable[[Lanes], Lanes]
+    #: How many entries a random word yields, if it is shifted left by a bit for each.
+    per_word: int = 1
+
+
+def _rademacher(word: Lanes) -> Lanes:
+    return ((word & -(2**63)) | bits_of(1.0)).bits_as(REAL)
+
+
+def _uniform(word: Lanes) -> Lanes:
+    return (_fraction(word) - 0.5) * math.sqrt(12)
+
+
+def _laplace(word: Lanes) -> Lanes:
+    size = log(_fraction(word)) * math.sqrt(1 / 2)
+    return (size.bits_as(WORD) ^ (word << 63)).bits_as(REAL)
+
+
+ENTRIES = {
+    "rademacher": Entries(_rademacher, per_word=64),
+    "uniform": Entries(_uniform),
+    "laplace": Entries(_laplace),
+}

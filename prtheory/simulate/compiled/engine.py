@@ -1,0 +1,164 @@
+"""The compiled loop: test the stopping rule, take a step, and again, for a table of runs."""
+
+from collections.abc import Hashable, Mapping
+from functools import lru_cache, reduce
+from operator import add
+from threading import Lock
+from typing import Protocol
+
+import numpy as np
+
+from ...model import StateSpace
+from ...model.factor import places
+from ...model.symmetry import Symmetry
+from ..sgd import Array
+from ..state import DIVERGED, State, Status, factor_from
+from .lanes import Block, Lanes, MachineCode, Variable, loop
+from .stopping import Stopping
+
+# A table has a row for each run: these two, the factor's entries, and then the step's own memory.
+STEPS, STATUS, _ENTRIES = range(3)
+# The shared numbers: these three, the step's, the rule's, and then the guides, step by step.
+_FIRST, _LAST, _TESTED_FROM, _NAMED = range(4)
+_CACHE_LINE = 8  # in doubles
+_COMPILING = Lock()
+
+
+class Step(Hashable, Protocol):
+    """A way to take a step. Two are equal if they have the same machine code."""
+
+    @property
+    def space(self) -> StateSpace: ...
+
+    @property
+    def width(self) -> int:
+        """How many runs take it at once."""
+
+    @property
+    def size(self) -> int:
+        """How many numbers a run keeps in its own memory."""
+
+    @property
+    def cost(self) -> float:
+        """Roughly its time for one run, in steps of the paper's chain."""
+
+    @property
+    def numbers(self) -> Mapping[str, float]:
+        """What the machine code takes as data."""
+
+    def memory(self, factor: Array, runs: range, seed: np.random.SeedSequence) -> Array:
+        """A row of `size` numbers for each of these runs, which start at `factor`."""
+
+    def emit(self, memory: Block, known: Mapping[str, Lanes]) -> Mapping[str, Lanes]:
+        """The next entries of the factor, from the present ones and `numbers`."""
+
+
+class Engine:
+    """Runs that finish when a rule holds. If `met_at_start` is known, step 0 is not tested.
+
+    After each `stride` steps the runs that go on close ranks, so that few lanes idle.
+    """
+
+    def __init__(
+        self,
+        step: Step,
+        stopping: Stopping,
+        guides: Mapping[str, Array],
+        met_at_start: bool | None,
+        stride: int,
+    ) -> None:
+        self.step, self._stopping, self._stride = step, stopping, stride
+        self._first_status = Status.FINISHED if met_at_start else Status.CENSORED
+        tested_from = 0 if met_at_start is None else 1
+        named = [*step.numbers.values(), *stopping.numbers.values()]
+        table = np.transpose([guides[name] for name in stopping.guides]).ravel()
+        self._numbers = np.concatenate([[0, 0, tested_from], named, table])
+
+    @property
+    def head(self) -> int:
+        """The number of columns before the step's own memory."""
+        return _head(self.step)
+
+    def table(self, starts: State, runs: range, seed: np.random.SeedSequence) -> Array:
+        """These runs at step 0. There is a start for each."""
+        table = np.zeros((len(runs), self.head + self.step.size))
+        table[:, STATUS] = self._first_status
+        for column, entry in enumerate(starts.entries.values(), _ENTRIES):
+            table[:, column] = entry
+        table[:, self.head :] = self.step.memory(starts.factor, runs, seed)
+        return table
+
+    def state_of(self, table: Array, symmetry: Symmetry) -> State:
+        space = self.step.space
+        entries = {name: table[:, column] for column, name in enumerate(places(space), _ENTRIES)}
+        return State(space, factor_from(space, entries), symmetry)
+
+    def advance(self, table: Array, first: int, last: int) -> Array:
+        """The table after step `last`, if those of its runs that go on stand at step `first`."""
+        with _COMPILING:
+            code = _compiled(self.step, self._stopping)
+        table, numbers, width = table.copy(), self._numbers.copy(), self.step.width
+        for step in range(first, max(last, first + 1), self._stride):
+            live = np.flatnonzero(table[:, STATUS] == Status.CENSORED)
+            if not live.size:
+                break
+            lanes = np.pad(live, (0, -live.size % width), mode="edge").reshape(-1, width)
+            blocks = _aligned(table[lanes].mT)
+            numbers[[_FIRST, _LAST]] = step, min(step + self._stride, last)
+            code(blocks, numbers)
+            table[lanes] = blocks.mT
+        return table
+
+
+def _head(step: Step) -> int:
+    """A step's memory starts on a cache line, where vector instructions read it fastest."""
+    used = _ENTRIES + len(places(step.space))
+    return used + -used % _CACHE_LINE if step.width == 1 else used
+
+
+def _aligned(array: Array) -> Array:
+    """A copy that starts on a cache line."""
+    room = np.empty(array.size + _CACHE_LINE)
+    start = -(room.ctypes.data // room.itemsize) % _CACHE_LINE
+    copy = room[start : start + array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+@lru_cache(maxsize=128)
+def _compiled(step: Step, stopping: Stopping) -> MachineCode:
+    def emit(block: Block, shared: Block) -> None:
+        last, tested_from = shared[_LAST], shared[_TESTED_FROM]
+        of_step = {name: shared[i] for i, name in enumerate(step.numbers, _NAMED)}
+        of_rule = {
+            name: shared[i] for i, name in enumerate(stopping.numbers, _NAMED + len(of_step))
+        }
+        guides = shared.part(_NAMED + len(of_step) + len(of_rule))
+        factor = {name: Variable(block[i]) for i, name in enumerate(places(step.space), _ENTRIES)}
+        clock, steps = Variable(shared[_FIRST]), Variable(block[STEPS])
+        live, finished = Variable(block[STATUS] <= 0.0), Variable(block[STATUS] < 0.0)
+
+        with loop(block.builder) as go_on_if:
+            entries, k = {name: entry.get() for name, entry in factor.items()}, clock.get()
+            row = guides.part(k * float(len(stopping.guides)))
+            guided = {name: row[i] for i, name in enumerate(stopping.guides)}
+            bounded = live.get() & (reduce(add, (x * x for x in entries.values())) <= DIVERGED)
+            met, unmet = stopping.tested(entries | of_rule | guided | {"k": k}, bounded)
+            early = k < tested_from
+            met, unmet = met & ~early, unmet | (bounded & early)
+            finished.set(finished.get() | met)
+            live.set(unmet)
+            go_on_if(unmet.anywhere() & (k < last))
+
+            moved = step.emit(block.part(_head(step)), entries | of_step)
+            for name, entry in factor.items():
+                entry.set(unmet.choose(moved[name], entries[name]))
+            steps.set(unmet.choose(k + 1.0, steps.get()))
+            clock.set(k + 1.0)
+
+        for i, entry in enumerate(factor.values(), _ENTRIES):
+            block[i] = entry.get()
+        ended = finished.get().choose(float(Status.FINISHED), float(Status.DIVERGED))
+        block[STEPS], block[STATUS] = steps.get(), live.get().choose(float(Status.CENSORED), ended)
+
+    return MachineCode(emit, step.width)
