@@ -40,7 +40,7 @@ def scaled(rows: Rows, b: Array) -> tuple[Array, float]:
     return target / scale, scale
 
 
-class Search:
+class Fitter:
     """Attempts at one right-hand side. The first is from `start`, the others from random points."""
 
     def __init__(

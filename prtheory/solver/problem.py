@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .fit import Fit, Search
+from .fit import Fit, Fitter
 from .inputs import checked_max_error, checked_tolerance, root
 from .judgement import Judgement, judged
 from .rows import Rows
@@ -41,16 +41,16 @@ class Problem:
     def solved(self) -> Solution:
         tolerance = checked_tolerance(self.tolerance, self.rounding)
         max_error = checked_max_error(self.max_error, tolerance)
-        search = Search(self.rows, self.magnitudes, tolerance, self.start, self.attempts, self.seed)
-        fit, judgement = self._best(search)
+        fitter = Fitter(self.rows, self.magnitudes, tolerance, self.start, self.attempts, self.seed)
+        fit, judgement = self._best(fitter)
         skipped = fit.skipped.tolist()
         return Solution(
             fit.x,
             fit.residual,
             tolerance,
             determined=judgement.error_bound < np.inf,
-            steps=search.descent.steps,
-            restarts=search.restarts,
+            steps=fitter.descent.steps,
+            restarts=fitter.restarts,
             notes=tuple(filter(None, [judgement.doubt, _skipping(skipped)])),
             error_bound=judgement.error_bound,
             max_error=max_error,
@@ -59,19 +59,19 @@ class Problem:
             rival=judgement.rival,
         )
 
-    def _best(self, search: Search) -> tuple[Fit, Judgement]:
+    def _best(self, fitter: Fitter) -> tuple[Fit, Judgement]:
         """Rows are skipped only if no x fits them all, and then only for a much better fit."""
-        best, judgement = search.with_every_row(), Judgement(doubt=self.rows.shortage)
-        if best.residual <= search.tolerance:
+        best, judgement = fitter.with_every_row(), Judgement(doubt=self.rows.shortage)
+        if best.residual <= fitter.tolerance:
             return best, self._judged(best)
         if self.rows.shortage:
             return best, judgement
-        for fit in search.without_outliers():
-            if fit.residual <= search.tolerance:
+        for fit in fitter.without_outliers():
+            if fit.residual <= fitter.tolerance:
                 best, judgement = fit, self._judged(fit)
                 if not (judgement.doubt and fit.skipped.size):
                     break
-            elif best.residual > search.tolerance and fit.residual < best.residual / 2:
+            elif best.residual > fitter.tolerance and fit.residual < best.residual / 2:
                 best = fit
         return best, judgement
 
