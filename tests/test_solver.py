@@ -156,7 +156,7 @@ def test_a_zero_row_with_a_magnitude_is_not_a_fit():
         ({"A": b, "b": A}, "Give a matrix"),
         ({"A": b[:, None], "b": A}, "matrix first"),
         ({"b": b.reshape(2, 90)}, "one row or one column"),
-        ({"A": A * 1j}, "A is complex"),
+        ({"start": x * 1j}, "start is complex"),
         ({"b": np.where(np.arange(180) == 7, np.nan, b)}, r"NaN at index \[7\]"),
         ({"A": A * np.inf}, "infinite"),
         ({"b": b.astype(str)}, "not numbers"),

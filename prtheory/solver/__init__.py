@@ -1,9 +1,10 @@
-"""The algorithm on a user's measurements: x, up to sign, from A and b = |Ax|."""
+"""The algorithm on a user's measurements: x, up to sign or phase, from A and b = |Ax|."""
 
 from .batch import solve
 from .loading import load_array
+from .phases import distance, majority
 from .saving import save_vector
-from .solution import Solution, distance, majority
+from .solution import Solution
 from .stream import solve_stream
 
 __all__ = [

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .problem import Problem
-from .solution import NOISIEST, SQUARED, USEFUL_ERROR, Solution, rounded_up
+from .solution import MIX, NOISIEST, SQUARED, USEFUL_ERROR, Solution, rounded_up
 
 
 def on_large_error(problem: Problem, solution: Solution) -> str:
@@ -15,6 +15,8 @@ def on_large_error(problem: Problem, solution: Solution) -> str:
         cause, mend = "Noise as large as the tolerance", "Lower the tolerance, if b is more exact."
     elif problem.rounding > 1e-10:
         cause, mend = "The rounding of the data", "Measure or compute them in double precision."
+    elif problem.rows.matrix.is_complex:  # Rows that barely link the parts of x are a cause too.
+        cause, mend = "The rounding of the data", f"{MIX} Use columns that are less alike."
     else:
         cause, mend = "The rounding of the data", "Use columns that are less alike, or fewer."
     note = (
@@ -45,8 +47,10 @@ def on_no_fit(problem: Problem, failed: Solution) -> str:
     trial = _best_reading(_Trial(problem, failed))
     residual = trial.solution.residual
     if trial.solution.tolerance < residual < NOISIEST:
-        # The fit has absorbed d of the m dimensions of the noise.
-        noise = residual / np.sqrt(1 - problem.rows.rank / (problem.rows.count + 1))
+        # The fit has absorbed as many of the m dimensions of the noise as it has unknowns.
+        rows = problem.rows
+        unknowns = 2 * rows.rank - 1 if rows.matrix.is_complex else rows.rank
+        noise = residual / np.sqrt(1 - unknowns / (rows.count + 1))
         cause = f"b looks noisy or rounded: the best fit leaves {residual:.2g} of it unexplained."
         trial = trial.again(cause, tolerance=rounded_up(1.2 * noise))
 
@@ -58,17 +62,20 @@ def on_no_fit(problem: Problem, failed: Solution) -> str:
             lead = "If you expect that much, solve" if "tolerance" in options else "Solve"
             words.append(f"{lead} again with {_spelled(options)}.")
         return " ".join(words)
-    if residual < 0.01 and found.residual <= found.tolerance and not found.skipped:
+    # The same noise moves a complex x further, so that it passes the useful error sooner.
+    near = 0.15 if found.complex and found.determined else 0.01
+    if residual < near and found.residual <= found.tolerance and not found.skipped:
         if found.determined:
             words.append(
                 f"As A is conditioned, that can move x by {found.error_bound:.2g} of its norm."
             )
             return " ".join([*words, "Measure b more exactly."])
         return " ".join([*words, *found.notes])
+    hint = "" if failed.complex else " If x may be complex, try --complex."
     return (
         "No attempt came near a fit. Check that b holds |Ax| for these rows, in their order, with "
         "few entries wrong. If so, add rows: the algorithm wants about "
-        f"{4 * problem.rows.matrix.d} random ones, and more if b is noisy."
+        f"{problem.rows.wanted} random ones, and more if b is noisy.{hint}"
     )
 
 

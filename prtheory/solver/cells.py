@@ -11,10 +11,25 @@ from typing import NamedTuple
 
 from ..errors import InputError
 
-NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?|[0-9]*[.,][0-9]+)(?:[eE][-+]?[0-9]+)?")
+_SIZE = r"(?:[0-9]+\.?|[0-9]*[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+REAL = re.compile(rf"[-+]?{_SIZE}")
+_UNIT = r"(?:[ijIJ]|im)"
+_COMPLEX = rf"{REAL.pattern}(?:[-+]| [-+] |\+-)(?:{_SIZE})?{_UNIT}|(?:{REAL.pattern}|[-+]){_UNIT}"
+#: Such as `1.5`, Python's `(1+2j)` and `2j`, MATLAB's `1+2i`, and Julia's `1 + 2im`.
+NUMBER = re.compile(rf"{REAL.pattern}|{_COMPLEX}|\((?:{_COMPLEX})\)")
 #: A cell that was meant as a value, whether or not it is a number.
-VALUE = re.compile(r"[-+]?(?:[.,]?\d[\d\s.,'’_eEdDij%+*/-]*|nan|inf|n/?a|#.*[!?]|#n/a)", re.I)
+VALUE = re.compile(
+    r"[-+]?(?:[.,]?\d[\d\s.,'’_eEdDij%+*/-]*|nan|inf|n/?a|#.*[!?]|#n/a)"
+    rf"|{NUMBER.pattern}|\(?-?(?:nan|inf)[-+]\S+",
+    re.I,
+)
 _LOOK_AHEAD = 200  # The lines from which the separator is told.
+
+
+def complex_number(cell: str) -> complex:
+    """The value of a cell that is a `NUMBER`."""
+    text = cell.lower().replace("im", "j").replace("i", "j")
+    return complex(text.replace(",", ".").replace(" ", "").replace("+-", "-"))
 
 
 class Line(NamedTuple):

@@ -1,14 +1,16 @@
-"""SGD on a fixed set of measurements, which it reuses, and the least squares that finish it."""
+"""SGD on a fixed set of measurements, which it reuses."""
 
 import numpy as np
 from scipy.linalg import norm
-from scipy.linalg.blas import daxpy, ddot
+from scipy.linalg.blas import get_blas_funcs
 
+from .phases import gaussian
 from .rows import Rows
 from .solution import Array, misfit
 
 _PATIENCE = 10  # Sweeps without a tenth off the residual, after which an attempt has stalled.
 _FLOOR = 1e-12  # The residual at which the signs are right, and least squares can take over.
+_NEAR = 0.05  # The same for phases, which are never quite right.
 _POOL = 2**21  # The entries of Q that are held at once, unless that is fewer than 10d rows.
 
 
@@ -29,21 +31,23 @@ class Descent:
         gains = np.sqrt(rows.leverages[pool])
         self.unit, self.target = rows.take(pool), target[pool] / gains
         self.unit /= gains[:, None]
+        self.handover = _NEAR if rows.matrix.is_complex else _FLOOR
+        self._dot, self._add = get_blas_funcs(("dotc", "axpy"), (self.unit,))
 
     def random_start(self) -> Array:
         """A point that is about as long as the solution."""
         positive = self.target[self.target > 0]
         size = bulk(positive) if positive.size else 0.0
-        return self.rng.normal(scale=size, size=self.unit.shape[1:])
+        return size * gaussian(self.rng, self.unit.shape[1], self.unit.dtype)
 
     def plain(self, y: Array) -> Array:
         """Full steps until they stall. Where no y fits they jump about, so then they shrink."""
         best, idle = self._misfit(y), 0
-        while best > _FLOOR and idle < _PATIENCE:
+        while best > self.handover and idle < _PATIENCE:
             self._sweep(y)
             residual = self._misfit(y)
             best, idle = (residual, 0) if residual < 0.9 * best else (best, idle + 1)
-        if best > _FLOOR:
+        if best > self.handover:
             for halvings in range(2, 14):
                 self._sweep(y, eta=0.5 ** (halvings / 2))
         return y
@@ -60,16 +64,22 @@ class Descent:
         return y
 
     def _sweep(self, y: Array, eta: float = 1.0, longest: float = np.inf) -> None:
-        """Move y towards the nearer hyperplane of random measurements, 10d times or more."""
-        unit, d = self.unit, y.size
+        """Move y towards the nearest point that fits a random measurement, 10d times or more."""
+        unit, dot, add, d = self.unit, self._dot, self._add, y.size
+        conjugate = y.conj()  # It moves along the rows, where y would move along their conjugates.
+        lower, upper = -float(longest), float(longest)
         chosen = self.rng.integers(len(unit), size=max(10 * d, len(unit) // 20, 100))
         for i, b in zip(chosen.tolist(), self.target[chosen].tolist(), strict=True):
             a = unit[i]
-            p = ddot(a, y)
-            step = (b if p >= 0 else -b) - p
-            if not -longest <= step <= longest:
-                step = longest if step > 0 else -longest
-            daxpy(a, y, d, eta * step)
+            p = dot(a, conjugate)
+            size = abs(p)
+            step = b - size
+            if step > upper:
+                step = upper
+            elif step < lower:
+                step = lower
+            add(a, conjugate, d, eta * step * (p / size if size else 1.0))
+        y[:] = conjugate.conj()
         self.steps += chosen.size
 
     def _misfit(self, y: Array) -> float:
@@ -77,16 +87,3 @@ class Descent:
 
     def _bulk(self, y: Array) -> float:
         return bulk(np.abs(np.abs(self.unit @ y) - self.target))
-
-
-def polished(rows: Rows, target: Array, y: Array, rounds: int = 30) -> Array:
-    """Least squares with the signs of Qy, again while that helps. y may hold many columns."""
-    before = np.inf
-    for _ in range(rounds):
-        products = rows.times(y)
-        gaps = np.copysign(target, products.T).T - products
-        now = np.linalg.norm(gaps, axis=0)
-        if np.all(now >= 0.999 * before):
-            break
-        y, before = y + rows.coordinates(gaps), np.minimum(now, before)
-    return y

@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from scipy.linalg import norm
 
 from ..errors import InputError
-from .descent import Descent, bulk, polished
+from .descent import Descent, bulk
 from .matrix import nonzero
+from .phases import TINY
+from .polish import polished, refined
+from .reflections import reflected
 from .rows import Rows
 from .solution import Array, misfit
 
@@ -50,19 +53,22 @@ class Fitter:
         self.target, self.scale = scaled(rows, b)
         self.descent, self.restarts = Descent(rows, self.target, np.random.default_rng(seed)), 0
         # Beyond this size a start only costs time, and its products could overflow.
-        size = np.abs(start).max()
-        direction = rows.to_y @ (start / (size or 1))
+        size = max(np.abs(start).max(), TINY)
+        direction = rows.to_y @ (start / size)
         self._first = direction * (min(size / 1e100, self.scale) * 1e100 / self.scale)
 
     def with_every_row(self) -> Fit:
         """The first fit within the tolerance, or else the best."""
-        best = self._fit(self.rows, np.zeros(self.rows.matrix.d))
+        best = self._fit(self.rows, np.zeros(self.rows.matrix.d, self.rows.matrix.dtype))
         for attempt, start in enumerate(self._starts()):
             if best.residual <= self.tolerance:
                 break
+            if attempt > 0 and self._has_many_minima:
+                start = reflected(self.rows, self.target, self.rows.times(start), steps=300)
             x, self.restarts = self._x(self.descent.plain(start)), attempt
-            if self._fit(self.rows, x).residual < best.residual:
-                best = self._finished(self.rows, x)
+            # The descent leaves a complex x too early to tell how well it will fit.
+            if self.rows.matrix.is_complex or self._fit(self.rows, x).residual < best.residual:
+                best = min(self._finished(self.rows, x), best, key=lambda fit: fit.residual)
         return best
 
     def without_outliers(self) -> Iterator[Fit]:
@@ -82,6 +88,11 @@ class Fitter:
                     seen.add(gross.tobytes())
                 yield fit
 
+    @property
+    def _has_many_minima(self) -> bool:
+        """Few complex rows, or masks on a peaked x, trap SGD from most starts."""
+        return self.rows.matrix.is_complex and self.rows.count <= 20 * self.rows.rank
+
     def _starts(self) -> Iterator[Array]:
         yield self._first.copy()
         for _ in range(self.attempts - 1):
@@ -93,11 +104,12 @@ class Fitter:
 
     def _finished(self, rows: Rows, x: Array) -> Fit:
         target, scale = scaled(rows, self.b)
-        y = polished(rows, target, rows.to_y @ (x / scale))
+        y = refined(rows, target, polished(rows, target, rows.to_y @ (x / scale)))
         return self._fit(rows, rows.to_x @ y * scale)
 
     def _x(self, y: Array) -> Array:
-        return self.rows.to_x @ y * self.scale
+        x: Array = self.rows.to_x @ y * self.scale
+        return x
 
     def _fit(self, rows: Rows, x: Array) -> Fit:
         units = rows.kept / nonzero(rows.matrix.norms)
@@ -106,5 +118,5 @@ class Fitter:
 
 def most_skipped(rows: Rows) -> int:
     """A tenth of the rows, or one. As many again must be to spare, to outvote them."""
-    spare = rows.count - (2 * rows.matrix.d - 1)
+    spare = rows.count - rows.fewest
     return max(0, min(max(1, rows.count // 10), spare // 2))

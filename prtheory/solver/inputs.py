@@ -21,7 +21,7 @@ def check_size(name: str, entries: int) -> None:
         )
 
 
-def real_array(name: str, given: Any) -> tuple[Any, float]:
+def numeric_array(name: str, given: Any) -> tuple[Any, float]:
     """The array, dense or in sparse rows, and the relative rounding error of its type.
 
     It is not copied, and its entries are not read.
@@ -38,18 +38,19 @@ def real_array(name: str, given: Any) -> tuple[Any, float]:
             array = given.toarray() if issparse(given) else np.asarray(given)
         except ValueError:
             raise InputError(f"The rows of {name} differ in length. Give a full array.") from None
-    if array.dtype.kind == "c":
-        mend = "Pass the magnitudes abs(b)." if name == "b" else "Give real data."
-        raise InputError(f"{name} is complex, and this algorithm is for the real problem. {mend}")
-    if array.dtype.kind not in "biuf":
-        raise InputError(f"{name} holds {array.dtype.name}, not numbers. Give a real array.")
-    rounding = np.finfo(array.dtype if array.dtype.kind == "f" else float).eps
+    if array.dtype.kind not in "biufc":
+        raise InputError(f"{name} holds {array.dtype.name}, not numbers. Give a numeric array.")
+    rounding = np.finfo(array.dtype if array.dtype.kind in "fc" else float).eps
     return array, float(max(rounding, np.finfo(float).eps))
+
+
+def double_type(array: Any) -> type:
+    return complex if array.dtype.kind == "c" else float
 
 
 def doubles(array: Any) -> Array:
     with np.errstate(over="ignore"):
-        return np.asarray(array.toarray() if issparse(array) else array, dtype=float)
+        return np.asarray(array.toarray() if issparse(array) else array, dtype=double_type(array))
 
 
 def check_finite(name: str, array: Array, first_row: int = 0) -> None:
@@ -60,9 +61,9 @@ def check_finite(name: str, array: Array, first_row: int = 0) -> None:
         raise InputError(f"{name} has {found} at index {where}. Remove or replace it.")
 
 
-def real_vector(name: str, given: Any) -> tuple[Array, float]:
+def checked_vector(name: str, given: Any) -> tuple[Array, float]:
     """A flat array, a row or a column in doubles, and the rounding error of its type."""
-    array, rounding = real_array(name, given)
+    array, rounding = numeric_array(name, given)
     if sum(length != 1 for length in array.shape) > 1:
         raise InputError(f"{name} has shape {array.shape}. Give one row or one column.")
     vector = doubles(array).ravel()
@@ -70,11 +71,28 @@ def real_vector(name: str, given: Any) -> tuple[Array, float]:
     return vector, rounding
 
 
-def checked_start(start: Any, d: int) -> Array:
-    x = np.zeros(d) if start is None else real_vector("The start", start)[0]
+def checked_magnitudes(given: Any) -> tuple[Array, float]:
+    """As `checked_vector`. A complex b is real if only rounding says otherwise, as in z·conj(z)."""
+    b, rounding = checked_vector("b", given)
+    if b.dtype.kind != "c":
+        return b, rounding
+    if np.any(np.abs(b.imag) > 4 * rounding * np.abs(b.real)):
+        raise InputError("b has imaginary parts, so it does not hold magnitudes. Pass abs(b).")
+    return b.real.copy(), rounding
+
+
+def checked_start(start: Any, d: int, dtype: type) -> Array:
+    x = np.zeros(d) if start is None else checked_vector("The start", start)[0]
     if x.size != d:
         raise InputError(f"The start has {x.size} entries, but x has {d}. Give one of that length.")
-    return x.copy()
+    if dtype is complex:
+        return x.astype(complex)
+    if x.imag.any():
+        raise InputError(
+            "The start is complex, but the rows are real. Give a real start, or seek a complex x "
+            "with --complex (complex=True in Python)."
+        )
+    return x.real.copy()
 
 
 def checked_tolerance(tolerance: float | None, rounding: float) -> float:

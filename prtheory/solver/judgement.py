@@ -6,12 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import norm
 
+from .certificate import Certificate
 from .fit import Fit, scaled
-from .rows import Rows, joined
-from .solution import MIX, Array, distance, two_solutions
-from .uniqueness import certified_radius, survey
+from .inputs import TOLERANCE
+from .phases import TINY, distance, with_signs
+from .rows import Rows, adjoint, joined
+from .solution import MIX, Array, two_solutions
+from .survey import survey
 
 _APART = 4  # Two fits are different solutions if the noise explains less than this part of the gap.
+_FLAT = 0.01  # Nor does a small slope explain a larger gap than this.
 _EXACT = 1e-5  # Up to this noise, trying every choice of signs finds every solution.
 
 
@@ -49,7 +53,7 @@ def _contested(fit: Fit) -> NDArray[np.intp]:
     for place, block in matrix.dense_blocks():
         if (here := skipped[place]).any():
             span = joined(span, block[here] * matrix.weights[place][here, None] @ fit.rows.to_x)
-    overlaps = np.where(fit.rows.kept, fit.rows.squares(span.T), -1)
+    overlaps = np.where(fit.rows.kept, fit.rows.squares(adjoint(span)), -1)
     return np.argsort(overlaps)[-fit.skipped.size :]
 
 
@@ -62,14 +66,14 @@ def _on(
     rng: np.random.Generator,
 ) -> Judgement:
     if rows.shortage:
-        return Judgement(doubt=rows.shortage)
+        return Judgement(rival=_twin(rows, x), doubt=rows.shortage)
     target, scale = scaled(rows, b)
     if not x.any():  # Then b is 0, and the rows have full rank.
         return Judgement(0.0)
     x = x / scale
     y = rows.to_y @ x
     products = rows.times(y)
-    gaps = np.copysign(target, products) - products
+    gaps = with_signs(target, products) - products
     residual = norm(gaps)
     rounding = rows.matrix.rounding * norm(rows.matrix.absolute_times(x) * rows.weights)
     rounding += rounding_of_b
@@ -79,17 +83,33 @@ def _on(
     slack, size = noise + residual, norm(y)
     to_error = rows.stretch / norm(x)
 
-    radius = size * certified_radius(rows, y / size, slack / size)
-    if radius <= _APART * slack:
-        return Judgement(float(radius * to_error))
-    fits = max(noise, 1.1 * residual, 1e-12)
-    found = survey(rows, target, y, fits, _APART * (fits + residual), rng)
+    certificate = Certificate(rows, y / size)
+    proved, slope = size * certificate.radius(slack / size), certificate.slope
+    if proved <= _explained(slack, slope):
+        return Judgement(float(proved * to_error))
+    # A real fit is exact once its signs are right. A complex one may be approached only slowly.
+    fits = max(noise, 1.1 * residual, TOLERANCE if rows.matrix.is_complex else 1e-12)
+    found = survey(rows, target, y, fits, _explained(fits + residual, slope), rng)
     if found.rival is not None:
         rival = rows.to_x @ found.rival
         apart = distance(rival / norm(x), x / norm(x))
-        return Judgement(rival=rival * scale, doubt=two_solutions(apart))
-    if not found.conclusive:
+        return Judgement(rival=rival * scale, doubt=two_solutions(apart, rows.matrix.is_complex))
+    if not (found.conclusive and slope):
         doubt = "This x fits, but the rows are too few or too special to show that no other does."
         return Judgement(doubt=f"{doubt} {MIX}")
-    radius = noise + norm(rows.coordinates(gaps)) + found.spread
+    radius = (noise + norm(rows.coordinates(gaps))) / slope + found.spread
     return Judgement(float(radius * to_error), searched=not found.exhaustive or noise > _EXACT)
+
+
+def _explained(noise: float, slope: float) -> float:
+    """How far apart two fits may be and still be one solution, if |Qy| changes at this slope."""
+    return max(_APART * noise, min(_APART * noise / max(slope, TINY), _FLAT))
+
+
+def _twin(rows: Rows, x: Array) -> Array | None:
+    """The conjugate twin of x, if the rows give it one that differs from it."""
+    if rows.mirror is None or not x.any():
+        return None
+    size = norm(x)
+    twin = rows.to_x @ rows.coordinates(rows.mirror * rows.times(rows.to_y @ (x / size)).conj())
+    return twin * size if distance(twin, x / size) > _FLAT else None

@@ -179,6 +179,8 @@ def _numeric(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
         if isinstance(value, Mapping):
             yield from _numeric(value, f"{prefix}{name}.")
         elif scipy.sparse.issparse(value):
+            if value.dtype.names:  # Format 7.3 has pairs for complex numbers.
+                value.data = value.data["real"] + 1j * value.data["imag"]
             yield prefix + name, value
         elif isinstance(value, np.ndarray | int | float | complex):
             array = np.asarray(value)

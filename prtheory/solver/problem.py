@@ -7,6 +7,7 @@ import numpy as np
 from .fit import Fit, Fitter
 from .inputs import checked_max_error, checked_tolerance, root
 from .judgement import Judgement, judged
+from .phases import oriented
 from .rows import Rows
 from .solution import Array, Solution
 
@@ -45,7 +46,7 @@ class Problem:
         fit, judgement = self._best(fitter)
         skipped = fit.skipped.tolist()
         return Solution(
-            fit.x,
+            oriented(fit.x, self.start),
             fit.residual,
             tolerance,
             determined=judgement.error_bound < np.inf,

@@ -1,4 +1,4 @@
-"""What a solver returns, and how estimates compare when their sign means nothing."""
+"""What a solver returns, and the words that it says it in."""
 
 import math
 from dataclasses import dataclass, field
@@ -11,10 +11,16 @@ from scipy.linalg import norm
 
 from ..formula import latex_text
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]  #: of doubles, real or complex
 
 SQUARED = "b looks squared: its square roots fit far better than b does."
 MIX = "Add rows that mix all the entries of x, such as random ones."
+TWINS = (
+    "The measurements do not determine a complex x: the rows are real, or are so after a change of "
+    "their phases and of basis, so x has a conjugate twin that fits alike. Add rows with random "
+    "complex entries, or masks with random phases. If A and x are both real, give A a real type "
+    "and leave out --complex."
+)
 NOISIEST = 0.3  #: a fit that leaves more of b unexplained is no fit
 USEFUL_ERROR = 0.5  #: nobody is advised to accept a larger relative error
 
@@ -26,11 +32,11 @@ class Solution:
     x: Array = field(repr=False)
     residual: float  #: ‖|Ax| − b‖/‖b‖ on the rows not skipped, each scaled to norm 1
     tolerance: float
-    determined: bool  #: whether x fits, and was found to be the only fit up to sign
+    determined: bool  #: whether x fits, and was found to be the only fit up to sign or phase
     steps: int
     restarts: int = 0
     notes: tuple[str, ...] = ()  #: why it did not converge, and what was left out
-    error_bound: float = math.inf  #: a bound on the distance from ±x to the signal, over ‖x‖
+    error_bound: float = math.inf  #: a bound on the `distance` from x to the signal, over ‖x‖
     max_error: float = 1e-5
     skipped: tuple[int, ...] = ()  #: the rows that were left out as outliers
     searched: bool = False  #: whether `determined` and the bound rest on a search
@@ -43,6 +49,10 @@ class Solution:
             and self.residual <= self.tolerance
             and self.error_bound <= self.max_error
         )
+
+    @property
+    def complex(self) -> bool:
+        return np.iscomplexobj(self.x)
 
     def __bool__(self) -> bool:
         return self.converged
@@ -61,7 +71,8 @@ class Solution:
                 f"A search found no second solution. If there is none, the {error}.",
                 *self.notes,
             ]
-        return [f"No other x fits, up to sign, and the {error}.", *self.notes]
+        symmetry = "a global phase" if self.complex else "sign"
+        return [f"No other x fits, up to {symmetry}, and the {error}.", *self.notes]
 
     def _repr_latex_(self) -> str:
         from textwrap import wrap
@@ -75,8 +86,14 @@ class Solution:
         return r"$$\begin{gathered}" + r" \\ ".join(lines) + r"\end{gathered}$$"
 
 
-def two_solutions(apart: float) -> str:
+def two_solutions(apart: float, is_complex: bool) -> str:
     """The note for a second solution at this relative distance."""
+    if is_complex:
+        return (
+            f"The measurements do not determine x: a second solution, at a relative distance of "
+            f"{apart:.2g} whatever its phase, fits as well. Add rows that mix all the entries of "
+            "x, such as random complex ones."
+        )
     return (
         "The measurements do not determine x: a part of it has a free sign, so a second solution, "
         f"at a relative distance of {apart:.2g}, fits as well. {MIX}"
@@ -92,22 +109,3 @@ def misfit(products: Array, b: Array) -> float:
     """‖|products| − b‖/‖b‖. With b = 0 it is 0 for a perfect fit, and 1 for any other."""
     gap, size = norm(np.abs(products) - b, check_finite=False), norm(b, check_finite=False)
     return float(gap / size if size else gap > 0)
-
-
-def distance(x: Any, y: Any) -> Any:
-    """min(‖x − y‖, ‖x + y‖) along the last axis."""
-    x, y = np.asarray(x), np.asarray(y)
-    return np.minimum(np.linalg.norm(x - y, axis=-1), np.linalg.norm(x + y, axis=-1))
-
-
-def majority(estimates: Array) -> Array:
-    """The row with the smallest ball around it that holds most of the rows, modulo sign.
-
-    If most rows are within ε of ±x*, that ball has radius at most 2ε and holds one of them. So the
-    winner is within 3ε.
-    """
-    scaled = estimates / (np.abs(estimates).max() or 1)
-    gaps = (scaled - np.outer(np.copysign(1, scaled @ x), x) for x in scaled)
-    radii = np.sort([np.vecdot(gap, gap) for gap in gaps])[:, len(scaled) // 2]
-    winner: Array = estimates[np.argmin(radii)].copy()
-    return winner

@@ -11,20 +11,22 @@ from scipy.linalg import norm
 from ..errors import InputError
 from .inputs import (
     at_least,
+    checked_magnitudes,
     checked_max_error,
     checked_start,
     checked_tolerance,
-    real_vector,
+    checked_vector,
+    double_type,
     root,
 )
+from .phases import distance, majority, oriented
 from .solution import (
     NOISIEST,
     SQUARED,
+    TWINS,
     USEFUL_ERROR,
     Array,
     Solution,
-    distance,
-    majority,
     misfit,
     rounded_up,
     two_solutions,
@@ -42,24 +44,30 @@ def solve_stream(
     tolerance: float | None = None,
     max_error: float | None = None,
     max_steps: int | None = None,
+    complex: bool = False,
     seed: int = 0,
 ) -> Solution:
-    """Recover x up to sign from pairs (a, |⟨a, x⟩|), in O(votes·d) memory.
+    """Recover x up to sign from pairs (a, |a @ x|), in O(votes·d) memory.
+
+    x is complex, and found up to a global phase, if the first a has a complex type or `complex` is
+    true.
 
     The pairs are dealt in turn to `votes` independent runs. Their majority vote is tested on the
     next max(2d, 128) pairs, which it has not seen. It is returned once it fits them, runs from
     other starts have reached it too, and its error is at most `max_error`. Otherwise the last vote
     tested is returned when the stream ends, or after `max_steps` pairs (500d a run).
     """
-    votes, pairs = at_least("number of votes", votes, 1), _checked(measurements)
+    votes, pairs = at_least("number of votes", votes, 1), _checked(measurements, complex)
     if (first := next(pairs, None)) is None:
         raise InputError("The stream is empty. Give pairs (a, b).")
     d, noise = first[0].size, tolerance or first[2]
     tolerance = checked_tolerance(tolerance, first[2])
     max_error = checked_max_error(max_error, tolerance)
     limit = at_least("step limit", 500 * max(d, 8) * votes if max_steps is None else max_steps, 1)
-    runs = np.tile(checked_start(start, d), (votes, 1))
-    witnesses = Witnesses(d, tolerance, np.random.default_rng(at_least("seed", seed, 0)))
+    dtype = double_type(first[0])
+    start = checked_start(start, d, dtype)
+    runs = np.tile(start, (votes, 1))
+    witnesses = Witnesses(d, dtype, tolerance, np.random.default_rng(at_least("seed", seed, 0)))
     rooted = runs[0].copy()  # One more run fits √b.
     vote, rooted_vote, record = runs[0].copy(), rooted.copy(), np.empty((4, max(2 * d, 128)))
     solution, steps, stray = None, 0, 0
@@ -69,10 +77,15 @@ def solve_stream(
             stray += b != 0
             continue
         a, targets = a / length, (b / length, root(b) / length)
-        record[:, steps % record.shape[1]] = a @ vote, targets[0], a @ rooted_vote, targets[1]
+        record[:, steps % record.shape[1]] = (
+            abs(a @ vote),
+            targets[0],
+            abs(a @ rooted_vote),
+            targets[1],
+        )
         for x, target in ((runs[steps % votes], targets[0]), (rooted, targets[1])):
             p = a @ x
-            x += ((target if p >= 0 else -target) - p) * a
+            x += (target * (p / abs(p) if p else 1) - p) * a.conj()
         witnesses.step(a, targets[0])
         steps += 1
         if steps % record.shape[1] == 0:
@@ -83,13 +96,14 @@ def solve_stream(
             if solution.converged:
                 break
             vote, rooted_vote = majority(runs), rooted.copy()
-            witnesses.start_test()
+            witnesses.start_test(vote)
 
     if solution is None:
         note = f"Too few measurements to test an estimate: {steps} for {d} unknowns. {_MORE}"
         solution = Solution(majority(runs), np.inf, tolerance, False, steps, notes=(note,))
     strays = [f"{stray} zero rows had a b that is not zero. They were left out."] if stray else []
-    return replace(solution, steps=steps, notes=(*solution.notes, *strays))
+    notes = (*solution.notes, *strays)
+    return replace(solution, x=oriented(solution.x, start), steps=steps, notes=notes)
 
 
 def _judged(tested: Solution, witnesses: Witnesses, noise: float, misread: str) -> Solution:
@@ -104,6 +118,8 @@ def _judged(tested: Solution, witnesses: Witnesses, noise: float, misread: str) 
             f"{tested.x.size} unknowns. {_MORE} If the rows repeat, or their columns are alike or "
             "differ in size, collect them and use solve."
         )
+    if witnesses.twins():
+        return noted(TWINS)
     distances, residuals = witnesses.distances(tested.x), witnesses.residuals()
     condition = witnesses.condition(tested.x)
     if tested.residual > tested.tolerance:
@@ -132,7 +148,7 @@ def _judged(tested: Solution, witnesses: Witnesses, noise: float, misread: str) 
 
 
 def _misread(record: Array) -> str:
-    """What b holds, if not magnitudes. The record has products and targets, for b and for √b."""
+    """What b holds, if not magnitudes. The record has magnitudes and targets, for b and for √b."""
     products, b, rooted_products, roots = record
     if norm(np.minimum(b, 0)) > NOISIEST * norm(b):
         return "Much of b is negative, so it does not hold magnitudes. Pass abs(b)."
@@ -143,7 +159,7 @@ def _misread(record: Array) -> str:
 
 def _with_rival(tested: Solution, rival: Array) -> Solution:
     size = norm(tested.x) or 1
-    note = two_solutions(distance(rival / size, tested.x / size))
+    note = two_solutions(distance(rival / size, tested.x / size), tested.complex)
     return replace(tested, rival=rival, notes=(note,))
 
 
@@ -158,11 +174,13 @@ def _no_fit(tested: Solution, witnesses: Witnesses) -> str:
             "unexplained. If you expect that much, pass "
             f"tolerance={rounded_up(1.5 * tested.residual)}."
         )
-    return f"No estimate fitted fresh measurements. {_MORE} If that fails, b is not |⟨a, x⟩|."
+    return f"No estimate fitted fresh measurements. {_MORE} If that fails, b is not |a @ x|."
 
 
-def _checked(measurements: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Array, float, float]]:
-    """Each row, its magnitude, and the rounding error of their types."""
+def _checked(
+    measurements: Iterable[tuple[Any, Any]], complex_x: bool
+) -> Iterator[tuple[Array, float, float]]:
+    """Each row in the type of x, its magnitude, and the rounding error of their types."""
     d = None
     for i, pair in enumerate(measurements):
         try:
@@ -170,7 +188,10 @@ def _checked(measurements: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Array, f
                 row, magnitude = pair
             except (TypeError, ValueError):
                 raise InputError("It is not a pair. Give pairs (a, b), as zip(A, b).") from None
-            (a, first), (b, second) = real_vector("a", row), real_vector("b", magnitude)
+            (a, first), (b, second) = checked_vector("a", row), checked_magnitudes(magnitude)
+            if a.dtype.kind == "c" and not complex_x and i > 0:
+                raise InputError("a is complex, but the first row was real. Pass complex=True.")
+            complex_x = complex_x or a.dtype.kind == "c"
             d = d or a.size
             if a.size != d or b.size != 1 or not d:
                 raise InputError(
@@ -179,4 +200,4 @@ def _checked(measurements: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Array, f
                 )
         except InputError as error:
             raise InputError(f"Measurement {i}: {error}") from None
-        yield a, float(b[0]), max(first, second)
+        yield a.astype(complex) if complex_x else a, float(b[0]), max(first, second)

@@ -7,17 +7,17 @@ import re
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError
-from .cells import NUMBER, VALUE, Line, is_count, read_lines
+from .cells import NUMBER, REAL, VALUE, Line, complex_number, is_count, read_lines
 from .inputs import check_size
 from .solution import Array
 
-_NUMBERS = re.compile(rf"{NUMBER.pattern}(?:;{NUMBER.pattern})*")
+_REALS = re.compile(rf"{REAL.pattern}(?:;{REAL.pattern})*")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+]?\d{1,3}(?:[.,'’\s]\d{3})+(?:[.,]\d+)?")
 _SPOILT = re.compile(r"(?:\S+ )?\D?\d+[.,．]\d+(?:\D| \S+)?")  # Such as `about 0.5`.
@@ -43,8 +43,7 @@ def read_table(path: Path, *, one_column: bool | None = None, rows: int | None =
             body.add(line)
     body.check_marks()
 
-    values = np.frombuffer(body.values).reshape(len(body.labels), -1)
-    table = Table(values, _names(path, above, body))
+    table = Table(body.values(), _names(path, above, body))
     if above:
         table.notes.append(f"{path}: the data begin on line {first.number}.")
     elif body.starts_with_column_numbers(rows):
@@ -78,6 +77,10 @@ def _past_header(path: Path, lines: Iterator[Line]) -> tuple[list[Line], Line, I
 def _is_above(line: Line, below: Line) -> bool:
     """Whether a line with numbers is a title, such as `Run,3`, or numbers the columns."""
     corner, *others = line.cells
+    numbers = [cell for cell in line.cells if VALUE.fullmatch(cell)]
+    has_name = any(cell and not VALUE.fullmatch(cell) for cell in others)
+    if has_name and numbers[0] == "0" and is_count(numbers):  # As pandas writes `0,1,2,b`.
+        return True
     if not corner:
         return bool(below.cells[0]) and is_count(others)
     if VALUE.fullmatch(corner):
@@ -94,7 +97,7 @@ def _names(path: Path, above: list[Line], body: "_Body") -> list[str]:
     last = above[-1]
     if body.width == 1 and _SPOILT.fullmatch(last.cells[0]) and not last.is_comment():
         raise InputError(
-            f"{path}, line {last.number}: {last.cells[0]!r} is not a real number. Mend it, or "
+            f"{path}, line {last.number}: {last.cells[0]!r} is not a number. Mend it, or "
             "leave out the line if it is a title."
         )
     for line in above:
@@ -119,7 +122,9 @@ class _Body:
         self.margin = next(i for i, cell in enumerate(first.cells) if cell)  # Empty columns.
         self.width = len(first.cells) - self.margin
         self.labelled = self.width > 1 and not VALUE.fullmatch(first.cells[self.margin])
-        self.values, self.labels = array("d"), list[str]()
+        self.labels = list[str]()
+        # The imaginary parts go as far as the last line that had a complex number.
+        self._real, self._imaginary = array("d"), array("d")
         self._marks: dict[str, tuple[Line, str]] = {}  # The first cell with each decimal mark.
         self._padded: tuple[Line, str] | None = None  # The first cell such as 05.
         self._only_thousands, self._whole = True, 0
@@ -132,11 +137,25 @@ class _Body:
         if self.labelled:
             cells[0] = "0"
         text = ";".join(cells)
-        if not _NUMBERS.fullmatch(text) or text.count(";") >= self.width:
+        if _REALS.fullmatch(text) and text.count(";") < self.width:
+            self._real.extend(map(float, text.replace(",", ".").split(";")))
+        elif all(map(NUMBER.fullmatch, cells)):
+            numbers = [complex_number(cell) for cell in cells]
+            self._imaginary.extend(repeat(0.0, len(self._real) - len(self._imaginary)))
+            self._real.extend(number.real for number in numbers)
+            self._imaginary.extend(number.imag for number in numbers)
+        else:
             self._refuse_cell(line, next(cell for cell in cells if not NUMBER.fullmatch(cell)))
         self._note_marks(line, cells, text)
-        self.values.extend(map(float, text.replace(",", ".").split(";")))
-        check_size(str(self.path), len(self.values))
+        check_size(str(self.path), len(self._real))
+
+    def values(self) -> Array:
+        """The matrix, which is complex if any cell was written so."""
+        values: Array = np.frombuffer(self._real)
+        if self._imaginary:
+            values = values.astype(complex)
+            values.imag[: len(self._imaginary)] = self._imaginary
+        return values.reshape(len(self.labels), -1)
 
     def _note_marks(self, line: Line, cells: list[str], text: str) -> None:
         for mark in ".,":
@@ -197,11 +216,11 @@ class _Body:
     def _refuse_cell(self, line: Line, cell: str) -> None:
         if not cell:
             raise self._error(line, "a cell is empty. Fill it in, or leave out the line.")
+        if cell in ("i", "j"):
+            raise self._error(line, f"`{cell}` alone may be a name. Write the number as 1{cell}.")
         if _GROUPED.fullmatch(cell):
             raise self._error(line, f"`{cell}` has thousands separators. Save it without them.")
-        raise self._error(
-            line, f"{cell[:40]!r} is not a real number. Mend it, or leave out the line."
-        )
+        raise self._error(line, f"{cell[:40]!r} is not a number. Mend it, or leave out the line.")
 
     def _error(self, line: Line, message: str) -> InputError:
         return InputError(f"{self.path}, line {line.number}: {message}")
@@ -211,7 +230,7 @@ def _first_column_is_index(path: Path, table: Table, body: _Body, one_column: bo
     if body.labelled:
         if any(map(NUMBER.fullmatch, body.labels)):
             raise InputError(
-                f"{path}, line {body.first.number}: {body.labels[0][:40]!r} is not a real number. "
+                f"{path}, line {body.first.number}: {body.labels[0][:40]!r} is not a number. "
                 "Mend it, or leave out the line."
             )
         return True

@@ -46,6 +46,18 @@ def test_a_spreadsheet_with_an_outlier_twice(cli, tmp_path):
     assert distance(scipy.io.loadmat(tmp_path / "x.mat")["x"].ravel(), x) < 1e-10
 
 
+def test_complex_data_and_real_rows_for_a_complex_signal(cli, tmp_path):
+    rows, signal = A[:, :10] + 1j * A[:, 10:], x[:10] + 1j * x[10:]
+    np.savetxt(tmp_path / "complex.csv", rows, delimiter=",")
+    np.save(tmp_path / "sizes.npy", np.abs(rows @ signal))
+    done = cli("solve", "complex.csv", "sizes.npy", "--out", "x.npy", "--json")
+    assert done.returncode == 0 and json.loads(done.stdout)["complex"]
+    assert distance(np.load(tmp_path / "x.npy"), signal) < 1e-10
+    np.savez(tmp_path / "twins.npz", A=rows.real, b=np.abs(rows.real @ signal))
+    done = cli("solve", "twins.npz", "--complex")
+    assert done.returncode == 1 and "conjugate twin" in done.stdout
+
+
 def test_no_fit_is_a_no_with_its_cause(cli):
     done = cli("solve", "A.npy", "squares.npy")
     assert done.returncode == 1 and "Not converged" in done.stdout and "--squared" in done.stdout

@@ -80,6 +80,36 @@ def test_a_matrix_as_it_is_saved(form):
     assert np.array_equal(load_array(saved(MATRICES[form]), "A"), A)
 
 
+COMPLEX = np.array([[1.5 + 2j, -1j, 3], [2, 0, -4.5], [-1e-7 - 0.25j, 1 + 1j, 2e30j], [1, 2, 4]])
+
+
+def complex_table(cell, separator=",", line="{}"):
+    rows = [separator.join(map(cell, row)) for row in COMPLEX.tolist()]
+    return "".join(line.format(row, i=i) + "\n" for i, row in enumerate(rows))
+
+
+COMPLEX_MATRICES = {
+    "pandas": ",0,1,2\n" + complex_table(str, line="{i},{}"),
+    "MATLAB": complex_table(lambda z: f"{z.real:g}{z.imag:+g}i"),
+    "decimal commas": complex_table(lambda z: f"{z:g}".replace(".", ","), ";"),
+    "Julia": complex_table(lambda z: f"{z.real} + {z.imag}im".replace("+ -", "- "), "\t"),
+    "typed": "1.5+2i, -i, 3\n2, 0, -4.5\n-1e-7 - .25i, 1+i, 2E30i\n1, 2, 4\n",
+}
+
+
+@pytest.mark.parametrize("form", COMPLEX_MATRICES)
+def test_a_complex_matrix_as_it_is_saved(form):
+    assert np.array_equal(load_array(saved(COMPLEX_MATRICES[form]), "A"), COMPLEX)
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+def test_complex_numbers_as_numpy_writes_them(delimiter):
+    np.savetxt("A.txt", COMPLEX, delimiter=delimiter)
+    np.savetxt("x.txt", COMPLEX[0], delimiter=delimiter)
+    assert np.array_equal(load_array("A.txt", "A"), COMPLEX)
+    assert np.array_equal(load_array("x.txt", "x"), COMPLEX[0])
+
+
 @pytest.mark.parametrize("form", VECTORS)
 def test_a_vector_as_it_is_saved(form):
     assert np.array_equal(load_array(saved(VECTORS[form]), "b"), b)
@@ -93,9 +123,11 @@ def test_a_vector_as_it_is_saved(form):
         ("1.5,2\n3\n", "A", "line 2: its length is 1"),
         ("1.5,,2\n3,4,5\n", "A", "line 1: a cell is empty"),
         (",1.5,2\n3,4,5\n", "A", "line 1: its first cell is empty"),
-        ("NA,1.5\n3,4\n", "A", "line 1: 'NA' is not a real number"),
+        ("NA,1.5\n3,4\n", "A", "line 1: 'NA' is not a number"),
         ("1.5x,1.5\n3,4\n", "A", "line 1: '1.5x' is not"),
-        ("1.5,2\n3,1+2j\n", "A", "line 2: '1.2j' is not a real"),
+        ("1.5,2\n3,1+2k\n", "A", "line 2: '1.2k' is not a number"),
+        ("(nan+nanj)\n(1+2j)\n", "x", "line 1: '.nan.nanj.' is not"),
+        ("1,-i\n-1,i\n", "A", "Write the number as 1i"),
         ("1.5,2\n3,1_0\n", "A", "'1_0' is not"),
         ("1.5,2\n3,10²\n", "A", "'10²' is not"),
         ("about 0.5\n3\n", "b", "line 1: 'about 0.5' is not"),
@@ -144,10 +176,18 @@ def test_one_table_holds_both():
         Loader(print).problem(name, None)
 
 
+@pytest.mark.parametrize(("header", "line"), [("0,1,2,b", "{}"), (",0,1,2,b", "{i},{}")])
+def test_numbered_columns_beside_b(header, line):
+    name = saved(f"{header}\n" + table(np.column_stack([A, b]), line=line))
+    matrix, vector = Loader(print).problem(name, None)
+    assert np.array_equal(matrix, A) and np.array_equal(vector, b)
+
+
 @pytest.mark.parametrize("name", ["x.npy", "x.npz", "x.mat", "X.NPY"])
-def test_files_round_trip(name):
-    save_vector(name, b)
-    assert np.array_equal(load_array(name).ravel(), b)
+@pytest.mark.parametrize("x", [b, COMPLEX[0]])
+def test_files_round_trip(name, x):
+    save_vector(name, x)
+    assert np.array_equal(load_array(name).ravel(), x)
 
 
 def test_arrays_are_found_by_name_and_may_be_sparse():
@@ -190,6 +230,21 @@ def test_matlab_7_3():
     assert np.array_equal(load_array("new.mat:S").toarray(), A)
     with pytest.raises(InputError, match="damaged"):
         load_array(saved(HEADER_OF_7_3 + bytes(400), "cut.mat"))
+
+
+def test_complex_numbers_in_matlab_7_3():
+    h5py = pytest.importorskip("h5py")
+    sparse, single = scipy.sparse.csc_array(COMPLEX), COMPLEX.astype("c8")
+    with h5py.File("new.mat", "w", userblock_size=512) as file:
+        file["A"] = single.T.copy().view([("real", "f4"), ("imag", "f4")])
+        file["S/data"] = sparse.data.view([("real", "f8"), ("imag", "f8")])
+        file["S/ir"], file["S/jc"] = sparse.indices.astype("u8"), sparse.indptr.astype("u8")
+        file["S"].attrs["MATLAB_sparse"] = np.uint64(4)
+        file["A"].attrs["MATLAB_class"] = np.bytes_("single")
+    with open("new.mat", "r+b") as file:
+        file.write(HEADER_OF_7_3)
+    assert np.array_equal(load_array("new.mat:A"), single)
+    assert np.array_equal(load_array("new.mat:S").toarray(), COMPLEX)
 
 
 def test_matlab_7_3_without_its_reader(monkeypatch):

@@ -11,11 +11,11 @@ import scipy.sparse
 from numpy.linalg import norm
 
 from prtheory.solver import distance, solve, solve_stream
+from prtheory.solver.certificate import Certificate
 from prtheory.solver.fit import Fit
 from prtheory.solver.judgement import judged
 from prtheory.solver.matrix import Matrix
 from prtheory.solver.rows import Rows
-from prtheory.solver.uniqueness import certified_radius
 
 CHAIN = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, -1, 0], [0, 1, 1], [0, 1, -1]])
 
@@ -115,7 +115,7 @@ def test_a_certified_radius_holds_a_near_second_solution(slack):
         y, other = (rows.to_y @ [1, slack / 10, sign * third] for sign in (1, -1))
         y, other = y / norm(y), other / norm(y)
         assert norm(np.abs(rows.times(y)) - np.abs(rows.times(other))) < slack
-        assert certified_radius(rows, y, slack) >= distance(y, other)
+        assert Certificate(rows, y).radius(slack) >= distance(y, other)
 
 
 def test_the_output_says_what_the_verdict_rests_on():
@@ -125,7 +125,7 @@ def test_the_output_says_what_the_verdict_rests_on():
 
 
 def test_a_fit_that_cannot_be_found_again_is_not_vouched_for(monkeypatch):
-    monkeypatch.setattr("prtheory.solver.uniqueness._ROUNDS", 2)
+    monkeypatch.setattr("prtheory.solver.survey._ROUNDS", 2)
     rows, magnitudes, signal = gaussian(199, 100)
     found = solve(rows, magnitudes, start=signal)
     assert found.residual < 1e-12 and not found.converged and "too special" in found.notes[0]

@@ -21,6 +21,7 @@ _JSON = (
     "max_error",
     "skipped",
     "searched",
+    "complex",
 )
 
 
@@ -38,6 +39,9 @@ def command(
         str | None, typer.Option(metavar="FILE", help="A first guess.  [default: the origin]")
     ] = None,
     squared: Annotated[bool, typer.Option("--squared", help="b holds |Ax|².")] = False,
+    complex: Annotated[
+        bool, typer.Option("--complex", help="x is complex. It is so anyway if A is.")
+    ] = False,
     tolerance: Annotated[
         float | None,
         typer.Option(help="The largest residual that counts as a fit.  [default: 1e-10]"),
@@ -50,7 +54,7 @@ def command(
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
-    """Recover x, up to sign, from a matrix A and the magnitudes b = |Ax|."""
+    """Recover x, up to sign or a global phase, from a matrix A and the magnitudes b = |Ax|."""
     from ...solver import save_vector, solve
     from ...solver.loading import Loader, file_and_name
     from ...solver.saving import check_vector_path
@@ -70,6 +74,7 @@ def command(
         max_error=max_error,
         restarts=restarts,
         squared=squared,
+        complex=complex,
         seed=seed,
     )
     if out:
