@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from math import inf
 
 from ..certify.exclusive import exclusive
@@ -23,7 +23,6 @@ from .numeric.expectations import Effort, expectations
 
 _TRIALS = (("11/10", "2/5", 5), ("7/10", "-1/2", 2))  # r, s and d
 _NEAR_ORIGIN = ("1/40", "1/100", 3)  # Elsewhere a factor exp(−k·r²) can hide a whole term.
-_ETA, _DECAY = var("eta(d)"), var("decay(d)")
 
 
 @cache
@@ -59,12 +58,14 @@ def checked_form(
 
 def _with_update_in_d(model: Model, quantity: Expr, scope: Scope, on: Expr | None) -> ClosedForm:
     """Formulas in d go in after the integration, so they keep their domain and their shape."""
-    update = model.update
-    written = {_ETA: update.eta, _DECAY: update.decay}
-    eta, decay = (name if "d" in x.variables else x for name, x in written.items())
+    update, taken = model.update, {*model.parameters, *quantity.variables, *scope.names}
+    free = (var(name) for name in (f"update{i}" for i in count()) if name not in taken)
+    names = {x: next(free) for x in (update.eta, update.decay) if "d" in x.variables}
+    eta, decay = (names.get(x, x) for x in (update.eta, update.decay))
     form = checked_form(model.with_options(eta=eta, decay=decay), quantity, scope, on)
-    names = form.scope.names - {_ETA.name, _DECAY.name}
-    return replace(form, tidy=form.tidy.subs(written), scope=form.scope.over(names))
+    tidy = form.tidy.subs({name: x for x, name in names.items()})
+    others = form.scope.names - {name.name for name in names.values()}
+    return replace(form, tidy=tidy, scope=form.scope.over(others))
 
 
 def _trials(form: ClosedForm) -> Iterator[tuple[Overlaps, int]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from math import isfinite
+from math import ceil, inf, isfinite, log10
 from typing import Any
 
 import numpy as np
@@ -41,9 +41,10 @@ class Value:
         return self.value
 
     def __repr__(self) -> str:
-        return f"{self.value:.15g}" + (
-            "" if self.error is None else f" ± {self.error:.0e} (numerical)"
-        )
+        if self.error is None:
+            return f"{self.value:.15g}"
+        known = log10(abs(self.value) / self.error) if self.value and 0 < self.error < inf else 15
+        return f"{self.value:.{min(max(ceil(known) + 1, 2), 15)}g} ± {self.error:.0e} (numerical)"
 
 
 def derive(model: Model | str = AMPLITUDE) -> Derivation:

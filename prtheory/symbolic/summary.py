@@ -115,6 +115,8 @@ class Summary:
     def _setting(self) -> str:
         model = self.derivation.model
         parts = [f"{name} = {g}" for name, g in model.labelled.items()]
+        if len(parts) > 1 and model.loss is not None:
+            parts = [f"The loss {model.loss}"]
         if "d" in model.eta.variables:
             parts.append(f"eta = {model.eta}")
         return f"{', '.join([*parts, *model.extras])}, design {model.design}."

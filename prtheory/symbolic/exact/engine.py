@@ -103,12 +103,13 @@ def closed_form(
 
     values = {name: mean(expr) for name, expr in reduction.means.items()}
     for name, crossing in reduction.crossings.items():
-        values[name] = summed(mean(f) * mean(g) for f, g in _coordinates(space, crossing))
+        pairs = _coordinates(space, crossing)
+        values[name] = summed(mean(f) ** 2 if f is g else mean(f) * mean(g) for f, g in pairs)
     outer = reduction.outer.subs(space.fixed if on is None else {"r": abs(on), "s": on})
     names = free_names(space, outer) - {name.name for name in values}
     whole = scope.over(names.union(*(each.scope.names for each in integrals)))
     whole = whole.where(*(need for each in integrals for need in each.scope.given))
-    return ClosedForm(outer.subs(values), space, whole, tuple(integrals))
+    return ClosedForm(from_sympy(to_sympy(outer)).subs(values), space, whole, tuple(integrals))
 
 
 def _on_axis(expr: Expr, m: Expr) -> Expr:

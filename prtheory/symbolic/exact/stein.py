@@ -181,10 +181,10 @@ def _shown(factor: Any) -> Expr:
 
 @cache
 def _tilted(law: _Gaussian, exponent: Any) -> tuple[Any, Any, Any]:
-    """The mean and the covariance under the weight exp(exponent), and the mean of that weight.
+    """The mean and the covariance under the weight exp(exponent), and det(I + AC).
 
-    With the exponent bᵀx − xᵀAx/2, the covariance C becomes C − C(I + AC)⁻¹AC. Only the rows of
-    the variables in the quadratic part take part in the inverse.
+    With the exponent bᵀx − xᵀAx/2, the covariance C becomes C − C(I + AC)⁻¹AC. Only the variables
+    of the quadratic part take part in the inverse.
     """
     a, b, c = -sp.hessian(exponent, law.x), law.coefficients(exponent), law.covariance
     used = [i for i in range(len(law.x)) if any(a[i, :])]
@@ -197,9 +197,7 @@ def _tilted(law: _Gaussian, exponent: Any) -> tuple[Any, Any, Any]:
         determinant = expanded(stretch.det(method="berkowitz"))
         top = c * determinant - across.T * stretch.adjugate() * a * across
         covariance = top.applyfunc(lambda entry: expanded(entry) / determinant)
-    mean = (covariance * b).applyfunc(sp.cancel)
-    gain = sp.exp(expanded(b.dot(mean) / 2))
-    return mean, covariance, gain * determinant ** sp.Rational(-1, 2)
+    return (covariance * b).applyfunc(sp.cancel), covariance, determinant
 
 
 @cache
@@ -233,13 +231,16 @@ def _expect(law: _Gaussian, powers: tuple[int, ...], exponent: Any, erfs: tuple[
 
 def _expect_erfs(law: _Gaussian, exponent: Any, erfs: tuple[Any, ...]) -> Sum:
     """With no polynomial factor left."""
-    mean, covariance, mass = _tilted(law, exponent)
+    mean, covariance, determinant = _tilted(law, exponent)
+    mass = sp.exp(expanded(law.coefficients(exponent).dot(mean) / 2)) / sp.sqrt(determinant)
     if not erfs:
         return {mass: 1}
     if len(erfs) > (1 if any(mean) else 2) or mean.has(sp.I):
         raise NoClosedForm("it has too many erf, sines and exponentials in one product")
     a, b = law.coefficients(erfs[0]), law.coefficients(erfs[-1])
-    aa, ab, bb = (factorised(2 * (f.T * covariance * g)[0]) for f, g in ((a, a), (a, b), (b, b)))
+    aa, ab, bb = (2 * (f.T * covariance * g)[0] for f, g in ((a, a), (a, b), (b, b)))
     if len(erfs) == 1:
-        return {mass * sp.erf(factorised(a.dot(mean)) / sp.sqrt(1 + aa)): 1}
-    return {mass * sp.asin(ab / sp.sqrt(factorised((1 + aa) * (1 + bb)))): 2 / sp.pi}
+        return {mass * sp.erf(factorised(a.dot(mean)) / sp.sqrt(1 + factorised(aa))): 1}
+    # The determinant is positive, and clears the denominators.
+    first, both, second = (factorised(determinant * x) for x in (1 + aa, ab, 1 + bb))
+    return {mass * sp.asin(both / (first if a == b else sp.sqrt(first * second))): 2 / sp.pi}

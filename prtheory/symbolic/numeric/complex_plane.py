@@ -1,9 +1,10 @@
 """Expectations for complex vectors, as an integral over the angle φ of those in a real plane.
 
-Given φ, the density of (|p|, |y|) is |p||y| times that of a real pair with the overlap s·cos φ, on
-one quadrant and up to a scale. With c = s/r, tan φ = √(1 − c²)·tan χ and w² = 1 − c²·sin²χ,
+Given cos φ ≥ 0, the density of (|p|, |y|) is |p||y| times that of a real pair with the overlap
+s·cos φ, on one quadrant and up to a scale. The next quadrant has −cos φ. With c = s/r,
+tan φ = √(1 − c²)·tan χ, w² = 1 − c²·sin²χ and κ² = w²/2,
 
-    E f(|p|, |y|, φ) = 2∫₀^π w·E[f(κp, κy, φ)·p·y/r; p > 0, y > 0] dχ,    κ² = w²/2.
+    E f(|p|, |y|, cos φ) = ∫ w·E[f(κ|p|, κ|y|, sign(p·y)·cos φ)·|p·y|/r] dχ,    0 < χ < π/2.
 
 On the sphere, the factor p·y turns a real plane in 2d − 2 dimensions into four coordinates of 2d.
 """
@@ -22,7 +23,6 @@ from .frame import Array
 from .quadrature import quadrature
 
 p, y = variables("p y")
-_QUADRANT = (1 + sign(p)) * (1 + sign(y)) / 4 * p * y
 
 
 def complex_quadrature(
@@ -32,6 +32,7 @@ def complex_quadrature(
     from scipy.integrate import quad_vec
 
     integrands, r = integrands_at(model, quantities, [[s, t]], d), hypot(s, t)
+    integrands = [f.subs({abs(p): p, abs(y): y, sign(p): 1, sign(y): 1}) for f in integrands]
     real = Model(model.gradient, design=model.design)
     n = 2 * d - 2 if model.design.finite else 2
     on_sphere = 1 if model.design.gaussian else sqrt(2 * d / n)
@@ -40,7 +41,7 @@ def complex_quadrature(
         w = hypot(cos(chi), t / r * sin(chi))
         kappa = _exact(on_sphere * w / sqrt(2))
         at = {p: kappa * abs(p), y: kappa * abs(y), LENGTH: LENGTH * _exact(n / (2 * d))}
-        at[COS] = _exact(cos(chi) / w)
+        at[COS] = _exact(cos(chi) / w) * sign(p) * sign(y)
         across = _exact(t / r * sin(chi) / w)
         even = [
             (f.subs({**at, SIN: across}) + f.subs({**at, SIN: -across})) / 2
@@ -48,19 +49,18 @@ def complex_quadrature(
             else f.subs(at)
             for f in integrands
         ]
-        found = quadrature(real, [f * _QUADRANT for f in even], s * cos(chi) / w, t / w, n)
-        return 2 * w / r * np.transpose(found)
+        found = quadrature(real, [f * abs(p) * abs(y) for f in even], s * cos(chi) / w, t / w, n)
+        return w / r * np.transpose(found)
 
     sizes = given(1.0)[2] + 1e-300
     total, error = quad_vec(
         lambda chi: given(chi) / sizes,
         0,
-        pi,
-        epsabs=1e-7,
-        norm="max",
-        points=[pi / 2],
+        pi / 2,
+        epsabs=1e-6,
+        norm=lambda found: np.max(abs(found[0])),  # Errors and sizes need few digits.
         quadrature="gk15",
-        limit=6,
+        limit=4,
     )
     value, inner, size = total * sizes
     rows = zip(value, inner + error * sizes, size, strict=True)

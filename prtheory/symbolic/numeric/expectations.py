@@ -49,12 +49,12 @@ def _of_one_measurement(
     model: Model, quantities: Sequence[Expr], factor: Factor, d: float, effort: Effort
 ) -> list[Approximation]:
     space, design = model.space, model.design
-    # Scaling back to the sphere puts the noise and ‖a‖² under a root: too many dimensions to split.
-    rooted = space.spherical and design.finite and (model.noisy or not design.fixed_length)
-    if space.planar and not rooted:
+    # Scaling back to the sphere puts the whole push under a root, which is slow to split.
+    rooted = space.spherical and design.finite
+    if space.planar and not (rooted and (model.noisy or not design.fixed_length)):
         ((s, t),) = factor
         return quadrature(model, quantities, s, t, d, rough=effort == "picture")
-    if space.complex and not rooted and effort == "value" and any(factor[0]) and not model.noisy:
+    if space.complex and effort == "value" and any(factor[0]) and not (rooted or model.noisy):
         ((s, t),) = factor
         return complex_quadrature(model, quantities, s, t, d)
     return cubature(model, quantities, factor, d, most_nodes=_NODES[effort])

@@ -91,20 +91,21 @@ class Frame:
 def _on_sphere(n: int, d: float) -> Callable[[Array], Array]:
     """From the length of n Gaussian coordinates to that of n on the sphere, by their quantiles."""
     from scipy.interpolate import CubicSpline
-    from scipy.special import betainccinv, betaincinv, gammainc, gammaincc
+    from scipy.special import betainc, betaincc, gammainccinv, gammaincinv
 
-    rho = np.linspace(0, 35, 7001)
-    below, above = gammainc(n / 2, rho**2 / 2), gammaincc(n / 2, rho**2 / 2)
     if d == n:
-        length = np.full_like(rho, sqrt(d))
-    elif d > 1e8:
-        length = rho * np.sqrt(1 + (n + 2 - rho**2) / (2 * d))
-    else:  # The squared length is d·Beta(n/2, (d − n)/2).
-        shape = n / 2, (d - n) / 2
-        share = np.where(below < 0.5, betaincinv(*shape, below), betainccinv(*shape, above))
-        length = np.sqrt(d * share)
-    spline = CubicSpline(rho, length)
-    return lambda x: spline(np.minimum(x, rho[-1]))
+        return lambda rho: sqrt(d)
+    if d > 1e8:
+        return lambda rho: rho * np.sqrt(1 + (n + 2 - rho**2) / (2 * d))
+    # The squared length is d·Beta(a, b). SciPy's inverse of that law can fail, so go from it.
+    a, b = n / 2, (d - n) / 2
+    exponent = -(np.linspace(0, 20, 8001) ** 2) / (2 * b)
+    share, rest = -np.expm1(exponent), np.exp(exponent)
+    below = betainc(a, b, share)
+    above = np.where(share < 0.5, betaincc(a, b, share), betainc(b, a, rest))
+    lengths = np.sqrt(2 * np.where(above > 0.5, gammaincinv(a, below), gammainccinv(a, above)))
+    spline = CubicSpline(lengths, np.sqrt(d * share))
+    return lambda rho: spline(np.minimum(rho, lengths[-1]))
 
 
 @cache
