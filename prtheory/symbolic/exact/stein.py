@@ -6,20 +6,23 @@ E erf(a)erf(b) is an arcsine. Sines and cosines are exponentials of imaginary li
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from math import comb, prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
-from ...formula import Expr
+from ...formula import Expr, var
 from ...formula.bridge import from_sympy
 from ...model import Design
+from ...model.terms import ZERO
 from ..failures import NoClosedForm, TooLarge
 from ..integrand import is_random_name
 from .expansion import MAX_TERMS
 from .symbols import Projections, d, expanded, factorised, q, z
+from .tidy import grouped, summed
 
 _WAVES = (sp.sin, sp.cos, sp.sinh, sp.cosh)
 Sum = dict[Any, Any]  #: a rational coefficient for each root, exponential or arcsine
@@ -38,18 +41,47 @@ def is_transcendental(integrand: Any) -> bool:
 def gaussian_expectation(integrand: Any, design: Design, projections: Projections) -> Expr:
     if not design.gaussian:
         raise NoClosedForm("on the sphere, it is not a polynomial between its kinks")
-    groups: dict[Any, Sum] = defaultdict(lambda: defaultdict(int))
+    terms = _terms(integrand, projections)
+    if projections.space.single:
+        return _total(tuple(terms), projections)
+    # Terms that differ only in the numbers of their vectors and signals are worked out once.
+    groups: dict[Any, list[Expr]] = defaultdict(list)
+    for constant, number, product in terms:
+        real, turning = constant.as_independent(sp.I, as_Add=False)
+        new = projections.in_order(sorted(_random(product), key=lambda x: _role(x, product)))
+        mean = _total((_Term(turning.xreplace(new), number, product.xreplace(new)),), projections)
+        if mean is not ZERO:
+            groups[real].append(mean.subs({after.name: var(x.name) for x, after in new.items()}))
+    return grouped({constant: summed(means) for constant, means in groups.items()})
+
+
+class _Term(NamedTuple):
+    constant: Any  #: in the parameters, the state and d
+    number: Any
+    product: Any  #: of powers, exponentials and erf of the projections
+
+
+def _terms(integrand: Any, projections: Projections) -> Iterator[_Term]:
+    """Those of the integrand's mean over the noise and ‖a‖²."""
     for power, f in sp.collect(_in_exponentials(integrand), q, evaluate=False).items():
         # ‖a‖² acts on a Gaussian expectation as d plus Euler's operator.
         for i in range(sp.degree(power, q)):
-            f = f + (2 * i * f + sum(x * f.diff(x) for x in projections.all)) / d
+            f = f + (2 * i * f + sum(x * f.diff(x) for x in _random(f) - {z})) / d
         for term in filter(None, sp.Add.make_args(expanded(f))):
             coefficient, rest = term.as_independent(*projections.all, z, as_Add=False)
-            rest, noise = rest.as_independent(z, as_Add=False)
+            product, noise = rest.as_independent(z, as_Add=False)
             for part in filter(None, sp.Add.make_args(expanded(coefficient * _over_noise(noise)))):
                 number, constant = part.as_independent(*part.free_symbols, as_Add=False)
-                for basis, value in _mean(rest, projections).items():
-                    groups[constant][basis] += number * value
+                yield _Term(constant, number, product)
+
+
+@cache
+def _total(terms: tuple[_Term, ...], projections: Projections) -> Expr:
+    """The real part of the mean of a sum."""
+    groups: dict[Any, Sum] = defaultdict(lambda: defaultdict(int))
+    for constant, number, product in terms:
+        for basis, value in _mean(product, projections).items():
+            groups[constant][basis] += number * value
     total = sp.Add(
         *(
             constant * sp.Add(*(factorised(value) * basis for basis, value in inner.items()))
@@ -118,13 +150,6 @@ def _over_noise(f: Any) -> Any:
     return sp.exp(c**2 / 2).diff(c, k).subs(c, expanded(exponent / z))
 
 
-def _mean(term: Any, projections: Projections) -> Sum:
-    """Terms that differ only in the numbers of their vectors and signals are worked out once."""
-    renamed, back = projections.in_order(sorted(_random(term), key=lambda x: _role(x, term)))
-    found = _canonical_mean(term.xreplace(renamed), projections)
-    return {basis.xreplace(back): value.xreplace(back) for basis, value in found.items()}
-
-
 def _role(x: Any, term: Any) -> tuple[Any, ...]:
     """How a variable enters a term, apart from its name."""
     factors = [factor for factor in sp.Mul.make_args(term) if factor.has(x)]
@@ -132,13 +157,11 @@ def _role(x: Any, term: Any) -> tuple[Any, ...]:
     return sorted((str(base.func), str(n) if n.is_number else "") for base, n in parts), x.name
 
 
-@cache
-def _canonical_mean(term: Any, projections: Projections) -> Sum:
+def _mean(term: Any, projections: Projections) -> Sum:
     x = tuple(each for each in projections.all if term.has(each))
     rows = [[projections.covariance(a, b) for b in x] for a in x]
     law = _Gaussian(x, sp.ImmutableMatrix(rows))
-    found = _expect(law, *_parts(term, x)) if x else {sp.S.One: term}
-    return {sp.sympify(basis): factorised(sp.sympify(value)) for basis, value in found.items()}
+    return _expect(law, *_parts(term, x)) if x else {sp.S.One: term}
 
 
 @dataclass(frozen=True)

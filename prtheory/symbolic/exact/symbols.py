@@ -46,19 +46,16 @@ class Projections:
     def all(self) -> tuple[Any, ...]:
         return (*self.p, *self.y, *self.v)
 
-    def in_order(self, first: Sequence[Any]) -> tuple[dict[Any, Any], dict[Any, Any]]:
-        """New names that number the vectors and the signals as they come in `first`.
-
-        The second mapping takes a formula of the state back from the new numbers to the old.
-        """
+    def in_order(self, first: Sequence[Any]) -> dict[Any, Any]:
+        """New names for the projections and the state, in which `first` have the first numbers."""
         vector = dict(zip(self.v, self.p, strict=True))
         ordered = list(dict.fromkeys(vector.get(x, x) for x in (*first, *self.all)))
         old = [*(x for x in ordered if x in self.p), *(x for x in ordered if x in self.y)]
         new = dict(zip(old, (*self.p, *self.y), strict=True))
         pairs = ((a, b) for a in self.p for b in new)
-        back = {self.covariance(new[a], new[b]): self.covariance(a, b) for a, b in pairs}
-        new |= {v: self.v[self.p.index(new[p])] for v, p in vector.items()}
-        return new, {key: value for key, value in back.items() if key.is_Symbol}
+        state = {self.covariance(a, b): self.covariance(new[a], new[b]) for a, b in pairs}
+        directions = {v: self.v[self.p.index(new[p])] for v, p in vector.items()}
+        return new | directions | {old: x for old, x in state.items() if old.is_Symbol}
 
     @cache  # noqa: B019  There are few spaces.
     def covariance(self, a: Any, b: Any) -> Any:

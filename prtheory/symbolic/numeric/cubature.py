@@ -49,7 +49,9 @@ def cubature(
     growth = min(max(map(_growth, integrands)), 40)
     best = np.full((3, len(integrands)), np.inf)
     budget = min(most_nodes, max(_MOST_WORK / operations, 2**16))
-    for replicates in _rules(frame.dimension, growth, budget, smooth=smooth):
+    for enough, replicates in _rules(frame.dimension, growth, budget, smooth=smooth):
+        if (best[1] <= enough * best[2]).all() and np.isfinite(best).all():
+            continue
         with np.errstate(all="ignore"):
             means = np.array([_means(function, frame, nodes) for nodes in replicates])
         require_finite(quantities, means.sum(axis=(0, 1)))
@@ -57,8 +59,6 @@ def cubature(
         spread = means[:, 0].std(axis=0, ddof=1) if len(means) > 1 else size + 1
         error = _STUDENT[len(means)] * spread / sqrt(len(means)) + 1e-11 * size
         best = np.where(error <= best[1], [value, error, size], best)
-        if (best[1] <= 1e-9 * best[2]).all():
-            break
     for quantity, (_, error, size) in zip(quantities, best.T, strict=True):
         if most_nodes > 2**18 and error > 0.03 * size + 1e-12:
             raise DoesNotExist(
@@ -102,25 +102,29 @@ def _growth(expr: Expr) -> float:
 # The rules.
 
 
-def _rules(n: int, growth: float, budget: float, *, smooth: bool) -> Iterator[Iterator[Nodes]]:
-    """The replicates of one rule after another, each with more nodes."""
-    spread = sqrt(1 + (growth + 1) / (n + 1))
-    if budget <= 2**12 and not (smooth and n <= 3):
-        yield iter([_sobol(n, 12, spread, 0)])
-        return
-    radius = sqrt(n + growth) + 6
+def _rules(
+    n: int, growth: float, budget: float, *, smooth: bool
+) -> Iterator[tuple[float, Iterator[Nodes]]]:
+    """The replicates of one rule after another, and the relative error that makes each needless."""
+    spread, radius = sqrt(1 + (growth + 1) / (n + 1)), sqrt(n + growth) + 6
     if budget <= 2**12:
-        yield iter([_lattice(n, 2**12, radius - 1.5, 0)])
+        rule, width = (_lattice, radius - 1.5) if smooth and n <= 3 else (_sobol, spread)
+        yield 0, iter([rule(n, 2**12, width, 0)])
         return
     if smooth and n <= 5:
-        for count in sorted({min(2**14, budget / 4), min(2**17, budget / 4), budget / 4}):
-            yield (_lattice(n, count, radius, seed) for seed in range(4))
-        if n <= 3:
-            return
-        budget = min(budget, 2**20)
-    yield (_sobol(n, int(np.log2(budget / 16)), spread, seed) for seed in range(16))
+        for count in sorted({min(2**15, budget / 4), min(2**18, budget / 4), budget / 4}):
+            yield 1e-9, (_lattice(n, count, radius, seed) for seed in range(4))
+    count = 2 ** int(np.log2(budget / 16))
+    yield 1e-5, (_sobol(n, count, spread, seed) for seed in range(16))
 
 
+def _kept_if_small(rule: Callable[..., Nodes]) -> Callable[..., Nodes]:
+    """The checks of a model's closed forms ask for the same nodes again and again."""
+    kept = lru_cache(maxsize=48)(rule)
+    return lambda n, count, *others: (kept if count <= 2**15 else rule)(n, count, *others)
+
+
+@_kept_if_small
 def _lattice(n: int, count: float, radius: float, seed: int) -> Nodes:
     """About `count` points of a cubic lattice in a ball, turned and shifted at random."""
     rng = np.random.default_rng(seed)
@@ -134,19 +138,12 @@ def _lattice(n: int, count: float, radius: float, seed: int) -> Nodes:
     return points, (step / sqrt(2 * pi)) ** n * np.exp(-(points**2).sum(axis=0) / 2)
 
 
-def _sobol(n: int, bits: int, spread: float, seed: int) -> Nodes:
+@_kept_if_small
+def _sobol(n: int, count: int, spread: float, seed: int) -> Nodes:
     """Scrambled points of a wider Gaussian, whose weights tame a polynomial's tails."""
-    normal = _normal_points(n, bits, seed) if bits > 14 else _kept_points(n, bits, seed)
-    weights = spread**n * np.exp((1 - spread**2) * (normal**2).sum(axis=0) / 2) / 2**bits
-    return spread * normal, weights
-
-
-def _normal_points(n: int, bits: int, seed: int) -> Array:
     from scipy.special import ndtri
     from scipy.stats.qmc import Sobol
 
-    uniform = Sobol(n, seed=seed).random_base2(bits) + 2.0**-31
-    return np.ascontiguousarray(ndtri(uniform).T)
-
-
-_kept_points = lru_cache(maxsize=64)(_normal_points)
+    normal = np.ascontiguousarray(ndtri(Sobol(n, seed=seed).random(count) + 2.0**-31).T)
+    weights = spread**n * np.exp((1 - spread**2) * (normal**2).sum(axis=0) / 2) / count
+    return spread * normal, weights
