@@ -57,6 +57,12 @@ def test_expm1():
     np.testing.assert_array_max_ulp(found, np.expm1(x), 4)
 
 
+def test_the_quicker_expm1_covers_every_draw_in_a_large_dimension():
+    x = np.geomspace(1e-30, 1, N) * np.log(2.0**-53) * 2 / (draws.LARGE - 2)
+    (found,) = in_lanes(lambda block, _: [functions.small_expm1(block[0])], x)
+    np.testing.assert_array_max_ulp(found, np.expm1(x), 4)
+
+
 @pytest.mark.parametrize(
     ("name", "oracle"), [("exp", np.exp), ("tanh", np.tanh), ("erf", np.vectorize(math.erf))]
 )
@@ -102,10 +108,10 @@ def test_gamma(shape):
     assert follows(found, stats.gamma(shape))
 
 
-@pytest.mark.parametrize("d", [2, 3, 4, 5, 6, 10**6])
+@pytest.mark.parametrize("d", [2, 3, 4, 5, 6, draws.LARGE + 5])
 def test_measurements_have_the_exact_law(d):
-    def measured(stream, d):
-        coordinates, rest = draws.measurement(stream, 5, d, d)
+    def measured(stream, size):
+        coordinates, rest = draws.measurement(stream, 5, size, size, large=d > draws.LARGE)
         return [*coordinates, rest]
 
     found = drawn(measured, 6, [d])

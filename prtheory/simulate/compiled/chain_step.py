@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from ...model import Model, StateSpace
 from ...model.factor_step import REST, factor_step
 from ..sgd import Array
 from .constants import Constants
-from .draws import WORDS, Stream, measurement, seeded
+from .draws import LARGE, WORDS, Stream, measurement, seeded
 from .functions import ARITHMETIC
 from .lanes import Block, Lanes, Variable, counting
 
@@ -34,11 +35,13 @@ class ChainStep:
     moved: Formulas
     fixed_length: bool
     noisy: bool
+    large: bool  #: whether d allows a quicker draw
     numbers: dict[str, float] = field(compare=False)
 
     size = WORDS
 
     @staticmethod
+    @lru_cache(maxsize=64)
     def of(model: Model, d: int) -> ChainStep:
         step, constants = factor_step(model, d), Constants()
         sums, moved = (
@@ -47,9 +50,9 @@ class ChainStep:
         )
         numbers = {name: pair.head for name, pair in constants.values.items()}
         numbers |= {"d": d, "batch": model.update.batch}
-        fixed_length = model.design.fixed_length
+        fixed_length, large = model.design.fixed_length, d >= LARGE + len(step.coordinates)
         return ChainStep(
-            model.space, step.coordinates, sums, moved, fixed_length, model.noisy, numbers
+            model.space, step.coordinates, sums, moved, fixed_length, model.noisy, large, numbers
         )
 
     @property
@@ -58,9 +61,9 @@ class ChainStep:
 
         A long step has enough to overlap in fewer lanes, and then compiles sooner.
         """
-        return 32 if len(self.coordinates) <= 4 else 16
+        return 32 if self.space.single else 16
 
-    @property
+    @cached_property
     def cost(self) -> float:
         operations = sum(1 for _ in walk(*(expr for _, expr in (*self.sums, *self.moved))))
         return self.numbers["batch"] * (len(self.coordinates) / 2 + operations // 100)
@@ -87,7 +90,7 @@ class ChainStep:
         """One measurement. A Gaussian one has a uniform direction too, and a length of its own."""
         parts = 2.0 if self.space.complex else 1.0
         square = d if self.fixed_length else stream.gamma(d * (parts / 2)) * (2 / parts)
-        a, rest = measurement(stream, len(self.coordinates), d * parts, square)
+        a, rest = measurement(stream, len(self.coordinates), d * parts, square, large=self.large)
         drawn = dict(zip(self.coordinates, a, strict=True)) | {REST.name: rest}
         return drawn | {"z": stream.normal()} if self.noisy else drawn
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .functions import bits_of, cos_sin, expm1, log
+from .functions import bits_of, cos_sin, expm1, log, small_expm1
 from .lanes import REAL, WORD, Block, Lanes, Variable, fma, loop, sqrt
 
 WORDS = 4  #: in the state of a generator
+LARGE = 492  #: From this n on, log U·2/(n − 2) is above −0.15 for every U that is drawn.
 
 
 def _fraction(word: Lanes) -> Lanes:
@@ -83,20 +84,22 @@ class Stream:
 
 
 def measurement(
-    stream: Stream, count: int, size: Lanes, square: Lanes
+    stream: Stream, count: int, size: Lanes, square: Lanes, *, large: bool
 ) -> tuple[list[Lanes], Lanes]:
     """`count` coordinates of a uniform vector of a size and a squared length, and that of the rest.
 
     Of n coordinates, two have the share Beta(1, (n − 2)/2), which is 1 − U^(2/(n − 2)). For n ≤ 2
-    the exponent is infinite, and they have all that is left.
+    the exponent is infinite, and they have all that is left. A `large` size is at least
+    `LARGE` + `count`.
     """
     found: list[Lanes] = []
     while len(found) < count:
         left = size - float(len(found))
         exponent = (left > 2.0).choose(2.0 / (left - 2.0), math.inf)
-        plane = -square * expm1(stream.log_uniform() * exponent)
+        logarithm = stream.log_uniform() * exponent
+        plane = -square * (small_expm1(logarithm) if large else expm1(logarithm))
         cos, sin = stream.direction()
-        if found:  # There may be just one coordinate left.
+        if found and not large:  # There may be just one coordinate left.
             alone = left < 2.0
             cos, sin = alone.choose((cos > 0.0).choose(1.0, -1.0), cos), alone.choose(0.0, sin)
         radius = sqrt(plane)

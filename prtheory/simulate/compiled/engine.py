@@ -1,8 +1,7 @@
 """The compiled loop: test the stopping rule, take a step, and again, for a table of runs."""
 
 from collections.abc import Hashable, Mapping
-from functools import lru_cache, reduce
-from operator import add
+from functools import lru_cache
 from threading import Lock
 from typing import Protocol
 
@@ -13,7 +12,7 @@ from ...model.factor import places
 from ...model.symmetry import Symmetry
 from ..sgd import Array
 from ..state import DIVERGED, State, Status, factor_from
-from .lanes import Block, Lanes, MachineCode, Variable, loop
+from .lanes import Block, Lanes, MachineCode, Variable, loop, sum_of_squares
 from .stopping import Stopping
 
 # A table has a row for each run: these two, the factor's entries, and then the step's own memory.
@@ -102,8 +101,8 @@ class Engine:
             live = np.flatnonzero(table[:, STATUS] == Status.CENSORED)
             if not live.size:
                 break
-            lanes = np.pad(live, (0, -live.size % width), mode="edge").reshape(-1, width)
-            blocks = _aligned(table[lanes].mT)
+            lanes = np.append(live, live[-1].repeat(-live.size % width)).reshape(-1, width)
+            blocks = _aligned(table.take(lanes, axis=0).mT)
             numbers[[_FIRST, _LAST]] = step, min(step + self._stride, last)
             code(blocks, numbers)
             table[lanes] = blocks.mT
@@ -142,7 +141,7 @@ def _compiled(step: Step, stopping: Stopping) -> MachineCode:
             entries, k = {name: entry.get() for name, entry in factor.items()}, clock.get()
             row = guides.part(k * float(len(stopping.guides)))
             guided = {name: row[i] for i, name in enumerate(stopping.guides)}
-            bounded = live.get() & (reduce(add, (x * x for x in entries.values())) <= DIVERGED)
+            bounded = live.get() & (sum_of_squares(entries.values()) <= DIVERGED)
             met, unmet = stopping.tested(entries | of_rule | guided | {"k": k}, bounded)
             early = k < tested_from
             met, unmet = met & ~early, unmet | (bounded & early)

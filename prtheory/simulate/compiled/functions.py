@@ -56,11 +56,16 @@ def expm1(x: Lanes) -> Lanes:
     rounded = fma(x, 1 / _LOG_2, _ROUNDER)
     y = fma(rounded - _ROUNDER, -_LOG_2, x)
     power = _two_to(rounded)
-    return fma(power, _small_expm1(y), power - 1.0)
+    return fma(power, _reduced_expm1(y), power - 1.0)
 
 
-def _small_expm1(y: Lanes) -> Lanes:
+def _reduced_expm1(y: Lanes) -> Lanes:
     return y * _series(y, lambda j: 1 / math.factorial(j + 1), (-_LOG_2 / 2, _LOG_2 / 2), 11)
+
+
+def small_expm1(x: Lanes) -> Lanes:
+    """For −0.15 ≤ x ≤ 0, in half the time of `expm1`."""
+    return x * _series(x, lambda j: 1 / math.factorial(j + 1), (-0.15, 0), 8)
 
 
 def _two_to(rounded: Lanes) -> Lanes:
@@ -83,7 +88,7 @@ def exp(x: Lanes) -> Lanes:
     y = fma(n, -_LOG_2_TAIL, fma(n, -_LOG_2_HEAD, x))
     half = fma(n, 0.5, _ROUNDER)
     other_half = n - (half - _ROUNDER) + _ROUNDER
-    return (1.0 + _small_expm1(y)) * _two_to(half) * _two_to(other_half)
+    return (1.0 + _reduced_expm1(y)) * _two_to(half) * _two_to(other_half)
 
 
 def tanh(x: Lanes) -> Lanes:

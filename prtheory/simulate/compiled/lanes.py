@@ -7,8 +7,9 @@ Python's operators on them emit instructions, so machine code is written as ordi
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from typing import Any
 
 import numba
@@ -153,6 +154,11 @@ def fma(x: Lanes, y: Lanes | float, z: Lanes | float) -> Lanes:
 def excess(x: Lanes, y: Lanes, product: Lanes) -> Lanes:
     """x·y − product, with a single rounding on every processor."""
     return x.instruction("fma", y, -product)
+
+
+def sum_of_squares(terms: Iterable[Lanes]) -> Lanes:
+    first, *others = terms
+    return reduce(lambda total, x: fma(x, x, total), others, first * first)
 
 
 def sqrt(x: Lanes) -> Lanes:

@@ -22,7 +22,7 @@ from ..sgd import Array
 from .constants import Constants
 from .draws import ENTRIES, Stream
 from .functions import ARITHMETIC
-from .lanes import Block, Lanes, Variable, counting, fma, sqrt, when
+from .lanes import Block, Lanes, Variable, counting, fma, sqrt, sum_of_squares, when
 from .vectors import MASK, OVERLAP, Layout, Number, random_frames
 
 MAX_COORDINATES = 10**6  #: d times the number of vectors
@@ -262,4 +262,4 @@ def _real_product(a: Number, b: Number) -> Lanes:
 
 
 def _modulus(a: Number) -> Lanes:
-    return sqrt(_real_product(a, a))
+    return sqrt(sum_of_squares(a))
