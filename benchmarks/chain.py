@@ -1,7 +1,8 @@
 """The compiled chain against NumPy, on two workers, and in a million dimensions.
 
-Run `python benchmarks/chain.py` on a quiet machine with at least two cores. The exit status is 1 if
-a target is missed.
+Run `python benchmarks/chain.py` on a quiet machine with at least two cores. Given the Python of
+another release as its argument, it times the paper's chain in both. The exit status is 1 if a
+target is missed.
 """
 
 import platform
@@ -21,6 +22,24 @@ from prtheory.simulate.state import State
 
 D, REPEATS = 1000, 5
 rng = np.random.default_rng(0)
+SENSING = Model.from_loss("(p1^2 + p2^2 - y1^2 - y2^2)^2/4", eta="1/20")
+PAPER_CHAIN = """
+import time
+from prtheory.simulate.chain import simulate
+
+def once():
+    begun = time.process_time()
+    steps = simulate(d=1000, runs=2048, jobs=1).steps.sum()
+    return (time.process_time() - begun) / steps * 1e9
+
+print(min(once() for _ in range(8)))
+"""
+
+
+def committee(size):
+    """As many erf units as signals."""
+    units = (f"erf(p{i}/sqrt(2)) - erf(y{i}/sqrt(2))" for i in range(1, size + 1))
+    return Model.from_loss(f"({' + '.join(units)})^2/2", eta=f"1/{size}")
 
 
 def compiled(model=AMPLITUDE, runs=2048, d=D, jobs=1, until=0.2):
@@ -35,11 +54,18 @@ def numpy_chain(batch):
     return batch * steps
 
 
-def numpy_sgd(batch):
-    signal, x, steps = np.eye(1, D)[0], np.tile(np.eye(2, D)[1], (batch, 1)), 2**12 // batch
+def numpy_sgd(batch, model=AMPLITUDE):
+    x, signal = sgd.vectors_at(model, State.of(model.space, {}).factor, D, rng)
+    x, steps = np.stack([x] * batch), 2**12 // batch
     for _ in range(steps):
-        x = sgd.step(AMPLITUDE, x, AMPLITUDE.design.sample(rng, batch, D), signal)
+        x = sgd.step(model, x, model.design.sample(rng, batch, D), signal)
     return batch * steps
+
+
+def paper_chain(python):
+    """The least time a step, in a process of that Python's."""
+    command = [python, "-I", "-c", PAPER_CHAIN]
+    return float(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
 def nanoseconds(tasks, clock):
@@ -54,66 +80,88 @@ def nanoseconds(tasks, clock):
 
 
 def report(name, figure, target="", met=True):
-    print(f"{name:<48}{figure:>12}   {target:<20}{('met' if met else 'MISSED') * bool(target)}")
+    verdict = "met" if met else "MISSED"
+    print(f"{name:<48}{figure:>12}   {target:<20}{verdict if target else ''}")
     return met
 
 
-def main():
-    print(f"{platform.platform()}, Python {platform.python_version()}, NumPy {np.__version__}")
-    # First, while this process is small: a child's peak memory starts from its parent's.
+def compiling(name, model):
+    begun = time.process_time()
+    simulate(model, d=D, runs=1, max_steps=1, jobs=1)
+    seconds = time.process_time() - begun
+    return report(f"Compiling {name}", f"{seconds:.2f} s", "under 5 s", seconds < 5)
+
+
+def in_a_million_dimensions():
     begun = time.perf_counter()
     command = ["-m", "prtheory", "simulate", "--dim", "1000000", "--runs", "100", "--json"]
     subprocess.run([sys.executable, *command], check=True, stdout=subprocess.DEVNULL)
     seconds = time.perf_counter() - begun
     peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    megabytes = peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
+    size = peak / 1e6 if sys.platform == "darwin" else peak * 1024 / 1e6
+    return [
+        report("100 runs at d = 1e6: time", f"{seconds:.1f} s", "under 60 s", seconds < 60),
+        report("100 runs at d = 1e6: memory", f"{size:.0f} MB", "under 500 MB", size < 500),
+    ]
 
-    others = {
+
+def steps_of_each_model():
+    models = {
         "Gaussian design": AMPLITUDE.at(design="gaussian"),
         "noisy-amplitude": Model.named("noisy-amplitude").at(sigma=0.3),
         "erf": Model.named("erf"),
+        "complex": AMPLITUDE.with_options(complex=True),
+        "a batch of 8": AMPLITUDE.with_options(batch=8),
+        "two on two": SENSING,
+        **{f"{size} erf units on {size}": committee(size) for size in (2, 4, 6)},
     }
-    for name, model in {"first": AMPLITUDE, "next": others["erf"]}.items():
-        begun = time.process_time()
-        simulate(model, d=2, runs=1, jobs=1)
-        report(f"Compiling the {name} kernel", f"{time.process_time() - begun:.2f} s")
-
-    tasks = {("compiled", 0): compiled}
-    tasks |= {("chain", n): partial(numpy_chain, n) for n in (1024, 4096, 16384, 65536)}
-    tasks |= {("sgd", n): partial(numpy_sgd, n) for n in (16, 64, 256)}
-    tasks |= {(name, 0): partial(compiled, model, 256) for name, model in others.items()}
-    spelled = "Ψ spelled out in the rule"
-    tasks[spelled, 0] = partial(compiled, until="r2 - 2*abs(s) + 1 <= 0.2")
+    tasks = {("amplitude", 0): compiled}
+    tasks["Ψ spelled out in the rule", 0] = partial(compiled, until="r2 - 2*abs(s) + 1 <= 0.2")
+    tasks |= {(name, 0): partial(compiled, model, 256) for name, model in models.items()}
+    tasks |= {("NumPy chain", n): partial(numpy_chain, n) for n in (1024, 4096, 16384, 65536)}
+    for n in (16, 64, 256):
+        tasks["NumPy SGD", n] = partial(numpy_sgd, n)
+        tasks["NumPy SGD, two on two", n] = partial(numpy_sgd, n, SENSING)
     with threadpool_limits(1):
         times = nanoseconds(tasks, time.process_time)
     cost = {kind: min(t for (k, _), t in times.items() if k == kind) for kind, _ in times}
-    report("Compiled chain, a step", f"{cost['compiled']:.2f} ns")
-    for name in (spelled, *others):
-        report(f"  {name}", f"{cost[name]:.1f} ns")
-    report("NumPy chain at its best batch size, a step", f"{cost['chain']:.1f} ns")
-    report(f"NumPy SGD at d = {D} and its best batch size", f"{cost['sgd']:,.0f} ns")
+    for name, each in cost.items():
+        report(f"A step: {name}", f"{each:,.1f} ns")
 
+    chain, literal = cost["NumPy chain"] / cost["amplitude"], cost["NumPy SGD"] / cost["amplitude"]
+    several = cost["NumPy SGD, two on two"] / cost["two on two"]
+    complex_ = cost["complex"] / cost["amplitude"]
+    return [
+        report("Against the NumPy chain", f"{chain:.1f}x", "at least 6, aim 15", chain >= 6),
+        report("Against NumPy SGD", f"{literal:,.0f}x", "at least 1,000", literal >= 1000),
+        report("Two on two against NumPy SGD", f"{several:,.0f}x", "at least 100", several >= 100),
+        report("A complex step in real ones", f"{complex_:.2f}", "at most 4", complex_ <= 4),
+    ]
+
+
+def on_two_workers():
     shared = {jobs: partial(compiled, runs=4096, d=10_000, jobs=jobs) for jobs in (1, 2)}
     wall = nanoseconds(shared, time.perf_counter)
-    chain, literal, gain = (
-        cost["chain"] / cost["compiled"],
-        cost["sgd"] / cost["compiled"],
-        wall[1] / wall[2],
+    gain = wall[1] / wall[2]
+    return report("Two workers against one", f"{gain:.2f}x", "at least 1.7", gain >= 1.7)
+
+
+def against_release(python):
+    times = [(paper_chain(sys.executable), paper_chain(python)) for _ in range(REPEATS)]
+    ours, theirs = np.min(times, axis=0)
+    return report(
+        "A step in those of the release", f"{ours / theirs:.2f}", "at most 1", ours <= theirs
     )
-    return all(
-        [
-            report("Against the NumPy chain", f"{chain:.1f}x", "at least 6, aim 15", chain >= 6),
-            report("Against NumPy SGD", f"{literal:,.0f}x", "at least 1,000", literal >= 1000),
-            report("Two workers against one", f"{gain:.2f}x", "at least 1.7", gain >= 1.7),
-            report("100 runs at d = 1e6: time", f"{seconds:.1f} s", "under 60 s", seconds < 60),
-            report(
-                "100 runs at d = 1e6: memory",
-                f"{megabytes:.0f} MB",
-                "under 500 MB",
-                megabytes < 500,
-            ),
-        ]
-    )
+
+
+def main():
+    print(f"{platform.platform()}, Python {platform.python_version()}, NumPy {np.__version__}")
+    # First, while this process is small: a child's peak memory starts from its parent's.
+    met = in_a_million_dimensions()
+    met.append(compiling("the first model", AMPLITUDE))
+    met += [compiling(f"{size} erf units on {size}", committee(size)) for size in (4, 6)]
+    met += [*steps_of_each_model(), on_two_workers(), *map(against_release, sys.argv[1:])]
+    return all(met)
 
 
 if __name__ == "__main__":

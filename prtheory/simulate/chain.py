@@ -22,6 +22,7 @@ from .rule import Until, read_rule, whole_part
 from .sgd import Array
 from .starts import AnyStart, starts_of
 from .state import State
+from .twins import with_twins_tied
 
 MAX_DIMENSION, MAX_RUNS, MAX_STEPS, MAX_PATHS = 10**12, 10**6, 10**15, 1000
 
@@ -59,8 +60,10 @@ def simulate(
         seed = np.random.SeedSequence(_whole("seed", seed, 0, math.inf))
     model = as_model(model)
     _require_numbers(model, d)
-    step = ChainStep.of(model, d) if model.design.invariant else SgdStep.of(model, d)
-    starts = replace(starts_of(start, model.space, d, runs, seed), symmetry=symmetry_of(model))
+    starts = starts_of(start, model.space, d, runs, seed)
+    tied = with_twins_tied(model, starts)
+    step = ChainStep.of(tied, d) if model.design.invariant else SgdStep.of(tied, d)
+    starts = replace(starts, symmetry=symmetry_of(model))
     guides = {plain_name(name): guide for name, guide in (guides or {}).items()}
     rule = read_rule(until, model.space, d, guides)
     stopping = Stopping.of(rule, model.space, starts.symmetry, d, guides)

@@ -12,6 +12,7 @@ from ..model import Model
 from ..model.factor_step import REST, factor_step
 from .sgd import Array
 from .state import State, factor_from
+from .twins import with_twins_tied
 
 
 def draw(
@@ -29,6 +30,7 @@ def draw(
 
 def step(model: Model, state: State, d: int, rng: np.random.Generator) -> State:
     """One step of each run. For many runs from one state, give `state.repeated(runs)`."""
+    model = with_twins_tied(model, state)
     formulas, (gather, move) = factor_step(model, d), _functions(model, d)
     known = state.in_dimension(d).entries | dict.fromkeys(formulas.sums, 0.0)
     with np.errstate(all="ignore"):

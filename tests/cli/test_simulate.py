@@ -99,3 +99,16 @@ def test_a_terminal_sees_progress_and_ctrl_c_stops_an_endless_run():
         finally:
             process.kill()
             os.close(reader)
+
+
+def test_several_vectors_start_by_name_or_at_random():
+    model = ["--loss", "(p1^2 + p2^2 - y1^2 - y2^2)^2/4", "--at", "eta=1/10", "--dim", 100]
+    named = run(*model, "--start", "q22=4,s12=1/sqrt(d)", "--until", "k >= 0", "--json")
+    final = json.loads(named.stdout)["final"]
+    assert (final["q11"], final["q22"], final["s12"]) == pytest.approx((1, 4, 0.1))
+    assert run(*model, "--start", "random", "--runs", 4).stdout.startswith("4 of 4 runs reached")
+
+
+def test_the_summary_says_when_it_ran_literal_sgd():
+    assert "literal SGD" in run("--design", "rademacher", "--dim", 20, "--runs", 2).stdout
+    assert "literal SGD" not in run("--dim", 20, "--runs", 2).stdout

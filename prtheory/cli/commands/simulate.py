@@ -116,6 +116,8 @@ def _start(texts: list[str] | None, space: StateSpace) -> "AnyStart":
         return None
     if [text.strip().lower() for text in texts] == ["random"]:
         return "random"
+    if not all("=" in text for text in texts):
+        raise InputError("--start is either `random`, or values by name, as in r2=1,s=1/sqrt(d).")
     return options.assignments(texts, in_d=[*space.variables, *space.meanings])
 
 
