@@ -8,25 +8,14 @@ from functools import cache, reduce
 from itertools import combinations, combinations_with_replacement
 from operator import add
 
-from ..formula import Expr, formula, maximum, minimum, sqrt, var
+from ..formula import Expr, formula, maximum, minimum, sqrt
 from ..formula.tree import folded
+from .factor import rows_of
 from .space import StateSpace
 
 ZERO, ONE = formula(0), formula(1)
 Row = tuple[Expr, ...]
 Matrix = tuple[Row, ...]
-
-
-def factor_of(space: StateSpace) -> Matrix:
-    """The coordinates of each vector: sᵢⱼ along the signals, and then tᵢₖ across them."""
-    vectors, signals = range(1, space.vectors + 1), range(1, space.signals + 1)
-    return tuple(
-        (
-            *(var(f"s{i}{j}") for j in signals),
-            *(var(f"t{i}{k}") if k <= i else ZERO for k in vectors),
-        )
-        for i in vectors
-    )
 
 
 def to_points(space: StateSpace, points: Iterable[Matrix]) -> Expr:
@@ -35,7 +24,7 @@ def to_points(space: StateSpace, points: Iterable[Matrix]) -> Expr:
     It takes a row for one vector after another. Choices that leave the same rows open share what
     follows, so K! permutations cost K·2ᴷ⁻¹ terms.
     """
-    overlaps = [row[: space.signals] for row in factor_of(space)]
+    overlaps = [row[: space.signals] for row in rows_of(space)]
 
     @cache
     def nearest(rests: frozenset[Matrix]) -> Expr:
@@ -79,7 +68,7 @@ def to_frames(space: StateSpace, square: Expr) -> Expr:
     It is Σ(σ − √square)² over the singular values of s, and the part across. With more than two
     signals that has no closed form, and this agrees with it to first order near those vectors.
     """
-    columns = list(zip(*factor_of(space), strict=True))[: space.signals]
+    columns = list(zip(*rows_of(space), strict=True))[: space.signals]
     length = square if square is ONE else sqrt(square)
     if space.signals == 1:
         return (sqrt(_squares(columns[0])) - length) ** 2 + _across(space)
@@ -137,11 +126,11 @@ def _columns_with_signals(space: StateSpace) -> list[Row]:
     """One coordinate of all the vectors and signals, for each coordinate."""
     places = range(space.signals + space.vectors)
     signals = [[ONE if j == k else ZERO for k in places] for j in range(space.signals)]
-    return list(zip(*factor_of(space), *signals, strict=True))
+    return list(zip(*rows_of(space), *signals, strict=True))
 
 
 def _across(space: StateSpace) -> Expr:
-    return _squares(t for row in factor_of(space) for t in row[space.signals :])
+    return _squares(t for row in rows_of(space) for t in row[space.signals :])
 
 
 def _dot(u: Sequence[Expr], v: Sequence[Expr]) -> Expr:

@@ -17,7 +17,7 @@ _TINY = formula(Fraction(1, 10**300))  # A sum of squares below this may have un
 
 
 @cache
-def rows_of(space: StateSpace) -> tuple[Row, ...]:
+def rows_of(space: StateSpace) -> tuple[tuple[Expr, ...], ...]:
     """The entries as variables, with 0 above the diagonal of t. A single pair has (s, t)."""
     if space.single:
         return ((var("s"), var("t")),)

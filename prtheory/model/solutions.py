@@ -18,6 +18,7 @@ from ..formula import Expr, derivative, evaluate, formula, sqrt
 from ..formula.tree import meant
 from . import distances
 from .distances import ONE, ZERO, Matrix
+from .factor import rows_of
 from .fits import Array, Fits
 from .space import StateSpace
 
@@ -42,7 +43,7 @@ def solutions_of(fits: Fits) -> Solutions | None:
 
 def _error_at(space: StateSpace, error: Expr, vectors: Array) -> Array:
     entries = dict.fromkeys(error.variables, np.zeros(len(vectors)))
-    for i, row in enumerate(distances.factor_of(space)):
+    for i, row in enumerate(rows_of(space)):
         entries |= {x.name: vectors[:, i, j] for j, x in enumerate(row[: space.signals + 1])}
     values: Array = evaluate(error, **entries)
     return values
