@@ -42,9 +42,14 @@ def places(space: StateSpace) -> dict[str, tuple[int, int]]:
     }
 
 
-@cache
 def definitions(space: StateSpace) -> dict[str, Expr]:
     """Each name that a formula of the state may use, in terms of the entries."""
+    return _definitions(space, space.numbered)
+
+
+@cache
+def _definitions(space: StateSpace, numbered: bool) -> dict[str, Expr]:
+    """`numbered` is for the cache, as spaces that differ only in that are equal."""
     rows = dict(zip(space.p, rows_of(space), strict=True))
     found = {
         entry.name: dot(rows[entry.a], rows[entry.b]) if entry.b in rows else var(entry.name)

@@ -80,7 +80,7 @@ def simulate(
         ended = run_all(engine, starts, seed, max_steps, pool, progress)
     steps, status = ended[:, STEPS].astype(np.int64), ended[:, STATUS].astype(np.int8)
     kept = replayed(engine, starts[:paths], seed, int(steps[:paths].max())) if paths else ()
-    final = engine.state_of(ended, starts.symmetry)
+    final = engine.state_of(ended, starts)
     return Runs(model, d, rule, max_steps, steps, status, final, kept)
 
 

@@ -78,7 +78,7 @@ def replayed(
             frames.append(table[:, : engine.head].copy())
         for run in np.swapaxes(frames, 0, 1):
             steps, new = np.unique(run[:, STEPS], return_index=True)
-            found.append(Path(steps, engine.state_of(run[new], starts.symmetry)))
+            found.append(Path(steps, engine.state_of(run[new], starts)))
     return tuple(found)
 
 

@@ -128,8 +128,12 @@ class State:
     @property
     def values(self) -> dict[str, Any]:
         """The state by the names that a formula may use."""
+        formulas = definitions(self.space)
+        if self.symmetry.error is not None:
+            formulas = formulas | {"Psi": self.symmetry.error}
         with np.errstate(all="ignore"):
-            return _values(self.space, self.symmetry)(self.entries)
+            found = _function(tuple(formulas.values()))(self.entries)
+        return {name: x[()] for name, x in zip(formulas, found, strict=True)}
 
     def evaluate(self, expr: Expr | str, **others: Any) -> Any:
         """A formula in the names of `values`, which does not cancel near a solution."""
@@ -206,12 +210,8 @@ def error_of(symmetry: Symmetry) -> Expr:
 
 
 @lru_cache(maxsize=64)
-def _values(space: StateSpace, symmetry: Symmetry) -> Callable[[Mapping[str, Any]], dict[str, Any]]:
-    formulas = definitions(space) | ({} if symmetry.error is None else {"Psi": symmetry.error})
-    function = functions_of(list(formulas.values()), numpy_arithmetic())
-    return lambda entries: {
-        name: x[()] for name, x in zip(formulas, function(entries), strict=True)
-    }
+def _function(formulas: tuple[Expr, ...]) -> Callable[[Mapping[str, Any]], list[Any]]:
+    return functions_of(formulas, numpy_arithmetic())
 
 
 @lru_cache(maxsize=64)

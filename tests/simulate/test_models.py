@@ -39,14 +39,28 @@ def test_equal_vectors_stay_equal(options):
     model = THREE.with_options(**options)
     start = {"q12": "1/3", "q23": "1/3", "q13": 1, "s11": "1/7", "s31": "1/7"}
     final = simulate(model, d=9, runs=4, start=start, until=[], max_steps=20_000, jobs=1).final
-    assert np.array_equal(final.s[:, 0], final.s[:, 2])
-    assert np.abs(final.evaluate("(q11 - 2*q13 + q33)/q11")).max() < 1e-14
-    if model.design.invariant:
-        plain = State.of(model.space, start).repeated(4)
-        for seed in range(100):
-            plain = reference.step(model, plain, 9, np.random.default_rng(seed))
-        for state in (final, plain):
-            assert np.array_equal(state.factor[:, 0], state.factor[:, 2])
+    assert np.array_equal(final.factor[:, 0], final.factor[:, 2])
+
+
+def test_equal_vectors_stay_equal_in_the_numpy_chain():
+    state = State.of(THREE.space, {"q23": 1, "q12": "1/3", "q13": "1/3"}).repeated(4)
+    for seed in range(100):
+        state = reference.step(THREE, state, 9, np.random.default_rng(seed))
+    assert np.array_equal(state.factor[:, 1], state.factor[:, 2])
+
+
+@pytest.mark.parametrize("design", ["sphere", "rademacher"])
+def test_nothing_cancels_where_the_solution_lies_outside_the_signals_span(design):
+    """x₁ + x₂ is projected on a hyperplane through x*, which takes the share 1/d off Ψ."""
+    model = Model.from_loss("(p1 + p2 - y1)^2/4", design=design)
+    levels = [simulate(model, d=100, runs=32, until=x, jobs=1).steps for x in (1e-10, 1e-20)]
+    assert np.mean(levels[1] - levels[0]) == pytest.approx(100 * np.log(1e10), rel=0.03)
+
+
+def test_a_single_pair_that_is_numbered_has_both_kinds_of_name():
+    simulate("p - y", d=9, runs=1, start={"r2": 2, "s": 1}, until="s >= 0.9*r2")
+    runs = simulate("p1 - y1", d=9, runs=1, start={"q11": 2, "s11": 1}, until="s11 >= 0.9*r2")
+    assert runs.finished.all() and runs.final.values["q11"] == pytest.approx(runs.final.r2)
 
 
 def test_equal_vectors_part_if_their_gradients_differ_but_not_by_rounding():

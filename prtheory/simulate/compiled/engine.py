@@ -9,7 +9,6 @@ import numpy as np
 
 from ...model import StateSpace
 from ...model.factor import places
-from ...model.symmetry import Symmetry
 from ..sgd import Array
 from ..state import DIVERGED, State, Status, factor_from
 from .lanes import Block, Lanes, MachineCode, Variable, loop, sum_of_squares
@@ -87,10 +86,11 @@ class Engine:
         table[:, self.head :] = self.step.memory(starts.factor, runs, seed)
         return table
 
-    def state_of(self, table: Array, symmetry: Symmetry) -> State:
-        space = self.step.space
+    def state_of(self, table: Array, starts: State) -> State:
+        """Where runs stand, in the space and with the error of their starts."""
+        space = starts.space
         entries = {name: table[:, column] for column, name in enumerate(places(space), _ENTRIES)}
-        return State(space, factor_from(space, entries), symmetry)
+        return State(space, factor_from(space, entries), starts.symmetry)
 
     def advance(self, table: Array, first: int, last: int) -> Array:
         """The table after step `last`, if those of its runs that go on stand at step `first`."""

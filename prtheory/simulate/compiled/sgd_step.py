@@ -6,10 +6,8 @@ It is for designs whose overlaps are no Markov chain, and knows nothing of the c
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import add
 
 import numpy as np
 
@@ -17,13 +15,15 @@ from ...errors import InputError
 from ...formula import Expr, evaluate, var
 from ...formula.numeric import functions_of
 from ...model import Design, Model, StateSpace
-from ...model.factor import cholesky, places, rows_of
+from ...model.factor import cholesky, places
 from ..sgd import Array
 from .constants import Constants
 from .draws import ENTRIES, Stream
 from .functions import ARITHMETIC
-from .lanes import Block, Lanes, Variable, counting, fma, sqrt, sum_of_squares, when
-from .vectors import MASK, OVERLAP, Layout, Number, random_frames
+from .lanes import Block, Lanes, Variable, counting, fma, when
+from .meter import Meter, across_name
+from .numbers import Number, Total, modulus, plus, plus_product, scaled
+from .vectors import MASK, OVERLAP, Layout, random_frames
 
 MAX_COORDINATES = 10**6  #: d times the number of vectors
 MAX_ENTRIES = 10**9  #: d times the batch, which is what one step draws
@@ -47,7 +47,7 @@ class SgdStep:
         _require_size(model, d)
         update, constants = model.in_dimension(d).update, Constants()
         layout = Layout(model.space, batched=update.batch > 1)
-        t = cholesky([[var(f"across #{i},{k}") for k in layout.x] for i in layout.x])
+        t = cholesky([[var(across_name(i, k)) for k in layout.x] for i in layout.x])
         triangle = tuple(constants.hoisted(row) for row in t)
         gradients = constants.hoisted(model.rules)
         numbers = {name: pair.head for name, pair in constants.values.items()}
@@ -88,22 +88,6 @@ def _require_size(model: Model, d: int) -> None:
     )
 
 
-class _Total:
-    """A sum of products over all the coordinates."""
-
-    def __init__(self, memory: Block, parts: int) -> None:
-        self._parts = [Variable(memory.filled(0.0)) for _ in range(parts)]
-
-    def add(self, a: Number, b: Number) -> None:
-        """Add conj(a)·b."""
-        sums = _plus_product([part.get() for part in self._parts], _conjugate(a), b)
-        for part, new in zip(self._parts, sums, strict=True):
-            part.set(new)
-
-    def get(self) -> Number:
-        return [part.get().total() for part in self._parts]
-
-
 class _Emitter:
     """Writes the instructions of one step."""
 
@@ -114,39 +98,24 @@ class _Emitter:
 
     def step(self) -> dict[str, Lanes]:
         layout, known = self.layout, self.known
-        pushes, inward = self._batch() if layout.batched else self._measurement()
+        pushes, shrinks = self._batch() if layout.batched else self._measurement()
         self.stream.save()
-        shrinks = inward if self.space.spherical else [known["eta"] * known["decay"] / known["d"]]
-        before = self._overlaps()
-        along = [[self._total() for _ in layout.signals] for _ in layout.x]
-        across = [[self._total() for _ in range(i + 1)] for i in layout.x]
-
+        if not self.space.spherical:
+            shrinks = [known["eta"] * known["decay"] / known["d"]] * self.space.vectors
+        meter = Meter(layout, self.memory, known)
         with layout.each_chunk(self.memory, known["chunks"]) as chunk:
-            signals, rests = [chunk.read(j) for j in layout.signals], []
             for i in layout.x:
                 x = chunk.read(i)
                 if self.space.spherical or self.sgd.decays:
-                    shrink = shrinks[i if self.space.spherical else 0]
-                    x = [fma(-shrink, part, part) for part in x]
+                    x = [fma(-shrinks[i], part, part) for part in x]
                 if layout.batched:
-                    x = _plus(x, chunk.read(layout.sums[i]))
+                    x = plus(x, chunk.read(layout.sums[i]))
                     chunk.write(layout.sums[i], self.zero)
                 else:
-                    x = _plus_product(x, pushes[i], chunk.read(layout.a))
+                    x = plus_product(x, pushes[i], chunk.read(layout.a))
                 chunk.write(i, x)
-
-                # The state is measured on what the old overlaps leave of x, which does not cancel.
-                for overlap, signal in zip(before[i], signals, strict=True):
-                    x = _plus_product(x, [-part for part in overlap], signal)
-                rests.append(x)
-                for total, signal in zip(along[i], signals, strict=True):
-                    total.add(signal, x)
-                for total, other in zip(across[i], rests, strict=True):
-                    total.add(other, x)
-
-        changes = [[total.get() for total in row] for row in along]
-        overlaps = [list(map(_plus, *pair)) for pair in zip(before, changes, strict=True)]
-        return self._entries(overlaps, self._triangle(across, changes))
+            meter.add(chunk)
+        return self._entries(*meter.reading(self.sgd.triangle))
 
     def _batch(self) -> tuple[list[Number], list[Lanes]]:
         """Add up the moves of a batch in memory. Their parts along the vectors are returned."""
@@ -157,14 +126,14 @@ class _Emitter:
                 total.set(total.get() + part)
             with layout.each_chunk(self.memory, self.known["chunks"]) as chunk:
                 for place, push in zip(layout.sums, pushes, strict=True):
-                    chunk.write(place, _plus_product(chunk.read(place), push, chunk.read(layout.a)))
+                    chunk.write(place, plus_product(chunk.read(place), push, chunk.read(layout.a)))
         return [], [total.get() for total in inward]
 
     def _measurement(self) -> tuple[list[Number], list[Lanes]]:
         """Draw a. Each xᵢ is to move by a push times a: the pushes, and Re⟨xᵢ, push·a⟩."""
         known, fields = dict(self.known), self._draw_and_project()
         for name, number in zip(self.space.fields, fields, strict=True):
-            known[name.name] = _modulus(number) if self.space.complex else number[0]
+            known[name.name] = modulus(number) if self.space.complex else number[0]
         if any("z" in g.variables for g in self.sgd.gradients):
             known["z"] = self.stream.normal().total() / math.sqrt(self.layout.lanes)
         rate = -known["eta"] / (known["d"] * known["batch"])
@@ -180,7 +149,7 @@ class _Emitter:
     def _draw_and_project(self) -> list[Number]:
         """Put a new a in memory, and return each aᴴxᵢ and aᴴx*ⱼ."""
         layout, law, chunks = self.layout, ENTRIES[self.sgd.design.name], self.known["chunks"]
-        totals = [self._total() for _ in range(layout.a)]
+        totals = [Total(self.memory, layout.parts) for _ in range(layout.a)]
         words = [Variable(self.memory.filled(0.0).whole()) for _ in range(layout.parts)]
         with counting(chunks) as index:
             with when((index & (law.per_word - 1)).is_zero()):
@@ -197,69 +166,19 @@ class _Emitter:
         last.write(layout.a, [part * self.memory[MASK] for part in last.read(layout.a)])
         return [total.get() for total in totals]
 
-    def _overlaps(self) -> list[list[Number]]:
-        """Each x*ⱼᴴxᵢ. The factor has them, but for the phase of a complex one."""
-        if self.space.complex:
-            stored = self.memory.part(OVERLAP, 1)
-            return [[[stored[0], stored[1]]]]
-        rows = (row[: self.space.signals] for row in rows_of(self.space))
-        return [[[self.known[entry.name]] for entry in row] for row in rows]
-
-    def _triangle(
-        self, across: Sequence[Sequence[_Total]], changes: Sequence[Sequence[Number]]
-    ) -> list[list[Lanes]]:
-        """The new t, from inner products that still hold the changes of the overlaps."""
-        known = dict(self.known)
-        for i, row in enumerate(across):
-            for k, total in enumerate(row):
-                extra = reduce(add, map(_real_product, changes[i], changes[k]))
-                known[f"across #{i},{k}"] = total.get()[0] - extra
-        return [functions_of(row, ARITHMETIC)(known) for row in self.sgd.triangle]
-
     def _entries(self, s: list[list[Number]], t: list[list[Lanes]]) -> dict[str, Lanes]:
         """The new factor. On the sphere it is first scaled back, along with the vectors."""
         if self.space.spherical:
             numbers = [[*(part for x in s[i] for part in x), *t[i]] for i in self.layout.x]
-            scales = [1.0 / _modulus(row) for row in numbers]
+            scales = [1.0 / modulus(row) for row in numbers]
             with self.layout.each_chunk(self.memory, self.known["chunks"]) as chunk:
                 for i, scale in enumerate(scales):
-                    chunk.write(i, _scaled(chunk.read(i), scale))
-            s = [[_scaled(x, scale) for x in row] for row, scale in zip(s, scales, strict=True)]
-            t = list(map(_scaled, t, scales))
+                    chunk.write(i, scaled(chunk.read(i), scale))
+            s = [[scaled(x, scale) for x in row] for row, scale in zip(s, scales, strict=True)]
+            t = list(map(scaled, t, scales))
         if self.space.complex:
             stored = self.memory.part(OVERLAP, 1)
             stored[0], stored[1] = s[0][0]
-            return {"s": _modulus(s[0][0]), "t": t[0][0]}
+            return {"s": modulus(s[0][0]), "t": t[0][0]}
         rows = [[*(real for (real,) in s[i]), *t[i]] for i in self.layout.x]
         return {name: rows[i][j] for name, (i, j) in places(self.space).items()}
-
-    def _total(self) -> _Total:
-        return _Total(self.memory, self.layout.parts)
-
-
-def _plus(a: Number, b: Number) -> Number:
-    return [x + y for x, y in zip(a, b, strict=True)]
-
-
-def _scaled(a: Number, by: Lanes) -> list[Lanes]:
-    return [by * part for part in a]
-
-
-def _conjugate(a: Number) -> Number:
-    return [a[0], *(-part for part in a[1:])]
-
-
-def _plus_product(c: Number, a: Number, b: Number) -> Number:
-    """c + a·b."""
-    if len(c) == 1:
-        return [fma(a[0], b[0], c[0])]
-    return [fma(a[0], b[0], fma(-a[1], b[1], c[0])), fma(a[0], b[1], fma(a[1], b[0], c[1]))]
-
-
-def _real_product(a: Number, b: Number) -> Lanes:
-    """Re(conj(a)·b)."""
-    return reduce(add, (x * y for x, y in zip(a, b, strict=True)))
-
-
-def _modulus(a: Number) -> Lanes:
-    return sqrt(sum_of_squares(a))

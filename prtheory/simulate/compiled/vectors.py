@@ -1,7 +1,7 @@
 """The d-vectors of a run of literal SGD: where they start, and how they lie in its memory."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,8 +12,7 @@ from ...model import StateSpace
 from ..sgd import Array, Vectors
 from .draws import WORDS, seeded
 from .lanes import Block, Lanes, counting
-
-Number = Sequence[Lanes]  #: the real part, and if it is complex the imaginary part
+from .numbers import Number
 
 # A run's memory has rows of `Layout.lanes` numbers. After its generators come a row with 1 for each
 # true coordinate of the last chunk, a row for a complex overlap's two parts, and the chunks.
