@@ -1,4 +1,7 @@
-"""The drift of each model of the catalogue, in a fresh process, beside `sympy.integrate`."""
+"""The drift of each model of the catalogue beside `sympy.integrate`, and of larger models.
+
+Each runs in a fresh process, and is timed by the processor.
+"""
 
 import multiprocessing
 import sys
@@ -12,52 +15,71 @@ from prtheory.model import CATALOGUE
 from prtheory.symbolic import derive
 from prtheory.symbolic.summary import summarise
 
-TARGET, LIMIT = 5, 20
+TARGET, LARGER_TARGET, LIMIT = 5, 10, 20
 
 
-def engine(name):
-    """The drift and the second moments with a symbolic step, each checked against quadrature."""
-    found = summarise(derive(Model.named(name, design="gaussian", eta="eta")))
-    return found.moments[1, 0].form and found.moments[0, 1].form
+def committee(unit, n):
+    students, teachers = ([unit.replace("#", f"{x}{i + 1}") for i in range(n)] for x in "py")
+    loss = f"({' + '.join(students)} - {' - '.join(teachers)})^2/2"
+    return Model.from_loss(loss, design="limit", eta="eta")
 
 
-def integrate(name):
+LARGER = {
+    "complex amplitude": Model.named("amplitude", complex=True, eta="eta"),
+    "batches of 4": Model.named("amplitude", batch=4, design="limit", eta="eta"),
+    "sensing, 2 on 2": committee("#^2", 2),
+    "sensing, 4 on 4": committee("#^2", 4),
+    "erf, 2 on 2": committee("erf(#/sqrt(2))", 2),
+    "erf, 4 on 4": committee("erf(#/sqrt(2))", 4),
+}
+
+
+def engine(model):
+    """What `prtheory derive` does with a symbolic step, with the check of each closed form."""
+    return not summarise(derive(model)).to_data()["numerical"]
+
+
+def integrate(model):
     """β̄ alone, as a Gaussian integral."""
     p, y, z, v, s = sp.symbols("p y z v s", real=True)
-    beta = -(to_sympy(Model.named(name).gradient) * y).subs(
-        p, s * y + sp.Symbol("t", positive=True) * v
-    )
+    beta = -(to_sympy(model.gradient) * y).subs(p, s * y + sp.Symbol("t", positive=True) * v)
     for x in (z, v, y):
         beta = sp.integrate(beta * sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi), (x, -sp.oo, sp.oo))
     return not beta.has(sp.Integral)
 
 
-def timed(method, name):
-    begun = time.perf_counter()
-    return bool(method(name)), time.perf_counter() - begun
+def timed(method, model):
+    begun = time.process_time()
+    return method(model), time.process_time() - begun
 
 
-def attempt(method, name):
+def attempt(method, model):
     with multiprocessing.Pool(1) as pool:
         try:
-            closed, seconds = pool.apply_async(timed, (method, name)).get(LIMIT)
+            closed, seconds = pool.apply_async(timed, (method, model)).get(LIMIT)
         except multiprocessing.TimeoutError:
             return float("inf"), f"over {LIMIT} s"
         except Exception as error:
             return float("inf"), type(error).__name__
-    return seconds if closed else float("inf"), f"{seconds:.2f} s" + ", no closed form" * (
-        not closed
-    )
+    if not closed:
+        return float("inf"), f"{seconds:.2f} s, no closed form"
+    return seconds, f"{seconds:.2f} s"
 
 
 def main():
-    print(f"{'model':<18}{f'prtheory (target {TARGET} s)':<24}sympy.integrate")
-    slowest = 0
+    print(f"{'model':<20}{f'prtheory (target {TARGET} s)':<24}sympy.integrate")
+    missed = False
     for name in CATALOGUE:
-        (seconds, ours), (_, theirs) = attempt(engine, name), attempt(integrate, name)
-        print(f"{name:<18}{ours:<24}{theirs}", flush=True)
-        slowest = max(slowest, seconds)
-    return slowest > TARGET
+        model = Model.named(name, design="gaussian", eta="eta")
+        (seconds, ours), (_, theirs) = attempt(engine, model), attempt(integrate, model)
+        print(f"{name:<20}{ours:<24}{theirs}", flush=True)
+        missed |= seconds > TARGET
+    print(f"\n{'model':<20}prtheory (target {LARGER_TARGET} s)")
+    for name, model in LARGER.items():
+        seconds, ours = attempt(engine, model)
+        print(f"{name:<20}{ours}", flush=True)
+        missed |= seconds > LARGER_TARGET
+    return missed
 
 
 if __name__ == "__main__":
