@@ -22,7 +22,7 @@ from tests.differential.loss_verdicts import tally
 #: What each safeguard is replaced by.
 WITHOUT = {
     "ties": {  # Both branches of a tied min or max count.
-        "prtheory.model.model.derivative": calculus.derivative,
+        "prtheory.model.slope.derivative": calculus.derivative,
         "prtheory.model.model.right_derivative": lambda loss, slope, name: slope,
     },
     "kinks": {"prtheory.symbolic.exact.engine.ClosedForm.kinks": ()},  # No state is derived apart.

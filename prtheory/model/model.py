@@ -14,14 +14,14 @@ from functools import cached_property
 from typing import Any, TypedDict, Unpack
 
 from ..errors import InputError
-from ..formula import Expr, Operand, cosh, derivative, exp, formula, latex, log, tanh, var
+from ..formula import Expr, Operand, formula, latex, var
 from ..formula.printing import latex_text
 from ..formula.slopes import right_derivative
 from ..formula.tokens import plain_name
-from ..formula.tree import walk
 from . import names, phases
 from .catalogue import look_up
 from .design import Design
+from .slope import slope
 from .space import StateSpace
 from .update import Update
 
@@ -87,7 +87,7 @@ class Model:
         space, (loss,) = _in_fields([written], vectors or 1)
         if not vectors:
             raise InputError("The loss does not depend on p = ⟨a, x⟩. Write it in p, y and z.")
-        slopes = [_slope(loss, p.name) for p in space.p]
+        slopes = [slope(loss, p.name) for p in space.p]
         if options.get("complex"):
             space = replace(space, complex=True)
             phases.require_turns(loss, phases.REAL)
@@ -119,7 +119,7 @@ class Model:
         if self.loss is None:
             return self.gradients
         loss = self.loss
-        found = [right_derivative(loss, _slope(loss, p.name), p.name) for p in self.space.p]
+        found = [right_derivative(loss, slope(loss, p.name), p.name) for p in self.space.p]
         return tuple(map(phases.from_radial, found) if self.space.complex else found)
 
     @property
@@ -242,16 +242,6 @@ def _in_fields(exprs: Sequence[Expr], vectors: int) -> tuple[StateSpace, tuple[E
     space = StateSpace(vectors, max(y.values(), default=1), numbered=numbered)
     spelling = names.respelt(p, space.p) | names.respelt(y, space.y)
     return space, tuple(expr.subs(spelling) for expr in exprs)
-
-
-def _slope(loss: Expr, p: str) -> Expr:
-    """The derivative in p. For log cosh u and log(1 + eᵘ) it has a form that cannot be ∞/∞."""
-    safe = {}
-    for u in (x.args[0] for x in walk(loss) if x.op in ("cosh", "exp") and p in x.variables):
-        inner, logistic = derivative(u, p), 1 / (1 + exp(-u))
-        for f, outer in ((cosh(u), tanh(u)), (1 + exp(u), logistic), (exp(u) + 1, logistic)):
-            safe[derivative(log(f), p)] = outer if inner is formula(1) else outer * inner
-    return derivative(loss, p).subs({old: new for old, new in safe.items() if old.variables})
 
 
 #: The paper's model.

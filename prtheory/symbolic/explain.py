@@ -105,7 +105,8 @@ def explain(
 
 def _the_step(model: Model) -> list[Step]:
     """The update rule, and the increments that follow from it."""
-    space, update, transition = model.space, model.update, transition_of(model)
+    space, update = model.space, model.update
+    transition = transition_of(model.with_gradients(list(model.labelled)))
     i, j = ("", "") if space.single else ("ᵢ", "ⱼ")
     gradient = f"g{i}·a" if update.batch == 1 else f"(the mean of g{i}·a over {update.batch} draws)"
     move = gradient if update.decay is ZERO else f"({gradient} + L·x{i})"

@@ -1,0 +1,33 @@
+"""The derivative of a loss, in a form that is safe to compute and easy to read."""
+
+from fractions import Fraction
+from functools import reduce
+
+from ..formula import Expr, cosh, derivative, exp, formula, log, tanh
+from ..formula.tree import walk
+from .terms import ONE, times
+
+
+def slope(loss: Expr, p: str) -> Expr:
+    """The derivative in p. For log cosh u and log(1 + eᵘ) it has a form that cannot be ∞/∞."""
+    safe = {}
+    for u in (x.args[0] for x in walk(loss) if x.op in ("cosh", "exp") and p in x.variables):
+        inner, logistic = derivative(u, p), 1 / (1 + exp(-u))
+        for f, outer in ((cosh(u), tanh(u)), (1 + exp(u), logistic), (exp(u) + 1, logistic)):
+            safe[derivative(log(f), p)] = outer if inner is ONE else outer * inner
+    found = derivative(loss, p).subs({old: new for old, new in safe.items() if old.variables})
+    return _with_one_number(found)
+
+
+def _with_one_number(product: Expr) -> Expr:
+    """A product with its rational factors multiplied together, so that 1/2·(2·x) is x."""
+    number, others, waiting = Fraction(1), [], [product]
+    while waiting:
+        factor = waiting.pop()
+        if factor.op == "mul":
+            waiting += reversed(factor.args)
+        elif factor.op == "num" and factor.value:
+            number *= factor.value
+        else:
+            others.append(factor)
+    return reduce(times, others, formula(number))
