@@ -16,6 +16,7 @@ from ..errors import InputError
 from ..formula import Expr, Operand, var
 from ..formula.numeric import functions_of, numpy_arithmetic
 from ..model import AMPLITUDE, Model, as_model
+from ..simulate.state import State
 from ..steps import Step
 from .cases import distance_from, exceptions
 from .crosscheck import checked_form
@@ -23,7 +24,6 @@ from .exact.engine import ClosedForm
 from .explain import explain
 from .failures import NoClosedForm
 from .integrand import as_quantity, monomial
-from .numeric.estimate import factor_of
 from .numeric.expectations import expectations
 from .place import Place
 
@@ -189,10 +189,11 @@ class Derivation:
             numbers = _compiled(tuple(closed.values()))({**at, "d": d})
         found = {x: each + 0 * arrays[0] for x, each in zip(closed, numbers, strict=True)}
         if others := [x for x in asked if x not in closed]:
+            overlaps = {**at, "r2": at["r"] ** 2} if space.single else at
+            factors = State.from_overlaps(space, overlaps).factor
             table = np.empty((*arrays[0].shape, len(others)))
             for index in np.ndindex(arrays[0].shape):
-                factor = factor_of(space, {name: x[index] for name, x in at.items()})
-                rough = expectations(self.model, others, factor, d, "picture")
+                rough = expectations(self.model, others, factors[index].tolist(), d, "picture")
                 table[index] = [each.value for each in rough]
             found |= dict(zip(others, np.moveaxis(table, -1, 0), strict=True))
         return np.array([found[x] for x in asked])
