@@ -11,7 +11,8 @@ import numpy as np
 from ..formula import Expr, Operand, Relation, formula, maximum, minimum, sqrt, variables
 from ..formula.parse import relation
 from ..outcome import Outcome
-from ..simulate.limits import euler, ode, start_of
+from ..simulate.fields import drift_of
+from ..simulate.limits import euler, ode
 from ..simulate.state import State
 from .evidence import Context, Evidence, Strength, Table
 from .fields import Parsed, parsed
@@ -61,7 +62,7 @@ class Flow(Written):
         columns, rows = ["start (r², s)", "phase", "time", "bound"], []
         how = f"Integrated in floating point, with a relative slack of {_SLACK:g} on each time."
         for start in self.starts:
-            state = start_of(self.drift, start, self.d or np.inf)
+            state = drift_of(self.drift, start, self.d or np.inf).start(start)
             for i, phase in enumerate(self.phases, 1):
                 bound = float(state.evaluate(formula(phase.time)))
                 if not np.isfinite(bound):

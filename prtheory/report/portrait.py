@@ -1,90 +1,91 @@
-"""The phase portrait: runs of the chain over the flow of its drift."""
+"""The picture of some runs with their ODE: a phase portrait, or the overlaps against time."""
 
-from collections.abc import Sequence
 from pathlib import Path as File
+from textwrap import shorten
 
 import matplotlib.style
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.lines import Line2D
 
 from ..errors import InputError
 from ..files import check_output, write
 from ..marks import PLOT
-from ..simulate.limits import Field, field_of, ode
+from ..model import Model
+from ..simulate.fields import Given, drift_of
+from ..simulate.limits import ode
 from ..simulate.results import Path, Runs
+from ..symbolic import derive
 from .figures import METADATA, STYLE, image_of
-
-BAND, BASIN = 0.1, 0.2  #: phase 1 ends at |r² − 1| ≤ BAND, and phase 2 at Ψ ≤ BASIN
-_PHASES = {
-    r"phase 1: $|r^2 - 1| > 0.1$": "#f4f4f4",
-    r"phase 2: $|r^2 - 1| \leq 0.1$": "#fbe9c6",
-    r"phase 3: $\Psi \leq 0.2$": "#c8e8dc",
-}
-_TOP = 4.0  # The plane is drawn up to this r² at most. The second panel shows the rest.
+from .histories import draw_histories, groups_of
+from .plane import RUN, draw_plane, has_phases, has_plane, shade_phases
 
 
-def portrait(runs: Runs, drift: Field, figure: Figure | None = None) -> Figure:
-    """The kept paths in the plane (s, r²) and their errors in time, with the ODE and phases."""
+def portrait(runs: Runs, drift: Given | None = None, figure: Figure | None = None) -> Figure:
+    """The kept paths and their errors in time, with the ODE of a drift, by default the model's.
+
+    A state with two free numbers is drawn in its plane. Any other has its overlaps against time.
+    """
     if not runs.paths:
         raise InputError("These runs kept no paths. Simulate with paths=8.")
+    model, space = runs.model, runs.model.space
+    paths = [_finite(path) for path in runs.paths]
+    start, time = paths[0].states[0], max(path.at[-1] for path in paths) / runs.d
+    if drift is None:
+        drift = derive(model.in_dimension(runs.d).at(design="limit"))
+    field = drift_of(drift, start, runs.d)
+    flow = ode(drift, start, time, d=runs.d, accuracy=1e-8)
+    name = "ODE from the same start" if model.design.invariant else "ODE of Gaussian measurements"
+    if field.rough and not space.planar:
+        name += " (rough)"
+    has_error = runs.final.symmetry.error is not None
+    count = f"{len(paths)} of {runs.steps.size} runs"
+
     with matplotlib.style.context(STYLE):
-        figure = figure or Figure(figsize=(10, 4.6))
-        plane, errors = figure.subplots(1, 2)
-        paths = [_finite(path) for path in runs.paths]
-        time = max(path.at[-1] for path in paths) / runs.d
-        flow = ode(drift, paths[0].states[0], time, d=runs.d, accuracy=1e-8)
-        highest = max(path.states.r2.max() for path in paths)
-        _background(
-            plane, drift, runs.d, float(np.clip(1.1 * highest, 2, _TOP)), runs.final.symmetric
-        )
-        for i, path in enumerate(paths):
-            label = f"{len(paths)} of {runs.steps.size} runs" if i == 0 else None
-            style = {"color": "C0", "lw": 0.9, "alpha": 0.7}
-            plane.plot(path.states.s, path.states.r2, label=label, **style)
-            errors.plot(path.at / runs.d, np.maximum(path.states.psi, 1e-32), **style)
-        plane.plot(flow.states.s, flow.states.r2, "C1", label="ODE from the same start")
-        plane.plot(flow.states.s[-1], flow.states.r2[-1], "oC1")
-        errors.set(yscale="log", xlabel="time $k/d$", ylabel=r"squared error $\Psi$")
-        low, high = errors.get_ylim()
-        resolved = flow.states.psi > 1e-6  # Below this the integrator's error shows.
-        errors.plot(flow.at[resolved], flow.states.psi[resolved], "C1")
-        errors.axhspan(low / 10, BASIN, color=list(_PHASES.values())[2], lw=0, zorder=0)
-        errors.set_ylim(min(low, BASIN / 2), max(high, 2 * BASIN))
-        phases = [Patch(fc=colour, ec="0.8", label=name) for name, colour in _PHASES.items()]
-        handles = [*plane.get_legend_handles_labels()[0], *phases]
-        figure.legend(handles=handles, loc="outside lower center", ncols=5, columnspacing=1.2)
-        model = runs.model.name or f"g = {runs.model.gradient}"
-        figure.suptitle(f"{model[:70]}, d = {runs.d:,}", parse_math=False)
+        panels = (1 if has_plane(space) else len(groups_of(space))) + has_error
+        figure = figure or Figure(figsize=(13 if panels > 2 else 10, 4.6))
+        axes = list(figure.subplots(1, panels, squeeze=False)[0])
+        keys: list[Artist] = []
+        if has_error:
+            _draw_errors(axes[-1], paths, flow, runs.d, rough=field.rough)
+        if has_plane(space):
+            draw_plane(axes[0], paths, flow, field)
+            keys += [Line2D([], [], label=count, **RUN), Line2D([], [], color="C1", label=name)]
+            if has_phases(field):
+                keys += shade_phases(axes[0], axes[-1], runs.final.symmetry)
+        else:
+            keys += draw_histories(axes, paths, flow, runs.d)
+            keys.append(Line2D([], [], color="k", ls="--", lw=1, label=name))
+            if has_error:
+                axes[-1].set_title(count)
+                axes[-1].lines[-1].set(color="k", ls="--", lw=1)
+        figure.legend(handles=keys, loc="outside lower center", ncols=9, columnspacing=1.2)
+        figure.suptitle(_title(model, runs.d), parse_math=False)
     return figure
 
 
 def _finite(path: Path) -> Path:
-    with np.errstate(over="ignore"):
-        kept = path.states.r2 < 1e100
+    kept = (abs(path.states.factor) < 1e50).all(axis=(1, 2))
     return Path(path.at[kept], path.states[kept])
 
 
-def _background(axes: Axes, drift: Field, d: int, top: float, symmetric: bool) -> None:
-    """The phases and the stream lines, on the states |s| ≤ r."""
-    edge = np.sqrt(top)
-    s, r2 = np.meshgrid(np.linspace(-edge, edge, 500), np.linspace(0, top, 500))
-    psi = r2 - 2 * (np.abs(s) if symmetric else s) + 1
-    phase = np.where(psi <= BASIN, 3, np.where(np.abs(r2 - 1) <= BAND, 2, 1))
-    colours: Sequence[str] = list(_PHASES.values())
-    axes.contourf(s, r2, np.ma.masked_where(s * s > r2, phase), [0, 1.5, 2.5, 4], colors=colours)
-    axes.plot(s[0], s[0] ** 2, color="0.5", lw=0.8)
+def _draw_errors(axes: Axes, paths: list[Path], flow: Path, d: int, *, rough: bool) -> None:
+    for path in paths:
+        axes.plot(path.at / d, np.maximum(path.states.psi, 1e-32), **RUN)
+    axes.set(yscale="log", xlabel="time $k/d$", ylabel=r"squared error $\Psi$")
+    axes.set_ylim(axes.get_ylim())
+    errors = flow.states.psi
+    resolved = errors > (1e-4 if rough else 1e-6)  # Below this the integrator's error shows.
+    axes.plot(flow.at, np.where(resolved, errors, np.nan), "C1")
 
-    s, r2 = np.meshgrid(np.linspace(-edge, edge, 41), np.linspace(0, top, 31))
-    inside = (s * s <= r2) & (r2 > 0)
-    field = np.full((2, *s.shape), np.nan)
-    field[:, inside] = field_of(drift, d)(r2[inside], s[inside])
-    axes.streamplot(s, r2, field[1], field[0], color="0.7", linewidth=0.6, arrowsize=0.7)
-    signals = [-1, 1] if symmetric else [1]
-    axes.plot(signals, np.ones_like(signals), "k*", ms=9, zorder=5)
-    axes.set(xlim=(-edge, edge), ylim=(0, top), xlabel="overlap $s$", ylabel="squared norm $r^2$")
-    axes.grid(False)
+
+def _title(model: Model, d: int) -> str:
+    gradients = ", ".join(f"{name} = {g}" for name, g in model.labelled.items())
+    rule = model.name or (gradients if model.loss is None else f"loss {model.loss}")
+    design = [] if model.design.invariant else [str(model.design)]
+    return ", ".join([shorten(rule, 70, placeholder=" …"), *model.extras, *design, f"d = {d:,}"])
 
 
 def _format_of(path: str | File) -> str:

@@ -16,6 +16,7 @@ from ..errors import InputError
 from ..formula import Expr, Operand, var
 from ..formula.numeric import functions_of, numpy_arithmetic
 from ..model import AMPLITUDE, Model, as_model
+from ..model.dimension import without_gamma
 from ..simulate.state import State
 from ..steps import Step
 from .cases import distance_from, exceptions
@@ -184,7 +185,7 @@ class Derivation:
         known = {**point, **dict.fromkeys(space.fixed, 1)}
         arrays = np.broadcast_arrays(*(np.asarray(known[name], float) for name in space.variables))
         at = dict(zip(space.variables, arrays, strict=True))
-        closed = {x: form.explicit for x in asked if (form := self.closed(x))}
+        closed = {x: without_gamma(form.explicit, d) for x in asked if (form := self.closed(x))}
         with np.errstate(all="ignore"):
             numbers = _compiled(tuple(closed.values()))({**at, "d": d})
         found = {x: each + 0 * arrays[0] for x, each in zip(closed, numbers, strict=True)}

@@ -1,7 +1,6 @@
 """`prtheory simulate`."""
 
 import math
-from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Annotated, Any
@@ -84,9 +83,8 @@ def command(
         print(_summary(found))
     if plot:
         from ...report.portrait import portrait, save
-        from ...symbolic import derive
 
-        save(portrait(found, partial(derive(chosen).numeric, d=d)), plot)
+        save(portrait(found), plot)
     if json:
         print_json(_record(found) | {"seed": seed})
     status = Exit.NO if found.diverged.any() else Exit.UNDECIDED
