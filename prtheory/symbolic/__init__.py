@@ -1,15 +1,9 @@
 """The drift and the moments of a model, derived from its update rule."""
 
+from .analysis.equator import Equator, equator, threshold
 from .analysis.fixed_points import FixedPoint, fixed_points
-from .analysis.questions import (
-    Equator,
-    equator,
-    hermite_coefficients,
-    information_exponent,
-    largest_stable_step,
-    settles_at_signal,
-    threshold,
-)
+from .analysis.hermite import hermite_coefficients, information_exponent
+from .analysis.solution import largest_stable_step, settles_at_signal
 from .derivation import Derivation, Value, derive
 from .exact.engine import ClosedForm
 from .failures import DoesNotExist, Mismatch, NoClosedForm

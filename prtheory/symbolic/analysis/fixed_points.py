@@ -1,178 +1,255 @@
 """The fixed points of a drift and their stability, found numerically."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from fractions import Fraction
-from itertools import chain
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
 from math import log10
 from typing import Any, Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ...errors import InputError
-from ...model import Model, as_model
-from ..derivation import ALPHA, BETA, Derivation, derive
+from ...model import Model, StateSpace
+from ...model.gram import Array, matrices, packed
+from .flow import FINE, SMALLEST, Flow
+from .search import landmarks, newton, starts
 
-SMALLEST = 1e-8  #: the least norm, other than 0, at which anything is looked for
-_MOST_CELLS = 120
 Kind = Literal["stable", "saddle", "unstable", "marginal", "not smooth"]
 
 
 @dataclass(frozen=True)
 class FixedPoint:
-    r2: float
-    s: float
+    space: StateSpace = field(repr=False)
+    state: Mapping[str, float] = field(hash=False)  #: by the names of the space
     eigenvalues: tuple[complex, ...]  #: of the drift's Jacobian, per d steps, if it has one
-    kind: Kind
+    kind: Kind  #: on a family, that of the directions across it
+    #: Of the family of fixed points on which it lies, which makes as many eigenvalues 0.
+    dimension: int = 0
+
+    @property
+    def r2(self) -> float:
+        return self._of_a_pair("r2")
+
+    @property
+    def s(self) -> float:
+        return self._of_a_pair("s")
+
+    def _of_a_pair(self, name: str) -> float:
+        if not self.space.single:
+            raise InputError(f"The state {self.space} has no `{name}`. Read it from `state`.")
+        return self.state[name]
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            **self.state,
+            "state": dict(self.state),
+            "eigenvalues": [[x.real, x.imag] for x in self.eigenvalues],
+            "kind": self.kind,
+            "dimension": self.dimension,
+        }
 
     def __str__(self) -> str:
-        rates = ", ".join(f"{x.real if not x.imag else x:.4g}" for x in self.eigenvalues)
-        place = f"(r², s) = ({self.r2:.6g}, {self.s:.6g}): {self.kind}"
-        return f"{place}, eigenvalues {rates}" if rates else place
+        rates = [f"{x.real if not x.imag else x:.4g}" for x in self.eigenvalues]
+        if self.space.single:
+            place = f"(r², s) = ({self.r2:.6g}, {self.s:.6g})"
+        else:
+            q, s = matrices(self.space, np.array(list(self.state.values())))
+            place = f"q = {written(q)}, s = {written(s)}"
+            counts = ((rate, len(list(copies))) for rate, copies in groupby(rates))
+            rates = [rate if n == 1 else f"{rate} (×{n})" for rate, n in counts]
+        parts = [f"{place}: {self.kind}"]
+        if self.dimension:
+            parts.append(f"on a family of dimension {self.dimension}")
+        if rates:
+            parts.append(f"eigenvalues {', '.join(rates)}")
+        return ", ".join(parts)
 
 
-def in_dimension(model: Model | str, d: int | None) -> tuple[Derivation, int]:
-    """The derivation in that dimension, or in the limit if there is none."""
-    model = as_model(model)
-    model.require_values()
-    return (derive(model.at(design="limit")), 2) if d is None else (derive(model), d)
+def written(matrix: Array) -> str:
+    return "[" + "; ".join(" ".join(f"{x:.4g}" for x in row) for row in matrix) + "]"
 
 
 def fixed_points(model: Model | str, *, d: int | None = None, reach: float = 3) -> list[FixedPoint]:
-    """The zeros of the drift with r ≤ `reach`, as d → ∞ unless `d` is given.
+    """The zeros of the drift with no norm above `reach`, as d → ∞ unless `d` is given.
 
-    They are found by a search from a grid, which may miss some: this is no proof. The grid reaches
-    down to r = 1e-8, and every tolerance is relative to the norm.
+    With several vectors or signals, one point stands for all that the model's symmetry makes of it.
+    They are found by a search, which may miss some: this is no proof. It reaches down to a norm of
+    1e-8, and every tolerance is relative to the norm.
     """
-    flow = _Flow(*in_dimension(model, d))
-    small, large = (40, 40) if flow.closed else (9, 8)
-    radii = np.union1d(
-        np.geomspace(SMALLEST, reach / large, small), reach * np.arange(1, large + 1) / large
+    flow = Flow(model, d)
+    states = zeros(flow, reach)
+    spectra = _spectra(flow, states)
+    families = _families(flow, states, spectra)
+    found: dict[Any, FixedPoint] = {}
+    for i, (state, rates, (dimension, is_orbit)) in enumerate(
+        zip(states, spectra, families, strict=True)
+    ):
+        overlaps = _rounded(flow, flow.gram(state).overlaps, flow.units(state)).tolist()
+        named = dict(zip(flow.space.names, overlaps, strict=True))
+        point = FixedPoint(flow.space, named, rates, _kind(rates, dimension), dimension)
+        # The points of a family that no symmetry explains all differ, so they are merged here.
+        found.setdefault(i if is_orbit else (dimension, point.kind), point)
+    return sorted(found.values(), key=_place_in_the_list)
+
+
+def _place_in_the_list(point: FixedPoint) -> tuple[float, ...]:
+    if point.space.single:
+        return point.s, point.r2
+    # Stable points come first, and then the most symmetric, which have the fewest values.
+    variety = len({f"{abs(x):.3f}" for x in point.state.values()})
+    return point.kind != "stable", variety, *(-x for x in point.state.values())
+
+
+def zeros(flow: Flow, reach: float) -> Array:
+    """One state for each class of zeros that the search finds, with the plainest first."""
+    accuracy, near = flow.accuracy, _near_zeros(flow, reach)
+    found, _ = newton(flow, near, flow.finely, 12, goal=0.1**accuracy.digits)
+    found = np.concatenate([landmarks(flow), _plainest_first(flow, found)])
+    found = _rounded(flow, found, flow.units(found))
+    _, first = np.unique(found, axis=0, return_index=True)
+    found = found[np.sort(first)]
+    return _distinct(flow, found[_at_rest(flow, found) & _in_range(flow, found, reach)])
+
+
+def _near_zeros(flow: Flow, reach: float) -> Array:
+    if flow.closed:
+        count = 400 if flow.space.single else 16_000 // (len(flow.space.names) + 6)
+        first = starts(flow, reach, count)
+    elif flow.accuracy is FINE:  # Quadrature starts from what the fixed rule finds.
+        first = np.concatenate([_near_zeros(flow.coarse(), reach), starts(flow, reach, 4)])
+    else:
+        first = starts(flow, reach, 100 if len(flow.space.names) < 10 else 60)
+    near, misses = newton(flow, first, flow.roughly, 50, goal=max(1e-5, flow.accuracy.rest))
+    near = near[(misses < max(1e-4, 5 * flow.accuracy.rest)) & _in_range(flow, near, 1.01 * reach)]
+    return _distinct(flow, _plainest_first(flow, _snapped(flow, near)))
+
+
+def _in_range(flow: Flow, states: Array, reach: float) -> Array:
+    longest = flow.gram(states).norms.max(axis=1)
+    return (longest == 0) | ((flow.accuracy.smallest <= longest) & (longest <= reach))  # type: ignore[no-any-return]
+
+
+def _snapped(flow: Flow, states: Array) -> Array:
+    """With 0 for what is nearly 0, which Newton's method is slow to reach at a multiple zero."""
+    small = abs(states) < flow.accuracy.same * flow.units(states)
+    return flow.retracted(packed(*flow.gram(np.where(small, 0, states)).nearest(flow.space)))
+
+
+def _rounded(flow: Flow, states: Array, units: Array) -> Array:
+    last = 10 ** (np.round(np.log10(units)) - flow.accuracy.digits)
+    tidy = np.vectorize(lambda x: float(f"{x:.14g}"), otypes=[float])
+    return tidy(np.round(states / last) * last) + 0.0  # type: ignore[no-any-return]
+
+
+def _plainest_first(flow: Flow, states: Array) -> Array:
+    small = flow.accuracy.same * flow.units(states)
+    return states[np.lexsort([(states < -small).sum(axis=1), (abs(states) > small).sum(axis=1)])]
+
+
+def _at_rest(flow: Flow, states: Array) -> Array:
+    """Whether the drift is 0, beside its change over a hundredth of the norm."""
+    here = flow(states, flow.finely)
+    slopes = abs(flow.jacobian(states, here, 0.01, flow.roughly)).max(axis=2)
+    norm = np.minimum(flow.norm(states), 1)[:, None]
+    # A part of the drift that is 0 everywhere has only its rounding, which the others set.
+    room = flow.accuracy.rest * np.maximum(slopes, 1e-4 * norm**2 * slopes.max(axis=1)[:, None])
+    room[~states.any(axis=1)] = 0  # The origin has no scale to compare with.
+    return np.all(abs(here / flow.units(states))[:, flow.free] <= room, axis=1)  # type: ignore[no-any-return]
+
+
+def _distinct(flow: Flow, states: Array) -> Array:
+    """The first state of each class."""
+    if flow.space.complex:
+        states = abs(states)
+    marks, kept = _invariants(flow, states), list[int]()
+    for i, mark in enumerate(marks):
+        if not (abs(marks[kept] - mark).max(axis=1) <= flow.accuracy.same).any():
+            kept.append(i)
+    return states[kept]
+
+
+def _invariants(flow: Flow, states: Array) -> Array:
+    """Numbers that tell states apart, unless a symmetry of the model turns one into the other.
+
+    A symmetry permutes, reflects or rotates the vectors and the signals. That keeps the spectra of
+    R and S, and of the drift at a state nearby, whichever of these moves the model allows.
+    """
+    units = flow.units(states)
+    size = np.log(np.maximum(flow.norm(states), SMALLEST / 10))[:, None]
+    if flow.space.single:
+        return np.hstack([size, states / units])
+    probes = np.stack(
+        [0.6 * states + 0.3 * units * flow.identity, units * (flow.identity + flow.along) / 4]
     )
-    found: list[FixedPoint] = []
-
-    def is_new(s: float, q: float) -> bool:
-        r2 = s * s + q
-        return not any(
-            abs(s - old.s) <= 1e-3 * r2**0.5 and abs(r2 - old.r2) <= 1e-3 * r2 for old in found
-        )
-
-    for s, q in chain(flow.on_the_axis(radii), flow.in_the_cells(radii, is_new)):
-        if s * s + q <= reach**2 and is_new(s, q) and (point := flow.classified(s, q)):
-            found.append(point)
-    return sorted(found, key=lambda point: (point.s, point.r2))
+    drift, usual = flow(flow.retracted(probes), flow.roughly) / units
+    drift /= np.maximum(abs(usual).max(axis=1), 1e-300)[:, None]
+    found = [size]
+    for across, along in (flow.gram(states / units), flow.gram(np.nan_to_num(drift))):
+        found += [np.linalg.eigvalsh(across), np.linalg.svdvals(along)]
+    return np.hstack(found)
 
 
-class _Flow:
-    """The drift of (s, q) with q = t² = r² − s². The state space is the half-plane q ≥ 0."""
-
-    def __init__(self, drift: Derivation, d: int) -> None:
-        self.drift, self.d = drift, d
-        self.closed = bool(drift.closed(ALPHA) and drift.closed(BETA))
-
-    def exact(self, s: Fraction, q: Fraction) -> Any:
-        alpha, beta = (self.drift.at(x, r2=s * s + q, s=s, d=self.d).value for x in (ALPHA, BETA))
-        return np.array([beta, alpha - 2 * float(s) * beta])
-
-    def rough(self, s: Any, q: Any) -> Any:
-        alpha, beta = self.drift.numeric(np.sqrt(s * s + q), s, d=self.d)
-        return np.array([beta, alpha - 2 * s * beta])
-
-    def refined(self, s: float, q: float) -> Any:
-        return self.rough(s, q) if self.closed else self.exact(Fraction(s), Fraction(q))
-
-    def on_the_axis(self, radii: Any) -> Iterator[tuple[float, float]]:
-        """Candidates with q = 0, which no cell surrounds: 0, ±x*, and the zeros of β̄."""
-        from scipy.optimize import brentq
-
-        def beta(s: float) -> float:
-            return float(self.exact(Fraction(s), Fraction(0))[0])
-
-        yield from ((0.0, 0.0), (1.0, 0.0), (-1.0, 0.0))
-        for along in (radii, -radii):
-            rises = self.rough(along, 1e-12 * along**2)[0] > 0
-            for i in np.flatnonzero(rises[1:] != rises[:-1]):
-                with suppress(ValueError):  # which is no change of sign after all, or no value
-                    yield brentq(beta, 0.99 * along[i], 1.01 * along[i + 1], xtol=1e-22), 0.0
-
-    def in_the_cells(
-        self, radii: Any, is_new: Callable[[float, float], bool]
-    ) -> Iterator[tuple[float, float]]:
-        """A candidate from each cell of a polar grid in which both drifts change sign."""
-        cosines = np.cos(np.linspace(1e-6, np.pi - 1e-6, 80 if self.closed else 12))
-        s, q = np.outer(radii, cosines), np.outer(radii**2, 1 - cosines**2)
-        cells = sliding_window_view(np.array([s, q, *self.rough(s, q)]), (2, 2), axis=(1, 2))
-        low, high = cells[2:].min(axis=(3, 4)), cells[2:].max(axis=(3, 4))
-        for i, j in np.argwhere(((low < 0) & (high > 0)).all(axis=0))[::-1][:_MOST_CELLS]:
-            start, spread = cells[:2, i, j].mean(axis=(1, 2)), (high - low)[:, i, j]
-            near = self._zero(self.rough, start, radii[i + 1], spread, 1e-4)
-            if near is not None and is_new(*near):
-                zero = self._zero(self.refined, near, radii[i + 1], spread, 1e-12)
-                if zero is not None:
-                    yield zero[0], zero[1]
-
-    def _zero(
-        self, field: Callable[..., Any], start: Any, r: float, spread: Any, step: float
-    ) -> Any:
-        """A zero at a norm of about r, around which the field varies by `spread`, or None.
-
-        The search ends when it moves by less than the relative `step`.
-        """
-        from scipy.optimize import least_squares
-
-        units = np.array([r, r * r])
-        fit = least_squares(
-            lambda x: np.nan_to_num(field(*(x * units)) / spread, nan=1e6),
-            start / units,
-            bounds=([-2, 0], [2, 4]),
-            method="dogbox",
-            xtol=step,
-            ftol=1e-3,
-            gtol=1e-15,
-            max_nfev=60,
-        )
-        return fit.x * units if max(abs(fit.fun)) < 1e-3 else None
-
-    def classified(self, along: float, across: float) -> FixedPoint | None:
-        """The fixed point at a candidate, with its stability, or None if it is none."""
-        r2 = along**2 + across
-        unit = Fraction(10) ** (round(log10(r2) / 2) if r2 else 0)
-        s, q = (
-            round(Fraction(along) / unit, 11) * unit,
-            round(Fraction(across) / unit**2, 11) * unit**2,
-        )
-        units = np.array([unit, unit**2], float)
-        try:
-            here = self.exact(s, q) / units
-        except InputError:  # The model is undefined there.
-            return None
-
-        def changes(h: Fraction) -> Any:
-            moved = [self.exact(s + h * unit, q), self.exact(s, q + h * unit**2)]
-            return (np.array(moved) / units - here).T
-
-        # The origin has no scale to compare with, and no rounding to allow for.
-        if abs(here).max() > (1e-6 * abs(changes(Fraction(1, 100))).max() if r2 else 0):
-            return None
-        h = Fraction(1, 10**24 if self.closed and not here.any() else 10**7)
-        near, far = changes(h) / float(h), changes(4 * h) / float(4 * h)
-        place, size, doubt = (float(s * s + q), float(s)), abs(near).max(), abs(near - far).max()
-        if doubt > 0.1 * size and size > abs(far).max():
-            return FixedPoint(*place, (), "not smooth")
-        rates = np.sort_complex(np.linalg.eigvals(near))
-        rates[abs(rates) <= max(3 * doubt, 1e-6 * size)] = 0
-        eigenvalues = tuple(complex(_short(x.real, size), _short(x.imag, size)) for x in rates)
-        return FixedPoint(*place, eigenvalues, _kind([x.real for x in eigenvalues]))
+def _spectra(flow: Flow, states: Array) -> list[tuple[complex, ...]]:
+    """The eigenvalues at each state, or none where the drift has no Jacobian."""
+    accuracy, here = flow.accuracy, flow(states, flow.finely)
+    step = np.full(len(states), accuracy.step)
+    if flow.closed and flow.space.single:  # Nothing cancels, and the origin has no scale.
+        step[~states.any(axis=1)] = SMALLEST**3
+    near, far = (flow.jacobian(states, here, n * step, flow.finely) for n in (1, 4))
+    # On a singular state a kink gives the quotients an error in √step. This cancels it.
+    limits = 2 * near - far
+    if accuracy is FINE:  # This cancels the error in the step too.
+        limits = (8 * near - 6 * far + flow.jacobian(states, here, 16 * step, flow.finely)) / 3
+    found: list[tuple[complex, ...]] = []
+    for limit, first, second in zip(limits, near, far, strict=True):
+        size, doubt = abs(first).max(), abs(first - second).max()
+        steepens = size > abs(second).max() * (1 if accuracy is FINE else 1.4)
+        if not np.isfinite(limit).all() or (doubt > 0.1 * size and steepens):
+            found.append(())
+            continue
+        rates = np.linalg.eigvals(limit)
+        rates[
+            abs(rates) <= max(3 * abs(2 * first - second - limit).max(), accuracy.rate * size)
+        ] = 0
+        places = min(accuracy.digits - 1, 5) - round(log10(size)) if size else 0
+        found.append(tuple(complex(x) + 0 for x in np.sort_complex(rates.round(places))))
+    return found
 
 
-def _short(x: float, size: float) -> float:
-    """To the digits that differences give, in a matrix of that size."""
-    return round(float(x), 5 - round(log10(size))) + 0.0 if size else 0.0
+def _families(
+    flow: Flow, states: Array, spectra: list[tuple[complex, ...]]
+) -> list[tuple[int, bool]]:
+    """The dimension of the zeros around each state, and whether a symmetry relates them all.
+
+    A point that is pushed aside and then brought to rest comes back, except along its family.
+    """
+    found, n = [(0, True)] * len(states), int(flow.free.sum())
+    doubtful = [i for i, rates in enumerate(spectra) if not rates or 0 in rates]
+    if not doubtful:
+        return found
+    points, slide = states[doubtful], 0.02 if flow.accuracy is FINE else 0.15
+    jacobians = flow.jacobian(points, flow(points, flow.finely), flow.accuracy.step, flow.finely)
+    flattest = np.linalg.svd(np.nan_to_num(jacobians)).Vh[:, ::-1]
+    nullity = [spectra[i].count(0) or n for i in doubtful]
+    pushes = [np.vstack([v[:most], -v[:most]]) for v, most in zip(flattest, nullity, strict=True)]
+    owners = np.repeat(doubtful, [len(each) for each in pushes])
+    units = flow.units(states[owners])[:, flow.free]
+    pushed = flow.moved(states[owners], slide * units * np.vstack(pushes))
+    slid, misses = newton(flow, pushed, flow.finely, 14, goal=flow.accuracy.rest / 10)
+    moves = (slid - states[owners])[:, flow.free] / units / slide
+    changes = abs(_invariants(flow, slid) - _invariants(flow, states)[owners]).max(axis=1)
+    for i, most in zip(doubtful, nullity, strict=True):
+        own = (owners == i) & (misses <= flow.accuracy.rest)
+        dimension = min(int(np.linalg.matrix_rank(moves[own], tol=0.2)), most) if own.any() else 0
+        is_orbit = not dimension or changes[own].max() < flow.accuracy.same / 15
+        found[i] = dimension, bool(is_orbit)
+    return found
 
 
-def _kind(rates: list[float]) -> Kind:
+def _kind(eigenvalues: tuple[complex, ...], dimension: int) -> Kind:
+    if not eigenvalues:
+        return "not smooth"
+    rates = [x.real for x in sorted(eigenvalues, key=abs)[dimension:]] or [0]
     if min(rates) < 0 < max(rates):
         return "saddle"
     return "stable" if max(rates) < 0 else "unstable" if max(rates) > 0 else "marginal"

@@ -1,0 +1,183 @@
+"""How SGD leaves the equator, where every overlap with a signal is 0."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from math import inf, log
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...formula import Operand
+from ...model import Model, StateSpace, as_model
+from ...model.gram import Array, matrices
+from ..integrand import degree
+from .fixed_points import written
+from .flow import FINE, SMALLEST, Flow
+
+_LARGEST = 100  # norm
+
+
+@dataclass(frozen=True)
+class Equator:
+    """Near s = 0 the norm settles at r, and ds = (drift + growth·s)·dt + √(diffusion/d)·dB.
+
+    For complex vectors that holds for each of the two parts of the overlap. With several overlaps,
+    these are the largest norm, drift and growth rate, and the mean diffusion.
+    """
+
+    r: float
+    drift: float
+    growth: float
+    diffusion: float
+    space: StateSpace = field(repr=False)
+    state: Mapping[str, float] = field(hash=False)  #: by the names of the space
+
+    def escape_steps(self, d: float) -> float | None:
+        """The leading term of the time to leave from s = 0, if that is of order d·log d."""
+        return d * log(d) / (2 * self.growth) if not self.drift and self.growth > 0 else None
+
+    def to_data(self) -> dict[str, Any]:
+        return {name: x for name, x in vars(self).items() if name != "space"}
+
+    def __str__(self) -> str:
+        if self.drift:
+            escape = f"β̄ = {self.drift:.6g} there, so s leaves 0 in O(d) steps"
+        elif self.growth > 0:
+            escape = f"escape takes about {1 / (2 * self.growth):.4g}·d·log d steps"
+        elif self.growth:
+            escape = "it attracts, so runs stay trapped"
+        else:
+            escape = "escape is slower than d·log d"
+        q, _ = matrices(self.space, np.array(list(self.state.values())))
+        place = f"r = {self.r:.6g}" if self.space.vectors == 1 else f"q = {written(q)}"
+        return f"{place}, growth rate {self.growth:.6g}, diffusion {self.diffusion:.6g}; {escape}"
+
+
+def equator(model: Model | str, *, d: int | None = None) -> Equator | None:
+    """Where the norms first settle on s = 0, up to 100, or None if they settle nowhere."""
+    flow = Flow(model, d)
+    state = flow.identity if flow.space.spherical else _first_radius(flow)
+    if state is None:
+        return None
+    nothing = max(1e-7, flow.accuracy.rest)  # relative to the size of β
+    means, squares = _moments(flow, state)
+    # If the overlaps move at once, the vectors have no time to settle among themselves.
+    if flow.space.vectors > 1 and abs(means).max() <= nothing * np.sqrt(squares.max()):
+        state = _settled(flow, state)
+        if state is None:
+            return None
+        means, squares = _moments(flow, state)
+    r, size = float(flow.gram(state).norms.max()), np.sqrt(squares.max())
+    means[abs(means) <= nothing * size] = 0
+
+    if flow.accuracy is not FINE:
+        step = 0.03 * r
+    elif flow.closed:
+        step = r * (1e-8 if flow.space.single and not means.any() else 1e-5)
+    else:
+        step = 1e-4 * r
+    moves = step * flow.moves[flow.along]
+    up, down = (flow(flow.retracted(state + x), flow.exactly) for x in (moves, -moves))
+    slopes = (up - down)[:, flow.along] / (2 * step)
+    if not np.isfinite([*slopes.flat, size]).all():
+        raise InputError("A step has no finite variance on the equator. Regularise the gradient.")
+    growth = float(np.linalg.eigvals(slopes).real.max())
+    growth = growth if abs(growth) > nothing * size / r else 0.0
+    numbers = [r, float(max(means, key=abs)), growth, float(np.mean(squares - means**2))]
+    if flow.accuracy is not FINE:
+        numbers = [float(f"{x:.3g}") for x in numbers]
+        state = state.round(3) + 0.0
+    elif not _is_cheap(flow):
+        numbers[-1] = float(f"{numbers[-1]:.3g}")
+    r, drift, growth, diffusion = numbers
+    named = dict(zip(flow.space.names, state.tolist(), strict=True))
+    return Equator(r, drift, growth, diffusion, flow.space, named)
+
+
+def _moments(flow: Flow, state: Array) -> tuple[Array, Array]:
+    """The mean and the mean square of each β."""
+    betas = [x for x, along in zip(flow.increments, flow.along, strict=True) if along]
+    squares = (flow if _is_cheap(flow) else flow.coarse()).exactly(
+        [x**2 for x in betas], state[None]
+    )
+    return flow.exactly(betas, state[None])[0], squares[0]
+
+
+def _is_cheap(flow: Flow) -> bool:
+    """Whether the squares are soon derived. For a committee of erf units that takes minutes."""
+    fields = [x.name for x in flow.space.fields]
+    gradients = flow.derivation.model.gradients
+    return flow.space.single or all(degree(g, fields) < inf for g in gradients)
+
+
+def _first_radius(flow: Flow) -> Array | None:
+    """Orthogonal vectors of the least norm at which they turn from growing to shrinking."""
+    from scipy.optimize import brentq
+
+    def outward(r: float, means: Any = flow.finely) -> float:
+        return float(flow(r * r * flow.identity, means) @ flow.identity)
+
+    radii = [*np.geomspace(SMALLEST, 1e-3, 10, endpoint=False), *np.geomspace(1e-3, _LARGEST, 60)]
+    grows = ((r, outward(r, flow.roughly) > 0) for r in radii)
+    turn = next(((a, b) for (a, out), (b, still) in pairwise(grows) if out and not still), None)
+    if turn is None:
+        return None
+    r: float = brentq(
+        outward, turn[0] * 0.97, turn[1] * 1.03, xtol=0.1 ** (flow.accuracy.digits + 1) * turn[0]
+    )
+    return r * r * flow.identity
+
+
+def _settled(flow: Flow, start: Array) -> Array | None:
+    """Where the flow comes to rest if it is held on the equator, by implicit Euler steps."""
+    state, among = start[None], ~flow.along[flow.free]
+    for doubling in range(80):
+        here, units = flow(state, flow.finely), flow.units(state)[:, flow.free]
+        jacobian = flow.jacobian(state, here, flow.accuracy.step, flow.finely)[0]
+        jacobian, drift = jacobian[among][:, among], (here[:, flow.free] / units)[0, among]
+        if not (np.isfinite(jacobian).all() and SMALLEST < flow.norm(state[0]) < _LARGEST):
+            return None
+        size = abs(jacobian).max()
+        if abs(drift).max() <= 0.1**flow.accuracy.digits * size:
+            return state[0].round(flow.accuracy.digits) + 0.0  # type: ignore[no-any-return]
+        # A step that is long beside a growing mode would lead to a point that repels.
+        fastest = np.linalg.eigvals(jacobian).real.max()
+        pace = max(size / 2**doubling, 2 * fastest, 3 * np.linalg.norm(drift))
+        change = np.zeros_like(units)
+        change[0, among] = np.linalg.solve(pace * np.eye(len(drift)) - jacobian, drift)
+        state = flow.moved(state, change * units)
+    return state[0] if abs(drift).max() <= flow.accuracy.rest * size else None
+
+
+def threshold(
+    model: Model | str,
+    parameter: str,
+    between: tuple[Operand | str, Operand | str],
+    *,
+    d: int | None = None,
+) -> float:
+    """The value of a parameter, or of `eta`, at which the equator stops repelling."""
+    from scipy.optimize import brentq
+
+    from ...certify import value
+
+    def at(x: float) -> Model:
+        return as_model(model).at(design=None, **{parameter: f"{x:.17g}"})
+
+    def growth(x: float) -> float:
+        found = equator(at(x), d=d)
+        if found is None:
+            raise InputError(f"At {parameter} = {x:g} the norm does not settle. Narrow the range.")
+        return found.growth
+
+    low, high = map(value, between)
+    if growth(low) * growth(high) >= 0:
+        raise InputError(
+            f"The growth rate does not change sign between {parameter} = {low:g} and {high:g}. "
+            "Try another range."
+        )
+    if Flow(at(low), d).accuracy is FINE:
+        return float(brentq(growth, low, high, xtol=1e-9))
+    return float(f"{brentq(growth, low, high, rtol=1e-3):.3g}")
