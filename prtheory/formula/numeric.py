@@ -35,10 +35,11 @@ def _hyp2f1_by_mpmath(a: Fraction, b: Fraction, c: Fraction, x: Any) -> Any:
 
     if not (x < 1 or (x == 1 and c - a - b > 0)):
         return mp.nan
+    parameters = [mp.mpf(q.numerator) / q.denominator for q in (a, b, c)]
     try:
-        return mp.hyp2f1(*(mp.mpf(q.numerator) / q.denominator for q in (a, b, c)), x)
-    except ValueError:  # It seeks relative accuracy, and so may give up at a zero.
-        return mp.nan
+        return mp.hyp2f1(*parameters, x)
+    except ValueError:  # It seeks relative accuracy, and gives up at a zero. Take the next number.
+        return mp.hyp2f1(*parameters, x * (1 - mp.eps))
 
 
 def _hyp2f1_of_doubles(a: Fraction, b: Fraction, c: Fraction, x: Any) -> Any:

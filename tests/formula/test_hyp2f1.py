@@ -87,6 +87,10 @@ def test_doubles_are_right_where_scipy_is_not(abc):
     assert np.isnan(evaluate(f"hyp2f1({abc}, x)", x=[2, np.nan])).all()
 
 
+def test_there_is_a_value_at_an_exact_zero():
+    assert evaluate("hyp2f1(1, -1, 3/4, 3/4)") == pytest.approx(0, abs=1e-15)
+
+
 def test_rounding_vouches_for_no_value():
     assert np.isnan(function_of(F, INTERVALS)({"x": around(np.array([0.5]))})).all()
 

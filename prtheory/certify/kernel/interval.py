@@ -119,9 +119,8 @@ def _hyp2f1_at(a: Fraction, b: Fraction, c: Fraction, x: arb) -> arb:
     if x == 1:  # Gauss's theorem
         top = rational(c).gamma() * rational(c - a - b).gamma()
         return top * rational(c - a).rgamma() * rational(c - b).rgamma()
-    # Arb cannot see from rounded parameters that these are whole, and then it needs other formulas.
-    differences = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}
-    whole = {name: value.denominator == 1 for name, value in differences.items()}
+    # Arb needs other formulas if a − b or a + b − c is whole, which rounded parameters do not show.
+    whole = {"ab": (a - b).denominator == 1, "abc": (a + b - c).denominator == 1}
     return x.hypgeom_2f1(rational(a), rational(b), rational(c), **whole)
 
 

@@ -77,6 +77,7 @@ def special_values(goal: Goal, x: str) -> list[Expr]:
     except (Invalid, NotImplementedError):
         return []
     exprs += [node.args[0] for node in walk(goal.f) if node.op in FUNCTIONS]
+    exprs += [node.args[-1] for node in walk(goal.f) if node.op == "hyp2f1"]
     exprs += [fact.margin for fact in (*conditions(goal.f), *goal.given)]
     exprs = [e.args[0] if e.op == "abs" else e for e in exprs if x in e.variables]
     return list(

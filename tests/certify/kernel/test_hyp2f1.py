@@ -11,7 +11,7 @@ from flint import arb, arb_series, ctx
 from prtheory.certify.kernel.balls import program
 from prtheory.certify.kernel.checker import FORMAT, check
 from prtheory.certify.kernel.goal import Invalid, Range, conditions
-from prtheory.certify.kernel.interval import enclosure
+from prtheory.certify.kernel.interval import _hyp2f1_is_positive, enclosure
 from prtheory.certify.kernel.normal import NormalForm
 from prtheory.formula import formula, hyp2f1
 from tests.certify.kernel.spelling import box, exactly, fact_text, problem, value
@@ -67,6 +67,7 @@ def test_an_enclosure_holds_every_value(seed):
     [
         *("1/3, 1/5, 2", "1/3, 2/3, 2", "1/3, 4/3, 3/5", "1/3, 1/5, 4/3", "1/5, 1/3, 4/3"),
         *("1/3, -1/5, 17/15", "-3, 1/3, 1/5", "0, 7, 1/3"),
+        *("1/3, 4/3, 2/3", "1/3, 4/3, 7/3", "1/3, 1/3, 2/3", "4/3, 1/3, 7/3", "7/3, 1/3, 4/3"),
     ],
 )
 @pytest.mark.parametrize("x", ["-30", "-3/2", "1/2", "63/64"])
@@ -112,6 +113,19 @@ def test_where_it_is_monotone_the_enclosure_is_the_range(abc, on, low, high):
 def test_at_a_turn_the_enclosure_is_good_to_second_order(abc, on, least):
     low, high = map(float, enclosure(formula(f"hyp2f1({abc}, x)"), box(f"x={on}"), 64))
     assert least - 2e-4 < low <= least < high < least + 2e-4
+
+
+@pytest.mark.parametrize(
+    ("abc", "on", "plain"),
+    [
+        *((abc, "-9:1", True) for abc in ("0, 5, 1", "5, 0, 1", "1, -5, 1", "-5, 1, 1")),
+        *(("1/2, 3/4, 1/4", on, on == "0:1") for on in ("0:1", "-1/2:1")),
+        *((abc, "0:1", False) for abc in ("-1/2, 2, 1", "2, -1/2, 1")),
+    ],
+)
+def test_it_is_plainly_positive_by_eulers_integral_or_by_its_series(abc, on, plain):
+    x = enclosure(formula("x"), box(f"x={on}"), 64)
+    assert _hyp2f1_is_positive(*map(Fraction, abc.split(", ")), x) == plain
 
 
 def test_an_infinite_range_is_enclosed_without_a_value_at_its_end():
@@ -173,6 +187,10 @@ def test_a_series_on_a_ball_holds_the_taylor_coefficients_of_each_point(seed):
                     assert radius or error <= 1e-12 * (1 + abs(term))
 
 
+def test_a_series_claims_no_more_terms_than_its_argument():
+    assert run("hyp2f1(1, 1, 2, x)", arb_series([0.5, 1], prec=1)).prec == 1
+
+
 def test_a_ball_may_touch_one_as_far_as_the_derivatives_exist():
     f = "hyp2f1(-1/2, 1/2, 2, x)"  # c − a − b is 2, so it has one derivative at 1.
     assert float(run(f, arb(1))) == pytest.approx(8 / (3 * mp.pi))
@@ -230,3 +248,10 @@ def test_the_normal_form_keeps_the_value(seed):
             with mp.workdps(40):
                 found = value(NormalForm()(hyp2f1(a, b, c, x)).tree, {})
                 assert mp.almosteq(found, gauss(a, b, c, x), 1e-25, 1e-25), (a, b, c, x)
+
+
+@pytest.mark.parametrize("q", ["1", "4", "1/2", "7/2", "-1/2", "-5/2", "1/3", "7/3", "-1/3"])
+def test_gamma_is_reduced_to_its_value_between_zero_and_one(q):
+    found = value(NormalForm().gamma(Fraction(q)).tree, {})
+    assert mp.almosteq(found, mp.gamma(real(Fraction(q))), 1e-14)
+    assert "Gamma(-" not in str(NormalForm().gamma(Fraction(q)).tree)
