@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import floor
 from typing import TYPE_CHECKING, Annotated
 
 from ..certify import value
 from ..certify.identity import IdentityResult, prove_identity
+from ..certify.kernel.exact import Point
 from ..certify.kernel.goal import Range, conditions
 from ..certify.scope import Scope
 from ..errors import InputError
@@ -111,7 +113,7 @@ class Expectation(Written):
                 parts = list(cases(self.model, [asked], self._everywhere(asked, claimed)))
             except Unconfirmed as error:
                 return Evidence(Outcome.INCONCLUSIVE, None, f"E[{quantity}]: {error}")
-            results = [_compared(case, case.means[asked], claimed) for case in parts]
+            results = [self._compared(case, case.means[asked], claimed) for case in parts]
             found = [result for result in results if result is not None]
             if not found:
                 raise InputError(f"The value of E[{quantity}] is defined nowhere. Check {claimed}.")
@@ -146,20 +148,57 @@ class Expectation(Written):
             *parameter_domain(model, quantity, update.eta, update.decay, *model.gradients)
         )
 
+    def _compared(self, case: "Case", mean: Expr, claimed: Expr) -> IdentityResult | None:
+        """Whether the claimed value is the mean in a case. None if it is defined nowhere there."""
+        from ..symbolic.crosscheck import general_state
 
-def _compared(case: "Case", mean: Expr, claimed: Expr) -> IdentityResult | None:
-    """Whether the claimed value is the mean in one case. None if it is defined nowhere there."""
-    scope = case.scope
-    claimed = claimed.subs({**scope.values, DERIVED: mean})
-    if any(strict and scope.vanishes(margin) for margin, strict in conditions(claimed)):
-        return None
-    same = prove_identity(mean, claimed, **scope.region)
-    if same.verdict == "unknown" and not scope.solved and scope.names & {"s", cosine.name} == {"s"}:
-        # With s = r·cos θ, more signs can be seen.
-        polar = scope.with_range(Range(cosine.name, formula(-1), formula(1)))
-        polar = polar.over(polar.names - {"s"})
-        again = prove_identity(mean.subs(s=r * cosine), claimed.subs(s=r * cosine), **polar.region)
-        same = again if again.verdict == "proved" else same
-    if same.verdict != "refuted":
+        scope, space = case.scope, self.model.space
+        claimed = claimed.subs({**scope.values, DERIVED: mean})
+        if any(strict and scope.vanishes(margin) for margin, strict in conditions(claimed)):
+            return None
+        if not space.single:  # Few points of a box are states, so one is given.
+            there = _on(scope, general_state(space, space.vectors).point, mean, claimed)
+            if there.verdict == "refuted":
+                return self._in_a_dimension(scope, there, mean, claimed)
+            if same := _on_larger_region(scope, mean, claimed):
+                return same
+        same = _on(scope, {}, mean, claimed)
+        if same.verdict == "refuted":
+            return self._in_a_dimension(scope, same, mean, claimed)
+        if same.verdict == "unknown":
+            again = _on_larger_region(scope, mean, claimed)
+            return again if again.verdict == "proved" else same
         return same
-    return replace(same, witness=scope.completed(same.witness))
+
+    def _in_a_dimension(
+        self, scope: Scope, found: IdentityResult, mean: Expr, claimed: Expr
+    ) -> IdentityResult:
+        """A refutation, with a whole d that is large enough for every state."""
+        space = self.model.space
+        least = max(floor(value("d", found.witness)), space.vectors + space.signals)
+        for whole in (least, least + 1):
+            again = _on(scope, {**found.witness, "d": formula(whole)}, mean, claimed)
+            if again.verdict == "refuted":
+                return again
+        return IdentityResult("unknown", "The sides differ, but at no dimension that was tried.")
+
+
+def _on(scope: Scope, point: Point, mean: Expr, claimed: Expr) -> IdentityResult:
+    """The comparison where some variables have values."""
+    for name, x in point.items():
+        scope = scope if name in scope.values else scope.with_value(name, x)
+    found = prove_identity(mean.subs(scope.values), claimed.subs(scope.values), **scope.region)
+    return (
+        replace(found, witness=scope.completed(found.witness))
+        if found.verdict == "refuted"
+        else found
+    )
+
+
+def _on_larger_region(scope: Scope, mean: Expr, claimed: Expr) -> IdentityResult:
+    """With s = r·cos θ, more signs can be seen. Without the givens, more points can be tried."""
+    if scope.solved or scope.names & {"r", "s", cosine.name} != {"r", "s"}:
+        return prove_identity(mean, claimed, on=scope.over((mean - claimed).variables).region["on"])
+    polar = scope.with_range(Range(cosine.name, formula(-1), formula(1)))
+    polar = polar.over(polar.names - {"s"})
+    return prove_identity(mean.subs(s=r * cosine), claimed.subs(s=r * cosine), **polar.region)

@@ -64,13 +64,7 @@ class Condition:
         model = as_model(model)
         model.require_values()
         sides, speed = as_relations(region), formula(rate)
-        update = model.update
-        if not model.space.planar or update.batch > 1 or update.spherical or update.variables:
-            raise InputError(
-                "A drift condition needs one real vector on one signal, and a step with no batch, "
-                "no projection and no d in its size."
-            )
-        model.design.require_invariant()
+        require_covered(model)
         if not model.design.finite or not isinstance(least_d, int) or least_d < 2:
             raise InputError(
                 "A drift condition needs the design sphere or gaussian, and a whole least_d ≥ 2."
@@ -106,6 +100,17 @@ class Condition:
         """
         slopes = dict.fromkeys([ZERO, *derive(self.model).expect("alpha").kinks])
         return [m for m in slopes if not on_kink(self.states, m).is_empty()]
+
+
+def require_covered(model: Model) -> None:
+    """Refuse a model that the argument from the increments to V does not cover."""
+    update = model.update
+    if not model.space.planar or update.batch > 1 or update.spherical or "d" in update.variables:
+        raise InputError(
+            "A drift condition needs one real vector on one signal, and a step with no batch, "
+            "no projection and no d in its size."
+        )
+    model.design.require_invariant()
 
 
 def drift_bound(model: Model | str, V: str | Operand) -> Expr:

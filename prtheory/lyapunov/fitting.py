@@ -17,6 +17,7 @@ from ..formula import Expr, Operand, evaluate, formula
 from ..model import Model, as_model
 from .candidate import ONE, ORDERS, ZERO, Candidate, total
 from .charts import Charts, compact, scale_of
+from .condition import require_covered
 
 _ROOM = 0.04
 _POINTS = {"h": 3, "eps": 1, "r": 140, "u": 11, "phi": 50, "w": 25}  # in the order of the axes
@@ -47,10 +48,12 @@ def fit(
     """
     from scipy.optimize import linprog
 
+    model = as_model(model)
+    require_covered(model)
     members, sides = [formula(fixed), *map(formula, family)], as_relations(region)
     candidates = [Candidate.of(member) for member in members]
     whole = Candidate.of(total(m * Fraction(1, 3 + 2 * i) for i, m in enumerate(members)))
-    charts = partial(Charts, as_model(model), q=scale_of(whole))
+    charts = partial(Charts, model, q=scale_of(whole))
     shape = charts(whole, dict.fromkeys(ORDERS, ONE))
     no_tops, power = dict.fromkeys(ORDERS, ZERO), shape.far()[1]
 

@@ -16,10 +16,11 @@ from ..formula.tree import walk
 from ..model import Model, StateSpace
 from ..model.overlaps import Overlaps
 from .exact.engine import EVERYWHERE, ClosedForm, closed_form
-from .failures import Mismatch
+from .failures import Mismatch, NoClosedForm
 from .integrand import degree, integrand, on_axis
 from .numeric.estimate import Approximation
 from .numeric.expectations import Effort, expectations
+from .numeric.ties import without_ties
 
 _TRIALS = (("11/10", "2/5", 5), ("7/10", "-1/2", 2))  # r, s and d
 _NEAR_ORIGIN = ("1/40", "1/100", 3)  # Elsewhere a factor exp(−k·r²) can hide a whole term.
@@ -63,6 +64,11 @@ def _with_update_in_d(model: Model, quantity: Expr, scope: Scope, on: Expr | Non
     names = {x: next(free) for x in (update.eta, update.decay) if "d" in x.variables}
     eta, decay = (names.get(x, x) for x in (update.eta, update.decay))
     form = checked_form(model.with_options(eta=eta, decay=decay), quantity, scope, on)
+    sectors = [part.sectors for part in form.integrals if part.sectors]
+    slopes = {x.name for each in sectors for m in each.slopes for x in m.free_symbols}
+    assumed = slopes.union(*(each.variables for each in form.scope.given))
+    if any(name.name in assumed for name in names.values()):
+        raise NoClosedForm("its kinks move with d")
     tidy = form.tidy.subs({name: x for x, name in names.items()})
     others = form.scope.names - {name.name for name in names.values()}
     return replace(form, tidy=tidy, scope=form.scope.over(others))
@@ -113,7 +119,8 @@ def numerically(
 ) -> list[Approximation]:
     """Expectations by numerical integration, at a state that is given exactly."""
     if not model.space.single:
-        return expectations(model.with_gradients(model.rules), quantities, state.factor, d, effort)
+        settled = model.with_gradients(without_ties(model.rules, state))
+        return expectations(settled, without_ties(quantities, state), state.factor, d, effort)
     if not state.rank:
         model, quantities = on_axis(model, quantities, state.point["s"])
     found = expectations(model, quantities, state.factor, d, effort)

@@ -26,7 +26,7 @@ from .explain import explain
 from .failures import NoClosedForm
 from .integrand import as_quantity, monomial
 from .numeric.expectations import expectations
-from .place import Place
+from .place import Place, require_update
 
 ALPHA, BETA = monomial(1, 0), monomial(0, 1)
 
@@ -59,6 +59,7 @@ def derive(model: Model | str = AMPLITUDE) -> Derivation:
     """
     model = as_model(model)
     model.design.require_invariant()
+    require_update(model)
     return Derivation(model)
 
 

@@ -4,6 +4,7 @@ These are the fields p = ⟨a, x⟩ and y = ⟨a, x*⟩, the noise z, and ‖a�
 v is the part of a along the rest of x. A complex model has moduli for p and y, and the angle φ.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from math import inf
 
@@ -51,17 +52,15 @@ def as_quantity(model: Model, quantity: str | Expr) -> Expr:
     known = {"z", *(x.name for x in space.fields), *transition_of(model).increments}
     if space.planar:
         known |= {"u", "v"}
-    others = found.variables - known
-    if foreign := sorted(name for name in others if is_input(name) or name in _OF_THE_PLANE):
+    others = found.variables - known - {*space.variables}
+    special = r"u|v|alpha|beta|(alpha|beta|q|s)\d\d" if space.numbered else "u|v|alpha|beta"
+    if foreign := sorted(name for name in others if is_input(name) or re.fullmatch(special, name)):
         raise InputError(
             f"`{foreign[0]}` has no meaning for this model. Use {', '.join(sorted(known))}."
         )
     if space.complex:
         phases.require_turns(found, phases.REAL)
     return found
-
-
-_OF_THE_PLANE = ("u", "v", "alpha", "beta")
 
 
 def integrand(model: Model, quantity: Expr) -> Expr:

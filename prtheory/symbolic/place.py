@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from ..certify.kernel.exact import Point, folded, is_defined, sign_of
+from ..certify.kernel.exact import Point, all_hold, folded, is_defined, sign_of
+from ..certify.kernel.goal import conditions
 from ..certify.samples import value_at
 from ..certify.values import exact_point, require_defined, value
 from ..errors import InputError
@@ -37,6 +38,7 @@ class Place:
         of_model = {name: x for name, x in self.values.items() if name not in own}
         self.model = model.at(design=None, **of_model)
         self.model.require_values()
+        require_update(self.model)
 
     def exactly(self, quantity: Expr) -> tuple[Expr, Point] | None:
         """A closed form that holds here, and the point at which to take its value."""
@@ -75,7 +77,16 @@ class Place:
         d = as_dimension(max(least, 2) if self.d is None and not needs_d else self.d)
         if d < least and self.model.design.finite:
             raise InputError(f"This state takes {least} dimensions, and d is {d}. Give a larger d.")
+        if self.d is not None:
+            require_update(self.model.in_dimension(d))
         return {**self.values, **self.state.point, "d": formula(d)}
+
+
+def require_update(model: Model) -> None:
+    """Refuse a step size or a decay with a constant part that has no value."""
+    for what, expr in (("step size", model.eta), ("decay", model.update.decay)):
+        if not all_hold((fact for fact in conditions(expr) if not fact.margin.variables), {}):
+            raise InputError(f"The {what} {expr} is undefined. Give other values.")
 
 
 def as_dimension(d: str | Operand | None) -> int:

@@ -18,6 +18,7 @@ from ..model.overlaps import Overlaps
 from .cases import Case, among_states, cases, on_its_norms
 from .exact.domain import parameter_domain
 from .integrand import meanings
+from .place import as_dimension
 
 r, s, d = variables("r s d")
 Values = Mapping[Any, str | Operand]
@@ -35,6 +36,8 @@ class Question:
         model.design.require_invariant()
         self.inequalities, self.box, sides = inequalities, _box(model, on, at), as_relations(given)
         names = {each.name for each in self.box}
+        if "eta" in names and "d" in model.eta.variables and "eta" not in model.parameters:
+            raise InputError(f"`eta` has both the value {model.eta} and a range. Give one.")
         self.model = model.at(eta="eta") if "eta" in names else model
         self.meanings = meanings(self.model)
         parts = (each.subs(self.meanings) for each in (*inequalities, *sides))
@@ -42,6 +45,12 @@ class Question:
         drifts = [entry.increment for entry in model.space.entries]
         if foreign := sorted(name for name in used - {*drifts} if _is_drift(model, name)):
             raise InputError(f"This model has no drift `{foreign[0]}`. Use {', '.join(drifts)}.")
+        known = {*used, *self.model.parameters, *model.space.variables, *self.meanings, "d"}
+        if unused := sorted(exact_point(at or {}).keys() - known):
+            raise InputError(
+                f"`{unused[0]}` has a value, but neither the claim nor the model has that name. "
+                "Leave it out, or give it as the option of that name."
+            )
         self.quantities = [var(name) for name in drifts if name in used]
         self.about_drift = [x for x in sides if x.subs(self.meanings).variables & {*drifts}]
         plain = [each.subs(self.meanings) for each in sides if each not in self.about_drift]
@@ -50,7 +59,7 @@ class Question:
         scope = _possible(Scope(self.box, tuple(plain)), model.space)
         self.setting = self._in_words(replace(scope, given=(*scope.given, *self.about_drift)))
         for name, x in fixed_values(self.box).items():
-            scope = scope.with_value(name, x)
+            scope = scope.with_value(name, formula(as_dimension(x)) if name == "d" else x)
         for name in self.model.parameters:  # One with no range may take any value.
             scope = scope.with_range(Range(name, None, None))
         self.scope = scope
@@ -74,9 +83,10 @@ class Question:
         needs = parameter_domain(model, *model.gradients)
         for margin, strict in (*conditions(update.eta), *conditions(update.decay)):
             needs.append(margin > 0 if strict else margin >= 0)
-        require_ranges(self.box, [need for need in needs if "d" in need.variables])
         if not self.quantities or not needs or self.scope.is_empty():
             return None
+        require_ranges(self.box, [need for need in needs if "d" in need.variables])
+        needs = [self.scope.put_in(need) for need in needs]
         proof = self.scope.prove(needs)
         if proof.verdict != "refuted":
             return None if proof else proof

@@ -18,7 +18,7 @@ from .derivation import Derivation, Value
 from .exact.domain import parameter_domain
 from .explain import Line, exception, expectation
 from .failures import DoesNotExist, NeedsDimension
-from .place import as_dimension
+from .place import as_dimension, require_update
 
 MAX_MOMENTS = 400
 _NO_VALUE = "does not exist here, or converges too slowly to compute"
@@ -172,6 +172,8 @@ def summarise(
             "Give a lower order."
         )
     dimension = {} if d is None else {"d": as_dimension(d)}
+    if dimension:
+        require_update(derivation.model.in_dimension(dimension["d"]))
     moments: dict[Expr, Moment] = {}
     for n in range(1, order + 1):
         products = map(_product, combinations_with_replacement(increments, n))

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from prtheory import InputError, Model
 from prtheory.certify import value
+from prtheory.claims import Context, Expectation
 from prtheory.cli import app
 from prtheory.formula import evaluate, formula
 from prtheory.model.overlaps import Overlaps
@@ -267,3 +268,108 @@ def test_proofs(model, claim, on, verdict):
     assert proof.verdict == verdict, proof
     if verdict == "refuted" and not model.space.single:
         Overlaps.of(model.space, proof.witness)
+
+
+APART = {"q11": 1, "q12": 0, "q22": 1, "s11": 0.5, "s21": 0}
+
+
+def test_a_kink_that_several_vectors_meet_surely():
+    drift = derive(Model.from_loss("abs(p1 + p2 - y1)", design="limit"))
+    solution = {"q11": 0.34, "q12": -0.04, "q22": 0.74, "s11": 0.3, "s21": 0.7}
+    alpha, beta = drift.values(["alpha11", "beta11"], **solution)
+    assert (alpha.value, beta.value) == pytest.approx((1, 0), abs=1e-9)
+    with pytest.raises(InputError, match="rounding hides the sign"):
+        drift.at("beta11", **{**solution, "q22": "0.74 + 1e-30"})
+
+
+@pytest.mark.parametrize("eta", ["30/d", "-10/d"])
+def test_a_kink_that_moves_with_the_step_size(eta):
+    in_d = Model("p - y", eta=eta)
+    found, expected = (
+        derive(model).at("abs(alpha)", r=1, s=0.5, d=10) for model in (in_d, in_d.in_dimension(10))
+    )
+    assert found.value == pytest.approx(expected.value)
+
+
+def test_cubature_follows_an_exponential_tail():
+    drift = derive(Model(["exp(p1)*tanh(p1)", "p2 - y1"], design="limit"))
+    found = drift.at("alpha11", **{**APART, "q11": 16})
+
+    def alpha(x):
+        g = mp.exp(4 * x) * mp.tanh(4 * x)
+        return (g**2 - 8 * x * g) * mp.npdf(x)
+
+    assert abs(found.value - mp.quad(alpha, [-10, 0, 4, 8, 12, 20])) <= found.error
+    assert found.error < 1e-3 * found.value
+    assert derive(Model.from_loss("exp(p1 + p2) - exp(y1)*(p1 + p2)", design="limit")).drift
+
+
+def test_batches_are_drawn_from_the_limit():
+    model = Model("p - y", batch=2, design="limit")
+    found = derive(model).at("abs(beta)", r=1, s=0.5)
+    far = derive(model.at(design="sphere")).at("abs(beta)", r=1, s=0.5, d=10**6)
+    assert abs(found.value - far.value) <= found.error + far.error < 0.01
+
+
+@pytest.mark.parametrize(
+    ("model", "quantity", "state"),
+    [
+        (Model(["p1 - y1 + 1/(1000*p2)", "p2"]), "alpha11", APART),
+        (Model.from_loss("(p1 - y1)^2 + sqrt(abs(p1 - p2))/100"), "alpha11", APART),
+        (Model(["p1 + 1e-3/sqrt(p1^2 + p2^2)", "y1"]), "alpha11", APART),
+        (Model("p - y + abs(p)^(-1/3)/10", batch=2), "alpha^2", {"r": 1, "s": 0.5}),
+        (Model(["exp(p1^2)*tanh(p2)", "y1"], design="gaussian"), "alpha11", APART),
+    ],
+)
+def test_an_infinite_mean_gets_no_number(model, quantity, state):
+    with pytest.raises(DoesNotExist):
+        derive(model).at(quantity, **state, d=10)
+
+
+def test_a_quotient_that_stays_bounded_is_no_pole():
+    model = Model.from_loss("(sqrt(p1^2 + p2^2) - abs(y1))^2/2", design="limit")
+    found = derive(model).at("alpha11", **{**APART, "s11": 0})
+    # With R² ~ χ²(2), the mean of cos² is 1/2 and alpha is cos²·(y² − R²).
+    assert abs(found.value + 1 / 2) <= found.error < 1e-3
+
+
+def test_a_proof_needs_every_gradient_to_be_defined():
+    with pytest.raises(InputError):
+        prove_for(Model("log(-1 - p^2)", spherical=True), "alpha >= 0", on={"s": (0, 1)})
+    with pytest.raises(InputError):
+        prove_for(Model(["p1", "log(p2)"]), "beta11 <= 1", on=ON_TWO)
+
+
+@pytest.mark.parametrize(
+    ("model", "values", "message"),
+    [
+        (Model("p - y"), {"at": {"decay": 5}}, "neither the claim nor the model"),
+        (Model("p - y"), {"at": {"d": "5/2"}}, "not a dimension"),
+        (Model("p - y", eta="1/d"), {"at": {"eta": 1}}, "both"),
+    ],
+)
+def test_no_value_is_passed_over(model, values, message):
+    with pytest.raises(InputError, match=message):
+        prove_for(model, "beta >= 0", on={"s": (0, 1)}, **values)
+
+
+def test_an_update_in_d_with_a_value_for_d():
+    assert prove_for(Model("p - y", eta="1/d"), "beta >= 0", on={"s": (0, 1)}, at={"d": 10})
+    with pytest.raises(InputError, match=r"step size 1/\(10 - 10\) is undefined"):
+        derived("linear", "--at", "eta=1/(d-10),d=10")
+
+
+@pytest.mark.parametrize(
+    ("model", "values", "outcome"),
+    [
+        (Model.from_loss("(p1 + p2 - y1 - y2)^2/2"), {"beta11": "1 - s11 - s21"}, "holds"),
+        (Model.from_loss("(p1 + p2 - y1 - y2)^2/2"), {"beta11": "1"}, "refuted"),
+        (Model.from_loss(committee("#", 3)), {"beta12": "1 - s12 - s22 - s32"}, "holds"),
+        (SPHERE, {"beta": "0.14*s*(1 - s^2)"}, "holds"),
+        (SPHERE, {"beta": "0.2*s*(1 - s^2)"}, "refuted"),
+        # These two sides agree for every whole d.
+        (Model("p", eta="abs(d - 5/2)"), {"beta": "-s*max(abs(d - 5/2), 1/2)"}, "inconclusive"),
+    ],
+)
+def test_stated_expectations(model, values, outcome):
+    assert Expectation(model, values).check(Context("quick")).outcome == outcome

@@ -13,7 +13,7 @@ from ...formula import Expr, Relation, formula, var, variables
 from ...formula.bridge import from_sympy, to_sympy
 from ...formula.tree import walk
 from ...model import Design, Model, StateSpace
-from ...model.transition import COS, SIN, Crossing
+from ...model.transition import COS, SIN, Crossing, transition_of
 from ..failures import NoClosedForm, TooLarge, Unconfirmed
 from ..integrand import degree, direction, free_names, random_names
 from ..reduction import reduced
@@ -90,9 +90,15 @@ def closed_form(
     expectation at the one state x = m·x*.
     """
     space, integrals = model.space, []
-    reduction = reduced(model if on is None else model.with_gradients(model.rules), quantity)
+    used = model if on is None else model.with_gradients(model.rules)
+    reduction = reduced(used, quantity)
+
+    # An increment may not show every gradient, but it has no value where one of them has none.
+    is_of_step = not quantity.variables.isdisjoint(transition_of(model).increments)
+    partial = [g for g in used.gradients if is_of_step and random_domain(g)]
 
     def mean(expr: Expr) -> Expr:
+        expr = sum((0 * g for g in partial), expr)
         expr = expr if on is None else _on_axis(expr, on)
         within = scope.over(free_names(space, expr)).where(*parameter_domain(model, expr))
         found = _attempt(expr, space, model.design, within, on is not None)

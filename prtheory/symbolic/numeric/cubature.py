@@ -14,13 +14,13 @@ import numpy as np
 
 from ...formula import Expr
 from ...formula.numeric import functions_of, numpy_arithmetic
-from ...formula.tree import fold, walk
+from ...formula.tree import walk
 from ...model import Model
-from ...model.transition import COS, LENGTH, SIN
 from ..failures import DoesNotExist
-from ..integrand import KINKS, is_random, is_random_name
+from ..integrand import KINKS, is_random
 from .estimate import Approximation, Factor, integrands_at, require_finite
 from .frame import Array, Frame
+from .survey import Reach, reach, require_no_pole
 
 #: Points of a standard Gaussian, one in each column, and their weights.
 Nodes = tuple[Array, Array]
@@ -28,7 +28,6 @@ Nodes = tuple[Array, Array]
 _MOST_WORK = 5e8  # nodes times the operations at each
 _CHUNK = 2**13  # nodes at a time, which stay in the cache
 _STUDENT = {1: np.inf, 4: 12.93, 16: 4.08}  # 99.9% quantiles, by the number of replicates
-_BOUNDED = ("erf", "erfc", "tanh", "sin", "cos", "atan", "sign", "exp")
 
 
 def cubature(
@@ -46,10 +45,12 @@ def cubature(
     function = functions_of(integrands, numpy_arithmetic())
     operations = sum(1 for _ in walk(*integrands)) + 10 * frame.dimension
     smooth = not model.space.complex and not any(map(_has_edge, walk(*integrands)))
-    growth = min(max(map(_growth, integrands)), 40)
+    extent = Reach(sqrt(frame.dimension + 4) + 4.5, 1.25) if rough else reach(frame, quantities)
+    if not rough:
+        require_no_pole(frame, quantities)
     best = np.full((3, len(integrands)), np.inf)
     budget = min(most_nodes, max(_MOST_WORK / operations, 2**16))
-    for enough, replicates in _rules(frame.dimension, growth, budget, smooth=smooth):
+    for enough, replicates in _rules(frame.dimension, extent, budget, smooth=smooth):
         if (best[1] <= enough * best[2]).all() and np.isfinite(best).all():
             continue
         with np.errstate(all="ignore"):
@@ -63,7 +64,7 @@ def cubature(
         if most_nodes > 2**18 and error > 0.03 * size + 1e-12:
             raise DoesNotExist(
                 f"E[{quantity}] does not exist, or converges too slowly to compute: a gradient may "
-                "have a pole, or grow or turn too fast. Regularise it."
+                "grow or turn too fast. Regularise it."
             )
     return [Approximation(*map(float, column)) for column in best.T]
 
@@ -84,31 +85,16 @@ def _has_edge(node: Expr) -> bool:
     return node.op in KINKS and is_random(node)
 
 
-def _growth(expr: Expr) -> float:
-    """A guess at the power of ‖a‖ with which a formula grows. It only tunes the rules."""
-
-    def power(node: Expr, args: list[float]) -> float:
-        if not args:
-            return float(is_random_name(node.name) and node not in (LENGTH, COS, SIN))
-        if node.op == "pow" and node.args[1].op == "num":
-            return args[0] * max(float(node.args[1].value), 0)
-        if node.op in _BOUNDED:
-            return 0
-        return sum(args) if node.op == "mul" else args[0] if node.op == "div" else max(args)
-
-    return fold(expr, power)
-
-
 # The rules.
 
 
 def _rules(
-    n: int, growth: float, budget: float, *, smooth: bool
+    n: int, extent: Reach, budget: float, *, smooth: bool
 ) -> Iterator[tuple[float, Iterator[Nodes]]]:
     """The replicates of one rule after another, and the relative error that makes each needless."""
-    spread, radius = sqrt(1 + (growth + 1) / (n + 1)), sqrt(n + growth) + 6
+    radius, spread = extent
     if budget <= 2**12:
-        rule, width = (_lattice, radius - 1.5) if smooth and n <= 3 else (_sobol, spread)
+        rule, width = (_lattice, radius) if smooth and n <= 3 else (_sobol, spread)
         yield 0, iter([rule(n, 2**12, width, 0)])
         return
     if smooth and n <= 5:

@@ -1,12 +1,14 @@
 """The expectations of any model as numbers, by the rule that suits it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Literal
 
 from ...formula import Expr, derivative, evaluate, formula, var
 from ...model import Model
 from ...model.transition import COS, Crossing
+from ..failures import DoesNotExist
 from ..integrand import direction
 from ..reduction import Irreducible, Reduction, reduced
 from .complex_plane import complex_quadrature
@@ -37,7 +39,8 @@ def expectations(
 
     written = {q: _without_crossings(model, each, factor) for q, each in reductions.items()}
     needed = list(dict.fromkeys(f for each in written.values() for f in each.means.values()))
-    means = _of_one_measurement(model, needed, factor, d, effort) if needed else []
+    with _named(list(written)):
+        means = _of_one_measurement(model, needed, factor, d, effort) if needed else []
     known, point = dict(zip(needed, means, strict=True)), point_of(model.space, factor, d)
     for quantity, each in written.items():
         parts = {name.name: known[f] for name, f in each.means.items()}
@@ -56,8 +59,22 @@ def _of_one_measurement(
         return quadrature(model, quantities, s, t, d, rough=effort == "picture")
     if space.complex and effort == "value" and any(factor[0]) and not (rooted or model.noisy):
         ((s, t),) = factor
-        return complex_quadrature(model, quantities, s, t, d)
+        with _named(quantities):
+            return complex_quadrature(model, quantities, s, t, d)
     return cubature(model, quantities, factor, d, most_nodes=_NODES[effort])
+
+
+@contextmanager
+def _named(quantities: Sequence[Expr]) -> Iterator[None]:
+    """A failure of an integral that the user never wrote, under the names that were asked for."""
+    try:
+        yield
+    except DoesNotExist:
+        means = " or ".join(f"E[{quantity}]" for quantity in quantities)
+        raise DoesNotExist(
+            f"{means} does not exist, or converges too slowly to compute: a gradient may be "
+            "undefined, have a pole, or grow too fast. Regularise it."
+        ) from None
 
 
 def _without_crossings(model: Model, reduction: Reduction, factor: Factor) -> Reduction:

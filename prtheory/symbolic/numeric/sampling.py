@@ -16,6 +16,7 @@ from ...model.transition import LENGTH, BatchMean, Crossing, transition_of
 from ..failures import DoesNotExist
 from .estimate import Approximation, Factor, integrands_at, point_of, require_finite
 from .frame import Array, Frame
+from .survey import reach, require_no_pole
 
 _MOST_BATCH = 512
 _STUDENT = 3.4  # the 99.9% quantile, for 256 samples or more
@@ -33,6 +34,7 @@ def by_sampling(
     frame = Frame(model, [], np.array(factor), d, keep_zeros=False)
     function = functions_of(integrands_at(model, quantities, factor, d), numpy_arithmetic())
     point, rng = point_of(model.space, factor, d), np.random.default_rng(0)
+    _require_means(model, quantities, factor, d)
     each = batch * (batch + frame.along + 8)
     count, chunk = max(256, 8 * most_draws // each), max(1, 2**20 // each)
     values = []
@@ -47,13 +49,26 @@ def by_sampling(
     return [Approximation(*map(float, row)) for row in zip(mean, error, size, strict=True)]
 
 
+def _require_means(model: Model, quantities: Sequence[Expr], factor: Factor, d: float) -> None:
+    """Refuse gradients whose squares have a pole, or grow too fast for a sample to show them."""
+    squares = integrands_at(model, [push**2 for push in transition_of(model).pushes], factor, d)
+    frame = Frame(model, squares, np.array(factor), d, keep_zeros=False)
+    named = [quantities[0]] * len(squares)
+    require_no_pole(frame, named)
+    if reach(frame, named).radius > sqrt(frame.dimension) + 9:
+        raise DoesNotExist(
+            f"E[{quantities[0]}] converges too slowly to compute: a gradient grows too fast at "
+            "this state."
+        )
+
+
 def _statistics(
     frame: Frame, point: dict[str, Expr], count: int, rng: np.random.Generator
 ) -> dict[str, Array]:
     """Those of the transition, for `count` batches."""
     model, batch = frame.model, frame.model.update.batch
     a = _gaussian_batches(frame.along, int(frame.entries), count, batch, rng)
-    if model.design.fixed_length:
+    if not model.design.gaussian:
         a *= np.sqrt(frame.entries / (a**2).sum(axis=0))
     square = (a**2).sum(axis=0)
     inputs = frame.projections(a[: frame.along])
