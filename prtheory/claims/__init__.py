@@ -19,7 +19,8 @@ from .running.record import Result, Run
 from .running.runner import verify
 from .same_law import SameLaw, Sampler
 from .sampled import Grid
-from .standard import chain_step, model_suite, sgd_step
+from .samplers import chain_step, sgd_step
+from .standard import model_suite
 from .statement import All, Statement, Unchecked
 
 __all__ = [

@@ -1,31 +1,52 @@
 """Second opinions on an `Expectation`, at listed points: by quadrature, and by literal SGD."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..certify import enclose, value
-from ..formula import Expr, Operand, formula, variables
+from ..errors import InputError
+from ..formula import Expr, Operand, formula
 from ..formula.numeric import functions_of, numpy_arithmetic
+from ..model import Model, StateSpace
+from ..model.overlaps import Overlaps
 from ..outcome import Outcome
 from ..probability.confidence import bernstein_radius, catoni_mean
-from ..simulate.single_steps import single_steps
+from ..simulate.single_steps import steps_from
+from ..simulate.state import State
 from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
-from .expectation import Expectation
+from .expectation import DERIVED, Expectation
+from .starts import Named, by_name, defaults_text, start_text
 from .statement import Statement
 
-r, s, d = variables("r s d")
-Points = Sequence[tuple[Operand, Operand, int]]
+if TYPE_CHECKING:
+    from ..symbolic.numeric.estimate import Approximation
+    from ..symbolic.numeric.expectations import Effort
+
+#: (r, s, d), or d and a state by name.
+Given = tuple[Operand, Operand, int] | Named
+Point = dict[str, Expr]  #: the state's variables and d
+_SAFETY = 10  # A tolerance is this many times a rule's own estimate of its error.
+_ROUGHEST = 0.1  # Each quantity needs a point with a relative tolerance below this.
 
 
 @dataclass(frozen=True)
 class AtPoints(Statement):
-    """An `Expectation` at listed points (r, s, d), and from standard effort at `standard` too."""
+    """An `Expectation` at listed points, and from standard effort at `standard` too.
+
+    A point is (r, s, d), or has its values by name, as in {"s11": "1/2", "q12": "1/4", "d": 5}.
+    """
 
     expectation: Expectation
-    at: Points
-    standard: Points = field(default=(), kw_only=True)
+    at: Sequence[Given]
+    standard: Sequence[Given] = field(default=(), kw_only=True)
+
+    @property
+    def model(self) -> Model:
+        return self.expectation.model
 
     def text(self) -> str:
         return self.expectation.text()
@@ -35,89 +56,171 @@ class AtPoints(Statement):
 
     def scope(self) -> str:
         more = f". From standard effort, {self._listed(self.standard)}" if self.standard else ""
-        return self._listed(self.at) + more
+        states = [_named(point) for point in (*self.at, *self.standard)]
+        return self._listed(self.at) + more + defaults_text(states, self.model.space)
 
-    def _listed(self, points: Points) -> str:
-        limit = not self.expectation.model.design.finite
-        states: dict[str, list[str]] = {}
-        for norm, along, dimension in points:
-            states.setdefault(f"({formula(norm)}, {formula(along)})", []).append(str(dimension))
-        groups: dict[str, list[str]] = {}
-        for state, dimensions in states.items():
-            key = "d → ∞" if limit else f"d = {', '.join(dimensions)}"
-            groups.setdefault(key, []).append(state)
-        return "; ".join(f"(r, s) = {', '.join(at)} with {key}" for key, at in groups.items())
+    def _listed(self, points: Sequence[Given]) -> str:
+        states: dict[tuple[str, str], list[str]] = {}
+        for state in map(_named, points):
+            dimension = str(state.pop("d"))
+            if state.keys() == {"r", "s"}:
+                label = "(r, s) = ", start_text((state["r"], state["s"]))
+            else:
+                label = "", start_text(state)
+            states.setdefault(label, []).append(dimension)
+        groups: dict[tuple[str, str], list[str]] = {}
+        for (names, numbers), dimensions in states.items():
+            where = f"d = {', '.join(dimensions)}" if self.model.design.finite else "d → ∞"
+            groups.setdefault((names, where), []).append(numbers)
+        return "; ".join(f"{names}{', '.join(at)} with {d}" for (names, d), at in groups.items())
 
-    def points(self, context: Context) -> list[dict[str, Expr]]:
-        from ..symbolic.place import as_dimension
-
+    def points(self, context: Context) -> list[Point]:
         more = [x for x in context.pick((), self.standard, self.standard) if x not in self.at]
-        return [
-            {"r": formula(norm), "s": formula(along), "d": formula(as_dimension(dimension))}
-            for norm, along, dimension in (*self.at, *more)
-        ]
+        return [_point(self.model.space, given) for given in (*self.at, *more)]
 
 
-def _witness(quantity: Expr, point: Mapping[str, Expr]) -> dict[str, str]:
+def _named(given: Given) -> dict[str, Any]:
+    if isinstance(given, Mapping) and "d" in by_name(given):
+        return by_name(given)
+    if isinstance(given, Mapping) or len(given) != 3:
+        raise InputError(f'{given} is no point. Give (r, s, d), or names as in {{"s": 0, "d": 5}}.')
+    return dict(zip("rsd", given, strict=True))
+
+
+def _point(space: StateSpace, given: Given) -> Point:
+    from ..symbolic.place import as_dimension
+
+    values = _named(given)
+    d = as_dimension(values.pop("d"))
+    exact = State.of(space, {name: formula(x).subs(d=d) for name, x in values.items()}).exact
+    assert exact is not None
+    return {**exact.point, "d": formula(d)}
+
+
+def _state(space: StateSpace, point: Point) -> tuple[Overlaps, int]:
+    state = Overlaps.of(space, {name: point[name] for name in space.variables})
+    return state, int(point["d"].value)
+
+
+def integrated(
+    model: Model, quantities: Sequence[Expr], at: Given, *, rough: bool = False
+) -> list["Approximation"]:
+    """Expectations by numerical integration. With `rough`, a digit or two will do."""
+    from ..symbolic.crosscheck import numerically
+    from ..symbolic.integrand import as_quantity
+
+    point = _point(model.space, at)
+    asked = [as_quantity(model, quantity).subs(point) for quantity in quantities]
+    # Only the rule for the plane is good enough at its least effort.
+    is_flat = not model.space.spherical or (model.design.fixed_length and not model.noisy)
+    by_plane = model.space.planar and model.update.batch == 1 and is_flat
+    effort: Effort = "picture" if rough and by_plane else "check"
+    return numerically(model, asked, *_state(model.space, point), effort) if asked else []
+
+
+def _in_the_plane(model: Model) -> bool:
+    """Whether a step is a function of one measurement in a plane, with nothing under a root."""
+    return model.space.planar and model.update.batch == 1 and not model.space.spherical
+
+
+def _witness(quantity: Expr, point: Point) -> dict[str, str]:
     return {"quantity": str(quantity), **{name: str(x) for name, x in point.items()}}
-
-
-def _state(point: Mapping[str, Expr]) -> tuple[float, float, int]:
-    return value(s, point), value(formula("sqrt(r^2 - s^2)"), point), int(point["d"].value)
 
 
 @dataclass(frozen=True)
 class ByQuadrature(AtPoints):
-    """The closed forms agree with quadrature to `digits` digits of E|X|; past 12, mpmath's."""
+    """The closed forms agree with quadrature to `digits` digits of E|X|; past 12, mpmath's.
 
-    digits: int = 25
+    By default that is 25 digits if the rule `is_sharp`, and otherwise as many as it can give.
+    """
+
+    digits: int | None = None
+
+    @property
+    def is_sharp(self) -> bool:
+        """Whether the rule is split at the kinks: one real vector, no batch, and no sphere."""
+        return _in_the_plane(self.model)
 
     def check(self, context: Context) -> Evidence:
+        if self.digits is None and not self.is_sharp:
+            return self._within_errors(context)
+        digits = 25 if self.digits is None else self.digits
+        if digits > 12 and not self.is_sharp:
+            raise InputError("No rule has more than 12 digits for this model. Leave out `digits`.")
+        return self._to_digits(digits, context)
+
+    def _to_digits(self, digits: int, context: Context) -> Evidence:
         worst, claim = 0.0, self.expectation
         for point in self.points(context):
-            for quantity, (error, size) in self._errors(claim, point).items():
+            for quantity, (error, size) in _errors(claim, point, digits).items():
                 worst = max(worst, error / size)
-                if not error <= size * 10.0**-self.digits:
+                if not error <= size * 10.0**-digits:
                     # The fault is the formula's only if another rule finds the same difference.
                     alone = replace(claim, values={quantity: claim.values[quantity]})
-                    again, _ = self._errors(alone, point, extra=3)[quantity]
-                    return Evidence(
-                        Outcome.REFUTED if abs(again / error - 1) < 0.01 else Outcome.INCONCLUSIVE,
-                        Strength.TESTED,
-                        f"Quadrature differs by {error / size:.1e} of its size.",
-                        _witness(quantity, point),
+                    again, _ = _errors(alone, point, digits, extra=3)[quantity]
+                    outcome = (
+                        Outcome.REFUTED if abs(again / error - 1) < 0.01 else Outcome.INCONCLUSIVE
                     )
-        count = len(self.points(context)) * len(self.expectation.values)
+                    return _differing(outcome, error / size, quantity, point)
+        count = len(self.points(context)) * len(claim.values)
+        rule = "quadrature, split at the kinks," if self.is_sharp else "quadrature"
         return Evidence(
             Outcome.HOLDS if count else Outcome.INCONCLUSIVE,
             Strength.TESTED,
-            f"{count} values agree with quadrature, split at the kinks, to 1e-{self.digits} of "
-            f"their size. The largest difference is {worst:.1e}.",
+            f"{count} values agree with {rule} to 1e-{digits} of their size. The largest "
+            f"difference is {worst:.1e}.",
         )
 
-    def _errors(
-        self, claim: Expectation, point: dict[str, Expr], extra: int = 0
-    ) -> dict[Expr, tuple[float, float]]:
-        import mpmath as mp
+    def _within_errors(self, context: Context) -> Evidence:
+        claim = self.expectation
+        tolerances: dict[Expr, list[float]] = {quantity: [] for quantity in claim.values}
+        for point in self.points(context):
+            found = integrated(self.model, list(claim.values), point)
+            for quantity, (mean, error, size) in zip(claim.values, found, strict=True):
+                difference = abs(value(claim.exactly_at(quantity, point)) - mean)
+                tolerance, size = _SAFETY * error + 1e-11 * size, max(size, 1e-300)
+                if not difference <= tolerance:
+                    return _differing(Outcome.REFUTED, difference / size, quantity, point)
+                tolerances[quantity].append(tolerance / size)
+        rows = [[str(x), ", ".join(f"{t:.0e}" for t in own)] for x, own in tolerances.items()]
+        table = Table(["E of", "tolerance at each point, relative to E|X|"], rows)
+        if any(min(own, default=1) > _ROUGHEST for own in tolerances.values()):
+            reason = "Quadrature is too rough at these points. Add one of low rank and small d."
+            return Evidence(Outcome.INCONCLUSIVE, None, reason, table=table)
+        every = [tolerance for own in tolerances.values() for tolerance in own]
+        summary = (
+            f"{len(every)} values agree with quadrature to {_SAFETY} times its estimated error, "
+            f"which is from {min(every):.0e} to {max(every):.0e} of their size."
+        )
+        return Evidence(Outcome.HOLDS, Strength.TESTED, summary, table=table)
 
-        from ..symbolic.numeric.precise import DIGITS, precise_quadrature
-        from ..symbolic.numeric.quadrature import quadrature
 
-        model, quantities = claim.integrands(point)
-        if self.digits > 12:
-            found = precise_quadrature(
-                model, quantities, point["r"], point["s"], _state(point)[2], extra=extra
-            )
-        else:
-            estimates = quadrature(model, quantities, *_state(point))
-            found = [(e.value + extra * e.error, e.size) for e in estimates]
-        errors = {}
-        with mp.workdps(DIGITS):
-            for quantity, (mean, size) in zip(claim.values, found, strict=True):
-                claimed = enclose(claim.exactly_at(quantity, point), digits=DIGITS)
-                exact = mp.mpf(tuple(map(int, claimed.low.man_exp())))
-                errors[quantity] = float(abs(exact - mean)), max(float(size), 1e-300)
-        return errors
+def _differing(outcome: Outcome, share: float, quantity: Expr, point: Point) -> Evidence:
+    summary = f"Quadrature differs by {share:.1e} of its size."
+    return Evidence(outcome, Strength.TESTED, summary, _witness(quantity, point))
+
+
+def _errors(
+    claim: Expectation, point: Point, digits: int, extra: int = 0
+) -> dict[Expr, tuple[float, float]]:
+    """For each quantity, the difference from quadrature, and E|X|."""
+    import mpmath as mp
+
+    from ..symbolic.numeric.precise import DIGITS, precise_quadrature
+
+    if digits > 12:
+        r, s, d = point["r"], point["s"], int(point["d"].value)
+        found = precise_quadrature(*claim.integrands(point), r, s, d, extra=extra)
+    else:
+        estimates = integrated(claim.model, list(claim.values), point)
+        found = [(each.value + extra * each.error, each.size) for each in estimates]
+    errors = {}
+    with mp.workdps(DIGITS):
+        for quantity, (mean, size) in zip(claim.values, found, strict=True):
+            claimed = enclose(claim.exactly_at(quantity, point), digits=DIGITS)
+            exact = mp.mpf(tuple(map(int, claimed.low.man_exp())))
+            errors[quantity] = float(abs(exact - mean)), max(float(size), 1e-300)
+    return errors
 
 
 @dataclass(frozen=True)
@@ -130,18 +233,18 @@ class BySGD(AtPoints):
     """
 
     mgf: Mapping[Expr, tuple[Expr, Expr]] | None = None
-    #: for each point and effort: the number of steps times d + 10
+    #: for each point and effort: the number of measurements times d + 10
     work: tuple[int, int, int] = (1_000_000, 10_000_000, 100_000_000)
 
     def check(self, context: Context) -> Evidence:
         points, values = self.points(context), self.expectation.values
-        miss = context.false_alarm / (len(points) * len(values))
-        rows, scores, outcomes = [], [], []
+        miss = context.false_alarm / max(len(points) * len(values), 1)
+        rows, scores, outcomes, single = [], [], [], self.model.space.single
         for chunk, point in enumerate(points):
-            n = context.pick(*self.work) // (int(point["d"].value) + 10)
+            n = context.pick(*self.work) // ((int(point["d"].value) + 10) * self.model.update.batch)
             intervals = self._intervals(point, n, context.rng(chunk), miss)
-            for quantity, (mean, radius) in intervals.items():
-                claimed, error = self.expectation.at(quantity, point)
+            for quantity, (claimed, error) in self._claimed(point).items():
+                mean, radius = intervals[quantity]
                 radius += error
                 if not np.isfinite(mean + radius):
                     outcomes.append(Outcome.INCONCLUSIVE)
@@ -156,7 +259,9 @@ class BySGD(AtPoints):
                 outcomes.append(Outcome.HOLDS)
                 scores.append((mean - claimed) / (2 * radius))
                 numbers = [f"{claimed:.6g}", f"{mean:.6g}", f"{2 * radius:.2g}", f"{n:,}"]
-                rows.append([*_witness(quantity, point).values(), *numbers])
+                where = point.values() if single else [chunk + 1, point["d"]]
+                rows.append([str(quantity), *map(str, where), *numbers])
+        place = ["r", "s", "d"] if single else ["point", "d"]
         index = list(range(1, len(rows) + 1))
         bars = Series(
             "SGD, with its interval",
@@ -170,23 +275,35 @@ class BySGD(AtPoints):
             Strength.STATISTICAL,
             "Literal SGD with a random signal. Each finite-sample confidence interval lies within "
             "the tolerance of the closed form. A smaller error would not be seen.",
-            table=Table(["E of", "r", "s", "d", "closed form", "SGD", "tolerance", "steps"], rows),
+            table=Table(["E of", *place, "closed form", "SGD", "tolerance", "steps"], rows),
             plot=Plot("row of the table", "(SGD − closed form) / tolerance", [bars]),
         )
 
-    def _intervals(
-        self, point: dict[str, Expr], n: int, rng: np.random.Generator, miss: float
-    ) -> dict[Expr, tuple[float, float]]:
-        from ..symbolic.numeric.quadrature import quadrature
+    def _claimed(self, point: Point) -> dict[Expr, tuple[float, float]]:
+        """Each claimed value, and its error if it comes from quadrature."""
+        from ..symbolic import NoClosedForm
 
+        claim, found = self.expectation, {}
+        for quantity in claim.values:
+            with suppress(NoClosedForm):
+                found[quantity] = value(claim.exactly_at(quantity, point)), 0.0
+        others = [quantity for quantity in claim.values if quantity not in found]
+        numbers = integrated(self.model, others, point, rough=self.model.space.spherical)
+        for quantity, each in zip(others, numbers, strict=True):
+            at = {**point, DERIVED.name: formula(repr(float(each.value)))}
+            found[quantity] = value(claim.values[quantity], at), each.error
+        return found
+
+    def _intervals(
+        self, point: Point, n: int, rng: np.random.Generator, miss: float
+    ) -> dict[Expr, tuple[float, float]]:
         known, (model, integrands) = self.mgf or {}, self.expectation.integrands(point)
-        quantities = dict(zip(self.expectation.values, integrands, strict=True))
+        quantities = list(self.expectation.values)
         heavy = [quantity for quantity in quantities if quantity not in known]
-        squared = [quantities[quantity] ** 2 for quantity in heavy]
-        squares = quadrature(model, squared, *_state(point), rough=True) if heavy else []
-        along, _, dimension = _state(point)
-        steps = single_steps(model, value(r, point), along, dimension, n, rng)
-        intervals, rounding = {}, 1e-12 * value((1 + r**2) * d, point)
+        squares = integrated(self.model, [quantity**2 for quantity in heavy], point, rough=True)
+        state, d = _state(model.space, point)
+        steps = steps_from(model, state.factor, d, n, rng)
+        intervals, rounding = {}, 1e-12 * (1 + np.square(state.factor).sum()) * d
         samples = functions_of(integrands, numpy_arithmetic())(steps)
         for quantity, sample in zip(quantities, samples, strict=True):
             if quantity in known:

@@ -1,7 +1,8 @@
-"""Statements about runs of the two-number chain: chances of events, mean times, and other means.
+"""Statements about runs of SGD: chances of events, mean times, and other means.
 
-Relations along a run are in r, s, t, Psi and the step k. All formulas may use d, and the start's r0
-and s0. A run that diverges ends there: it reaches nothing more, and it keeps no relation.
+Relations along a run are in the state (r, s and t, or q11, s11 and so on), Psi and the step k. All
+formulas may use d, and the start's r0 and s0. A run that diverges ends there: it reaches nothing
+more, and it keeps no relation.
 """
 
 from collections.abc import Sequence
@@ -14,11 +15,12 @@ import numpy as np
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, var
 from ..formula.parse import relation
-from ..model import AMPLITUDE, Model, as_model
+from ..model import AMPLITUDE, Model, StateSpace, as_model
 from ..probability.betting import betting_interval
 from ..simulate.limits import euler
 from ..simulate.results import Runs
 from ..simulate.sgd import Array
+from ..simulate.state import State
 from .fields import Parsed, parsed
 from .notation import Printer, model_line
 from .sampled import Batch, Frequency, Point, Sampled
@@ -52,8 +54,19 @@ Event = Reaches | Stays | Ends
 def _run(model: Model, point: Point, until: Sequence[Relation], **options: Any) -> Runs:
     from ..simulate.chain import simulate
 
-    rule = [part.subs(point.values) for part in until]
+    rule = [point.put_in(part) for part in until]
     return simulate(model, d=point.d, until=rule, jobs=1, **options)
+
+
+def _start(point: Point) -> Any:
+    return "random" if point.is_random else point.state
+
+
+def _work(runs: Runs) -> float:
+    """In steps of the paper's chain, roughly."""
+    model = runs.model
+    each = model.update.batch * model.space.vectors**2
+    return float(runs.steps.sum() * each * (1 if model.design.invariant else 1 + runs.d / 10))
 
 
 def _unless_default(model: Model, show: Printer) -> list[str]:
@@ -85,6 +98,20 @@ class Chance(Frequency):
     model: Annotated[Model, as_model] = AMPLITUDE
     drift: Annotated[Sequence[Expr], parsed] = ()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self._events) > 1 and not self.model.design.invariant:
+            raise InputError(
+                f"With {self.model.design.name} entries a run cannot go on from its overlaps "
+                "alone. Give one event."
+            )
+        if self.drift and not self.space.single:
+            raise InputError("An Euler path needs one vector on one signal. Leave out the drift.")
+
+    @property
+    def space(self) -> StateSpace:
+        return self.model.space
+
     @property
     def _events(self) -> Sequence[Event]:
         return [self.events] if isinstance(self.events, Event) else self.events
@@ -105,7 +132,7 @@ class Chance(Frequency):
         return show.either("P(E)", r"\mathbb{P}(\text{E})"), lines
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
-        start, alive, work, diverged = point.state, runs, 0.0, 0
+        start, alive, work, diverged = _start(point), runs, 0.0, 0
         for i, (event, own) in enumerate(
             zip(self._events, seed.spawn(len(self._events)), strict=True)
         ):
@@ -130,9 +157,10 @@ class Chance(Frequency):
             )
             passed = done.censored if isinstance(event, Stays) else done.finished
             alive = int(passed.sum())
-            if done.steps.any() or start.exact is None:  # Otherwise the exact start still holds.
+            is_exact = isinstance(start, State) and start.exact is not None
+            if done.steps.any() or not is_exact:  # Otherwise the exact start still holds.
                 start = done.final[passed]
-            work, diverged = work + done.steps.sum(), diverged + int(done.diverged.sum())
+            work, diverged = work + _work(done), diverged + int(done.diverged.sum())
             if not alive:
                 break
         return Batch(np.arange(runs) < alive, work, diverged)
@@ -147,6 +175,10 @@ class _Stopped(Sampled):
 
     method = "finite-sample (betting)"
 
+    @property
+    def space(self) -> StateSpace:
+        return self.model.space
+
     def interval(self, point: Point, values: Array, miss: float) -> tuple[float, float]:
         return betting_interval(values, *self.limits(point), miss)
 
@@ -154,7 +186,9 @@ class _Stopped(Sampled):
         self, until: Relation | None, point: Point, runs: int, seed: np.random.SeedSequence
     ) -> Runs:
         rule, cap = [] if until is None else [until], point.steps(self.cap)
-        return _run(self.model, point, rule, runs=runs, start=point.state, max_steps=cap, seed=seed)
+        return _run(
+            self.model, point, rule, runs=runs, start=_start(point), max_steps=cap, seed=seed
+        )
 
     def _definitions(self, until: Relation | None, show: Printer) -> list[str]:
         lines = [f"N = {_floor(self.cap, show)}"]
@@ -189,7 +223,7 @@ class MeanTime(_Stopped):
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
         done = self._stopped(self.until, point, runs, seed)
         times = np.minimum(done.times, done.max_steps)
-        return Batch(times, done.steps.sum(), int(done.diverged.sum()))
+        return Batch(times, _work(done), int(done.diverged.sum()))
 
 
 @dataclass(frozen=True)
@@ -214,8 +248,8 @@ class MeanValue(_Stopped):
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
         done = self._stopped(self.until, point, runs, seed)
-        found = done.final.evaluate(self.of.subs(point.values), k=done.steps)
+        found = done.final.evaluate(point.put_in(self.of), k=done.steps)
         if np.isnan(found).any():
             raise InputError(f"`{self.of}` is undefined at the end of some runs at d = {point.d}.")
         values = np.clip(np.broadcast_to(found, runs), *self.limits(point))
-        return Batch(values, done.steps.sum(), int(done.diverged.sum()))
+        return Batch(values, _work(done), int(done.diverged.sum()))

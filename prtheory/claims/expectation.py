@@ -62,16 +62,6 @@ class Expectation(Written):
             return claimed
         return claimed.subs({DERIVED: derive(self.model).exactly_at(quantity, **point)})
 
-    def at(self, quantity: Expr, point: dict[str, Expr]) -> tuple[float, float]:
-        """The same as a float, and its error if it comes from quadrature."""
-        from ..symbolic import derive
-
-        claimed = self.values[quantity]
-        if DERIVED.name not in claimed.variables:
-            return value(claimed, point), 0
-        found = derive(self.model).at(quantity, **point)
-        return value(claimed, {**point, DERIVED.name: repr(found.value)}), found.error or 0
-
     def integrands(self, point: dict[str, Expr]) -> tuple[Model, list[Expr]]:
         """The model and the quantities at a point, for floating point."""
         from ..model.overlaps import Overlaps

@@ -17,7 +17,7 @@ from ..simulate.state import State
 from .evidence import Context, Evidence, Strength, Table
 from .fields import Parsed, parsed
 from .notation import Printer
-from .sampled import Start, starts_text
+from .starts import start_text, starts_text
 from .statement import Written
 
 _SLACK = 1e-6  # The integrator's relative error in a time is well below this.
@@ -42,7 +42,7 @@ class Flow(Written):
 
     drift: Annotated[Sequence[Expr], parsed]
     phases: Sequence[Phase]
-    starts: Annotated[Sequence[Start], parsed]
+    starts: Annotated[Sequence[tuple[Operand, Operand]], parsed]
     d: int | None = None
 
     def lines(self, show: Printer) -> list[str]:
@@ -56,7 +56,7 @@ class Flow(Written):
         return lines
 
     def scope(self) -> str:
-        return f"from (r², s) = {starts_text(self.starts)}"
+        return f"from {starts_text(self.starts)}"
 
     def check(self, context: Context) -> Evidence:
         columns, rows = ["start (r², s)", "phase", "time", "bound"], []
@@ -66,20 +66,20 @@ class Flow(Written):
             for i, phase in enumerate(self.phases, 1):
                 bound = float(state.evaluate(formula(phase.time)))
                 if not np.isfinite(bound):
-                    where = starts_text([start])
+                    where = start_text(start)
                     return Evidence(Outcome.ERROR, None, f"`{phase.time}` is {bound} from {where}.")
                 surely, possibly = self._allowing_for_error(state, phase.until)
                 limit = bound * (1 + _SLACK)
                 time, end = self._passage(state, surely, limit)
                 if time is None and self._passage(state, possibly, limit)[0] is not None:
                     reason = (
-                        f"From {starts_text([start])} the path comes within its rounding error of "
+                        f"From {start_text(start)} the path comes within its rounding error of "
                         f"`{phase.until}`, and no nearer in time. Leave the phase some room."
                     )
                     return Evidence(Outcome.INCONCLUSIVE, None, reason)
                 state = end
                 taken = "longer" if time is None else f"{time:.6g}"
-                rows.append([starts_text([start]), str(i), taken, f"{bound:.6g}"])
+                rows.append([start_text(start), str(i), taken, f"{bound:.6g}"])
                 if time is None:
                     witness = dict(zip(columns, rows[-1], strict=True))
                     return Evidence(Outcome.REFUTED, Strength.TESTED, how, witness)

@@ -7,6 +7,8 @@ from ..formula import Expr, Operand, Relation, formula, latex, var
 from ..formula.printing import latex_text
 from ..model import Model
 
+_SIGNALS = {"spread": "x* in a random direction", "sparse": "x* along an axis"}
+
 
 @dataclass(frozen=True)
 class Name:
@@ -56,8 +58,11 @@ class Printer:
 def model_line(model: Model, show: Printer) -> str:
     """The line of a statement that says which SGD it is about."""
     if model.loss is None:
-        rule = show.words("for ") + f"g = {show(model.gradient)}"
+        gradients = (f"{show(name)} = {show(g)}" for name, g in model.labelled.items())
+        rule = show.words("for ") + show.listed(gradients)
     else:
         rule = show.words("for the loss ") + show(model.loss)
-    step = f"{show(var('eta'))} = {show(model.eta)}"
-    return f"{rule}, {step}" + show.words(f", {model.design.words}")
+    step, words = f"{show(var('eta'))} = {show(model.eta)}", [*model.extras, model.design.words]
+    if not model.design.invariant:
+        words.append(_SIGNALS[model.design.signal])
+    return f"{rule}, {step}" + show.words(f", {', '.join(words)}")

@@ -35,12 +35,13 @@ class SameLaw(Statement):
     """The samplers have one law at each point, up to a tolerance in Kolmogorov distance.
 
     For vectors the coordinates are compared, and the sum and difference of each two, each in a
-    unit near its own spread.
+    unit near its own spread. `neighbours` limits that to coordinates at most so many rows apart.
     """
 
     samplers: Sequence[Sampler]
-    at: Sequence[Mapping[str, float]]
+    at: Sequence[Mapping[str, Any]]
     draws: tuple[int, int, int] = (20_000, 200_000, 2_000_000)  #: at each effort
+    neighbours: int | None = None
 
     def __post_init__(self) -> None:
         if len(self.samplers) < 2:
@@ -67,9 +68,11 @@ class SameLaw(Statement):
                 raise InputError("The samplers differ in their number of rows. Give each as many.")
             # Draws of their own choose the units, so that the bands hold for the others.
             pilot = _rows(self.samplers[0], context.rng(i, len(samples)), min(n, _PILOT), point)
-            bands = len(self.at) * len(samples) * len(pilot) ** 2
+            reach = len(pilot) if self.neighbours is None else self.neighbours
+            pairs = [(a, b) for a, b in combinations(range(len(pilot)), 2) if b - a <= reach]
+            bands = len(self.at) * len(samples) * (len(pilot) + 2 * len(pairs))
             radius = 2 * dkw_radius(n, context.false_alarm / bands)
-            found = list(_distances(samples, pilot, radius / 8))
+            found = list(_distances(samples, pilot, pairs, radius / 8))
             least, most = max(each.least for each in found), max(each.most for each in found)
             if least > radius:
                 return Evidence(
@@ -96,7 +99,7 @@ class SameLaw(Statement):
 
 
 def _rows(
-    sampler: Sampler, rng: np.random.Generator, n: int, point: Mapping[str, float]
+    sampler: Sampler, rng: np.random.Generator, n: int, point: Mapping[str, Any]
 ) -> list[Any]:
     table = np.atleast_2d(sampler.draw(rng, n, **point))
     if table.shape[1:] != (n,) or not np.isfinite(table).all():
@@ -107,8 +110,10 @@ def _rows(
     return list(table)
 
 
-def _distances(samples: list[list[Any]], pilot: list[Any], step: float) -> Iterator[Distance]:
-    """Between each two samplers, in each coordinate and in each sum and difference."""
+def _distances(
+    samples: list[list[Any]], pilot: list[Any], pairs: list[tuple[int, int]], step: float
+) -> Iterator[Distance]:
+    """Between each two samplers, in each coordinate and in the sum and difference of each pair."""
     widest = max(float(np.ptp(trial.astype(float))) for trial in pilot)
     coordinates, blurs, doubts = [], [], []
     for rows, trial in zip(zip(*samples, strict=True), pilot, strict=True):
@@ -127,7 +132,7 @@ def _distances(samples: list[list[Any]], pilot: list[Any], step: float) -> Itera
 
     for i, views in enumerate(coordinates):
         yield from between(views, i)
-    for i, j in combinations(range(len(coordinates)), 2):
+    for i, j in pairs:
         for sign in (1, -1):
-            pairs = zip(coordinates[i], coordinates[j], strict=True)
-            yield from between([a + sign * b for a, b in pairs], i, j)
+            both = zip(coordinates[i], coordinates[j], strict=True)
+            yield from between([a + sign * b for a, b in both], i, j)

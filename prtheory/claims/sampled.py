@@ -7,9 +7,10 @@ choose a number of runs. A statement that is too close to call within the budget
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Annotated, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,77 +18,117 @@ from numpy.typing import NDArray
 from ..certify.region import as_relations
 from ..certify.values import truth
 from ..errors import InputError
-from ..formula import Operand, Relation, formula, sqrt
+from ..formula import Expr, Operand, Relation, formula
 from ..formula.doubled import evaluate_doubled
+from ..model import StateSpace
 from ..outcome import Outcome
 from ..probability.confidence import clopper_pearson
 from ..simulate.rule import whole_part
 from ..simulate.sgd import Array
-from ..simulate.state import State, as_in_a_run
+from ..simulate.state import PLANE, State, as_in_a_run, as_state
 from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
 from .fields import Parsed, parsed
 from .notation import Printer
+from .starts import Start, defaults_text, read_starts, start_text, starts_text
 from .statement import Written
 
-Start = tuple[Operand, Operand]
+Formula = TypeVar("Formula", Expr, Relation)
 #: The number of runs at each look.
 _LOOKS = [32 * math.ceil(1.35**look + look) for look in range(35)]
 
 
-def starts_text(starts: Sequence[Start]) -> str:
-    return ", ".join(f"({formula(r2)}, {formula(s)})" for r2, s in starts)
-
-
 @dataclass(frozen=True)
 class Point:
-    """A dimension and a start, which give a statement's d, r0 and s0 their values."""
+    """A dimension and a start, which give a statement's d, r0 and s0 their values.
+
+    Only one vector on one signal has r0 and s0, and not from a random start.
+    """
 
     d: int
-    start: Start
+    start: Start = field(hash=False)
+    space: StateSpace = PLANE
+
+    @property
+    def is_random(self) -> bool:
+        return isinstance(self.start, str)
+
+    @cached_property
+    def state(self) -> State:
+        if isinstance(self.start, str):
+            raise InputError("This statement needs a fixed start. Give one, as in (1, 0).")
+        if isinstance(self.start, Mapping):
+            return as_state({name: self._here(x) for name, x in self.start.items()}, self.space)
+        r2, s = map(self._here, self.start)
+        return as_state((r2, s), self.space)
+
+    def _here(self, expr: Operand | str) -> Expr:
+        return formula(expr).subs(d=self.d)
 
     @property
     def values(self) -> dict[str, Operand]:
-        r2, s = (formula(part).subs(d=self.d) for part in self.start)
-        return {"d": self.d, "r0": sqrt(r2), "s0": s}
+        exact = None if self.is_random or not self.space.single else self.state.exact
+        if exact is None:
+            return {"d": self.d}
+        return {"d": self.d, "r0": exact.point["r"], "s0": exact.point["s"]}
 
-    @property
-    def state(self) -> State:
-        return State.at(*(formula(part).subs(d=self.d) for part in self.start))
+    def put_in(self, item: Formula) -> Formula:
+        if missing := item.variables & {"r0", "s0"} - self.values.keys():
+            raise InputError(
+                f"`{min(missing)}` has a value only at a fixed start of one vector on one signal. "
+                "Write the formula in d."
+            )
+        return item.subs(self.values)
+
+    def __str__(self) -> str:
+        return f"d = {self.d}, {start_text(self.start)}"
 
     def number(self, expr: Operand) -> float:
-        found = float(evaluate_doubled(formula(expr).subs(self.values)).head)
+        found = float(evaluate_doubled(self.put_in(formula(expr))).head)
         if math.isnan(found):
-            raise InputError(f"`{expr}` is undefined at d = {self.d}, {starts_text([self.start])}.")
+            raise InputError(f"`{expr}` is undefined at {self}.")
         return found
 
     def steps(self, expr: Operand) -> int:
         """The whole part of the exact value."""
         if math.isinf(self.number(expr)):
             raise InputError(f"`{expr}` is no number of steps at d = {self.d}. Give a finite one.")
-        return whole_part(as_in_a_run(formula(expr).subs(self.values)))
+        return whole_part(as_in_a_run(self.put_in(formula(expr))))
 
     def meets(self, hypothesis: Relation) -> bool:
         """Whether it certainly holds. Ties are decided exactly."""
         if math.isinf(size := self.number(hypothesis.margin)):
             return size > 0
-        margin = as_in_a_run(hypothesis.margin.subs(self.values))
+        margin = as_in_a_run(self.put_in(hypothesis.margin))
         return bool(truth(margin > 0 if hypothesis.strict else margin >= 0))
 
 
 @dataclass(frozen=True)
 class Grid(Parsed):
-    """Each start (r², s), which may depend on d, in each dimension. More effort adds dimensions."""
+    """Each start in each dimension. More effort adds dimensions.
+
+    A start is a pair (r², s), values by name as in {"s11": "1/sqrt(d)"}, or "random". The
+    default has norms 1 and overlaps 0.
+    """
 
     dims: Sequence[int]
-    starts: Annotated[Sequence[Start], parsed] = ((1, 0),)
+    starts: Annotated[Sequence[Start] | None, read_starts] = None
     standard: Sequence[int] = ()
     deep: Sequence[int] = ()
 
-    def points(self, context: Context) -> list[Point]:
+    def starts_in(self, space: StateSpace) -> Sequence[Start]:
+        default: Start = (1, 0) if space.single else {}
+        return [default] if self.starts is None else self.starts
+
+    def points(self, context: Context, space: StateSpace = PLANE) -> list[Point]:
         more = context.pick([], [*self.standard], [*self.standard, *self.deep])
-        return [Point(d, start) for d in [*self.dims, *more] for start in self.starts]
+        return [
+            Point(d, start, space) for d in [*self.dims, *more] for start in self.starts_in(space)
+        ]
 
     def __str__(self) -> str:
+        return self.text(PLANE)
+
+    def text(self, space: StateSpace) -> str:
         def listed(dims: Sequence[int]) -> str:
             return ", ".join(map(str, dims))
 
@@ -97,7 +138,9 @@ class Grid(Parsed):
             if dims
         ]
         extra = f" (and {' effort, '.join(more)} effort)" if more else ""
-        return f"d = {listed(self.dims)}{extra}, from (r², s) = {starts_text(self.starts)}"
+        starts = self.starts_in(space)
+        where = starts_text(starts) + defaults_text(starts, space)
+        return f"d = {listed(self.dims)}{extra}, from {where}"
 
 
 class Batch(NamedTuple):
@@ -151,6 +194,10 @@ class Sampled(Written):
     def unit(self, point: Point) -> float:
         return 1
 
+    @property
+    def space(self) -> StateSpace:
+        return PLANE
+
     def lines(self, show: Printer) -> list[str]:
         symbol, definitions = self.subject(show)
         bounds = [
@@ -161,7 +208,7 @@ class Sampled(Written):
         return [*bounds, *definitions, *(show.words("given ") + show(part) for part in self.given)]
 
     def scope(self) -> str:
-        return str(self.at)
+        return self.at.text(self.space)
 
     def check(self, context: Context) -> Evidence:
         found = self._looked(context)
@@ -176,7 +223,15 @@ class Sampled(Written):
         )
         if diverged := sum(item.diverged for item in found):
             summary += f" {diverged} runs diverged, and were ended there."
-        columns = ["d", "start (r², s)", "runs", self.label, "interval", "bounds"]
+        are_pairs = all(isinstance(start, tuple) for start in self.at.starts_in(self.space))
+        columns = [
+            "d",
+            "start (r², s)" if are_pairs else "start",
+            "runs",
+            self.label,
+            "interval",
+            "bounds",
+        ]
         rows = [_row(item) for item in found]
         witness = dict(zip(columns, rows[-1], strict=True)) if outcome == Outcome.REFUTED else {}
         strength = None if outcome == Outcome.INCONCLUSIVE else Strength.STATISTICAL
@@ -187,7 +242,7 @@ class Sampled(Written):
     def _bounds(self, point: Point) -> tuple[float, float]:
         for part in self.given:
             if not point.meets(part):
-                raise InputError(f"`{part}` fails at d = {point.d}, {starts_text([point.start])}.")
+                raise InputError(f"`{part}` fails at {point}.")
         least = -math.inf if self.at_least is None else point.number(self.at_least)
         most = math.inf if self.at_most is None else point.number(self.at_most)
         low, high = self.limits(point)
@@ -203,7 +258,7 @@ class Sampled(Written):
 
         The point that has cost least goes next, so a close call does not delay a plain failure.
         """
-        points = self.at.points(context)
+        points = self.at.points(context, self.space)
         share = replace(context, false_alarm=context.false_alarm / max(len(points), 1))
         looks = [self._looks(point, share, i) for i, point in enumerate(points)]
         costs, found = {i: 1e3 * point.d for i, point in enumerate(points)}, {}
@@ -241,10 +296,12 @@ class Sampled(Written):
         if len({item.point.d for item in found}) < 2:
             return None
         series, lines = [], {}
-        for start in dict.fromkeys(item.point.start for item in found):
-            own = sorted((f.point.d, *f.figures) for f in found if f.point.start == start)
+        for start in dict.fromkeys(start_text(item.point.start) for item in found):
+            own = sorted(
+                (f.point.d, *f.figures) for f in found if start_text(f.point.start) == start
+            )
             dims, mean, low, high, least, most = zip(*own, strict=True)
-            series.append(Series(f"from {starts_text([start])}", dims, mean, low, high))
+            series.append(Series(f"from {start}", dims, mean, low, high))
             for name, bound in (("lower bound", least), ("upper bound", most)):
                 if np.isfinite(bound).all():
                     lines[name, bound] = Series(name, dims, bound, line=True)
@@ -270,5 +327,5 @@ class Frequency(Sampled):
 def _row(found: _Found) -> list[str]:
     mean, low, high, least, most = (f"{x:.5g}" for x in found.figures)
     bounds = f"≤ {most}" if least == "-inf" else f"≥ {least}" if most == "inf" else ""
-    where = [str(found.point.d), starts_text([found.point.start]), str(found.runs)]
+    where = [str(found.point.d), start_text(found.point.start), str(found.runs)]
     return [*where, mean, f"[{low}, {high}]", bounds or f"[{least}, {most}]"]

@@ -1,158 +1,163 @@
 """The standard suite of a model: its derived moments and its chain, against independent checks."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations_with_replacement
 from math import inf, sqrt
 
-import numpy as np
-
-from ..certify import prove_identity
 from ..errors import InputError
-from ..formula import Expr, formula, latex_text, variables
+from ..formula import Expr, formula, var
 from ..model import Model, as_model
-from ..simulate import reference
-from ..simulate.sgd import Array
-from ..simulate.single_steps import single_steps
-from ..simulate.state import State
-from .at_points import ByQuadrature, BySGD
+from . import trial_states
+from .at_points import ByQuadrature, BySGD, integrated
 from .claim import Claim, Mutant, Suite
 from .expectation import DERIVED, Expectation
-from .identity import Identity
-from .notation import Name
-from .same_law import SameLaw, Sampler
+from .same_law import SameLaw
+from .samplers import chain_name, chain_step, moving, sgd_step
+from .standard_identities import identities
 from .statement import Unchecked
 
-r, s, d, alpha, beta = variables("r s d alpha beta")
-_STATES = ((0.8, -0.6), (1, 0), (1.5, 0.3), (2, 2), (0.01, 0.003))
-_POINTS = [
-    (*state, n) for state, n in zip(_STATES * 2, (3, 2, 10, 3, 10, 100, 10, 100), strict=False)
-]
-
-
-def _sampler(words: str, draw: Callable[..., Array]) -> Sampler:
-    return Sampler(f"(α, β) {words}", rf"(\alpha, \beta) {latex_text(' ' + words)}", draw)
-
-
-def sgd_step(model: Model, start: str = "a random x") -> Sampler:
-    """The increments of one step of literal SGD, with a random signal."""
-
-    def draw(rng: np.random.Generator, n: int, r: float, s: float, d: int) -> Array:
-        steps = single_steps(model, r, s, d, n, rng)
-        return np.array([steps["alpha"], steps["beta"]])
-
-    return _sampler(f"of SGD from {start}", draw)
-
-
-def chain_step(model: Model) -> Sampler:
-    """The increments of one step of the two-number chain."""
-
-    def draw(rng: np.random.Generator, n: int, r: float, s: float, d: int) -> Array:
-        start = State.from_overlaps(model.space, {"r2": r**2, "s": s}).repeated(n)
-        moved = reference.step(model, start, d, rng)
-        return np.array([d * (moved.r2 - r**2), d * (moved.s - s)])
-
-    return _sampler("of the two-number chain", draw)
+MOST_BATCH = 256  #: the largest that is compared with literal SGD, which must draw all of it
+_FEW = 8  # numbers in a state
+_FREE_BATCH = 8  # A larger batch makes the checks longer, so that they see as much.
 
 
 def model_suite(model: Model | str) -> Suite:
     """Claims that check what `derive` and `simulate` say about a model."""
     model = as_model(model)
     model.require_values()
+    drift_title, drift = _drift(model)
     claims = [
-        *_moments(model, "drift", "The drift", [alpha, beta]),
-        *_moments(model, "moments", "The second moments", [alpha**2, alpha * beta, beta**2]),
-        *_identities(model),
+        *_moments(model, "drift", drift_title, drift),
+        *_moments(model, "moments", *_second_moments(model)),
+        *identities(model, whole_drift=drift == _increments(model)),
+        _markov(model),
     ]
-    if model.design.finite:
-        points = [{"r": 1.5, "s": 0.3, "d": 3}, {"r": 0.8, "s": -0.6, "d": 20}]
-        claims.append(
-            Claim(
-                "state.markov",
-                title="SGD has the law of the two-number chain",
-                statement=SameLaw([sgd_step(model), chain_step(model)], at=points),
-                mutants=[
-                    Mutant(
-                        "a chain with three times the step",
-                        {"samplers": [sgd_step(model), chain_step(model.at(eta=3 * model.eta))]},
-                    )
-                ],
-            )
-        )
-    title = f"The standard suite for {model.name or f'g = {model.gradient}'}"
-    return Suite(title, claims, f"SGD with {model}.")
+    gradients = ", ".join(f"{name} = {g}" for name, g in model.labelled.items())
+    rule = gradients if model.loss is None or model.space.single else f"the loss {model.loss}"
+    return Suite(f"The standard suite for {model.name or rule}", claims, f"SGD with {model}.")
+
+
+def _drift(model: Model) -> tuple[str, list[Expr]]:
+    """All of it, unless its closed forms may be long and many. Then one of each kind."""
+    increments = _increments(model)
+    if len(increments) <= _FEW or _is_polynomial(model):
+        return "The drift", increments
+    kinds = {"alpha11", "alpha12", "beta11", "beta12", increments[-1].name}
+    return "Some of the drift", [x for x in increments if x.name in kinds]
+
+
+def _second_moments(model: Model) -> tuple[str, list[Expr]]:
+    """All of them for a single pair. Otherwise a few that between them reach each kind of term."""
+    increments = _increments(model)
+    if model.space.single:
+        pairs = combinations_with_replacement(increments, 2)
+        found = [a**2 if a is b else a * b for a, b in pairs]
+        across = [var("beta_across") ** 2] if model.space.complex else []
+        return "The second moments", found + across
+    first, last = var("beta11"), increments[-1]
+    found = [first**2]
+    if len(increments) <= _FEW or _is_polynomial(model):
+        found.append(first * last)
+    if _is_polynomial(model):  # Those of an alpha have products of up to four gradients.
+        alphas = [x for x in increments if x.name.startswith("alpha")][:2]
+        found += [each for alpha in alphas for each in (alpha**2, alpha * last)]
+    return "Some second moments", found
+
+
+def _increments(model: Model) -> list[Expr]:
+    return [var(entry.increment) for entry in moving(model.space)]
+
+
+def _is_polynomial(model: Model) -> bool:
+    from ..symbolic.integrand import degree
+
+    fields = [field.name for field in model.space.fields]
+    return all(degree(g, fields) < inf for g in model.gradients)
 
 
 def _moments(model: Model, id: str, title: str, quantities: list[Expr]) -> list[Claim]:
-    from ..symbolic import DoesNotExist, derive
-    from ..symbolic.numeric.quadrature import quadrature
-
-    drift, claims = derive(model), []
-    closed = [quantity for quantity in quantities if drift.closed(quantity)]
-    if closed:
-        claims.append(
-            Claim(
-                f"{id}.quadrature",
-                title=f"{title}: closed forms against quadrature",
-                statement=ByQuadrature(
-                    Expectation(model, dict.fromkeys(closed, DERIVED)), _POINTS[:4], digits=9
-                ),
-                mutants=[{DERIVED: DERIVED + 1e-6 * (1 + abs(DERIVED))}],
-                derivation=drift.steps(*closed),
-            )
-        )
-    title = f"{title}: {'closed forms' if closed == quantities else 'derived values'} against SGD"
-    try:
-        model.design.require_finite()
-        norm, along, dimension = _POINTS[0]
-        squares = [quantity**2 for quantity in quantities]
-        sizes = [
-            e.value for e in quadrature(model, squares, along, sqrt(norm**2 - along**2), dimension)
-        ]
-    except InputError as error:
-        reason = (
-            f"A confidence interval needs a finite variance. {error}"
-            if isinstance(error, DoesNotExist)
-            else str(error)
-        )
-        return [*claims, Claim(f"{id}.sgd", title=title, statement=Unchecked(f"{title}.", reason))]
-    # With heavy tails the interval is wide, so the error that it can see scales with the spread.
-    shift = formula(f"{sqrt(min(filter(None, sizes), default=1)) / 5:.1e}")
-    sampled = BySGD(Expectation(model, dict.fromkeys(quantities, DERIVED)), _POINTS)
-    return [
-        *claims,
-        Claim(f"{id}.sgd", title=title, statement=sampled, mutants=[{DERIVED: DERIVED + shift}]),
-    ]
-
-
-def _identities(model: Model) -> list[Claim]:
-    """The symmetry and the fixed point, if the model has them."""
     from ..symbolic import derive
 
-    drift = derive(model)
-    if not (drift.closed(alpha) and drift.closed(beta)):
-        return []
-    a, b, mirrored = drift.alpha, drift.beta, drift.beta.subs(s=-s)
-    names = [Name(a, "ᾱ", r"\bar\alpha"), Name(b, "β̄", r"\bar\beta")]
-    mirror = Name(mirrored, "β̄(r², −s)", r"\bar\beta(r^2, -s)", spelled_out=False)
-    statements = {
-        ("fixed.signal", "The signal is a fixed point"): Identity(
-            abs(a) + abs(b), 0, on={r: (1, 1), s: (1, 1), d: (2, inf)}, names=names
-        ),
-        ("drift.odd", "β̄ is odd in s"): Identity(
-            mirrored,
-            -b,
-            on={r: (0, inf), s: (-inf, inf), d: (2, inf)},
-            given=[r > 0, -r <= s, s <= r],
-            names=[*names, mirror],
-        ),
-    }
-    return [
-        Claim(
-            id,
-            title=title,
-            statement=it,
-            mutants=[{"rhs": formula(it.rhs) + 1e-9}],
-            uses=["drift.quadrature"],
+    try:
+        model.design.require_invariant()
+    except InputError as error:
+        return [_unchecked(f"{id}.sgd", title, error)]
+    closed = [quantity for quantity in quantities if derive(model).closed(quantity)]
+    derived = "closed forms" if closed == quantities else "derived values"
+    by_sgd = _by_sgd(model, f"{id}.sgd", f"{title}: {derived} against SGD", quantities)
+    if not closed:
+        return [by_sgd]
+    title = f"{title}: closed forms against quadrature"
+    return [_by_quadrature(model, f"{id}.quadrature", title, closed), by_sgd]
+
+
+def _by_quadrature(model: Model, id: str, title: str, quantities: list[Expr]) -> Claim:
+    from ..symbolic import derive
+
+    points, shift = trial_states.for_means(model.space), 1e-6 * (1 + abs(DERIVED))
+    statement = ByQuadrature(Expectation(model, dict.fromkeys(quantities, DERIVED)), points[:4])
+    if statement.is_sharp:
+        statement = replace(statement, digits=9)
+    else:
+        least = min(each.error for each in integrated(model, quantities, points[0]))
+        shift += formula(f"{30 * least:.1e}")
+    return Claim(
+        id,
+        title=title,
+        statement=statement,
+        mutants=[{DERIVED: DERIVED + shift}],
+        derivation=derive(model).steps(*quantities),
+    )
+
+
+def _by_sgd(model: Model, id: str, title: str, quantities: list[Expr]) -> Claim:
+    from ..symbolic import DoesNotExist
+
+    points = trial_states.for_means(model.space)
+    try:
+        _require_literal_steps(model)
+        squares = integrated(model, [quantity**2 for quantity in quantities], points[0], rough=True)
+    except DoesNotExist as error:
+        return _unchecked(id, title, f"A confidence interval needs a finite variance. {error}")
+    except InputError as error:
+        return _unchecked(id, title, error)
+    # With heavy tails the interval is wide, so the error that it can see scales with the spread.
+    rounding = 1e-20 * max(each.value for each in squares)
+    least = min((each.value for each in squares if each.value > rounding), default=1)
+    statement = BySGD(Expectation(model, dict.fromkeys(quantities, DERIVED)), points)
+    if (longer := model.update.batch // _FREE_BATCH) > 1:
+        quick, standard, deep = statement.work
+        work = longer * quick, longer * standard // 4, longer * deep // 4
+        statement = replace(statement, work=work)
+    shift = formula(f"{sqrt(least) / 5:.1e}")
+    return Claim(id, title=title, statement=statement, mutants=[{DERIVED: DERIVED + shift}])
+
+
+def _markov(model: Model) -> Claim:
+    id, title = "state.markov", f"SGD has the law of {chain_name(model.space)}"
+    try:
+        model.design.require_invariant()
+        _require_literal_steps(model)
+    except InputError as error:
+        return _unchecked(id, title, error)
+    literal, faster = sgd_step(model), chain_step(model.with_options(eta=3 * model.eta))
+    points = trial_states.for_laws(model.space)
+    statement = SameLaw([literal, chain_step(model)], at=points)
+    if len(moving(model.space)) > _FEW:
+        statement = replace(statement, neighbours=2)
+    if model.update.batch > _FREE_BATCH:
+        statement = replace(statement, draws=(10_000, 40_000, 400_000))
+    mutant = Mutant("a chain with three times the step", {"samplers": [literal, faster]})
+    return Claim(id, title=title, statement=statement, mutants=[mutant])
+
+
+def _require_literal_steps(model: Model) -> None:
+    model.design.require_finite()
+    if model.update.batch > MOST_BATCH:
+        raise InputError(
+            f"Literal SGD is too slow with batches of more than {MOST_BATCH}. Check a smaller one."
         )
-        for (id, title), it in statements.items()
-        if prove_identity(it.lhs, it.rhs, on=it.on, given=it.given).verdict == "proved"
-    ]
+
+
+def _unchecked(id: str, title: str, reason: object) -> Claim:
+    return Claim(id, title=title, statement=Unchecked(f"{title}.", str(reason)))

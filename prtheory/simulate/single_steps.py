@@ -17,7 +17,7 @@ def single_steps(
 ) -> dict[str, Array]:
     """alpha and beta for n steps from a random x at (r, s), with a random signal.
 
-    For a real model with no batch there is the measurement too: p, y, z, u and v.
+    With no batch there is the measurement too: p, y, z, and if it is real, u and v.
     """
     return steps_from(model, [[s, np.sqrt((r - s) * (r + s))]], d, n, rng)
 
@@ -28,7 +28,7 @@ def steps_from(
     """The increments of n steps by name, from random vectors with the factor `Overlaps.factor`.
 
     For complex vectors beta is the change of the overlap along its own phase, and beta_across
-    that across it. For a real model with no batch there are the fields and z too.
+    that across it. With no batch there are z and the fields too, or their moduli if complex.
     """
     space = model.space
     if space.planar:
@@ -44,9 +44,11 @@ def steps_from(
     def chunk(size: int) -> dict[str, Array]:
         a, z = sgd.measurements(model, d, size, rng)
         found = increments(sgd.step(model, x, a, signal, z))
-        if space.complex or model.update.batch > 1:
+        if model.update.batch > 1:
             return found
-        return {**found, **{name: a @ axis for name, axis in axes.items()}, "z": z}
+        for name, axis in axes.items():
+            found[name] = abs(np.vecdot(a, axis)) if space.complex else a @ axis
+        return {**found, "z": z}
 
     most = max(_CHUNK // (d * max(model.update.batch, space.vectors)), 1)
     chunks = [chunk(min(most, n - done)) for done in range(0, max(n, 1), most)]
