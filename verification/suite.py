@@ -4,6 +4,7 @@ from prtheory.claims import Suite
 
 from . import (
     bounds,
+    closing,
     comparison,
     concentration,
     convergence,
@@ -31,6 +32,7 @@ _PARTS = (
     small_ball,
     convergence,
     noise,
+    closing,
     theorem,
 )
 SUITE = Suite(
