@@ -136,7 +136,6 @@ batch_converges = Claim(
 SENSING = Model.from_loss("(p1^2 + p2^2 - y1^2 - y2^2)^2/4", eta="1/10")
 q11, q12, q22, s11, s12, s21, s22 = variables("q11 q12 q22 s11 s12 s21 s22")
 alpha11, beta11 = variables("alpha11 beta11")
-ON_THE_SADDLE: dict[Expr, Operand] = {q11: q, q22: q, q12: 0, s12: 0, s21: 0, s22: 0}
 SENSING_RATE = 2 * (sqrt(2) - 1) / 5
 
 pull = 4 * q11 - 6 * q11**2 - 2 * q11 * q22 - 4 * q12**2 + 4 * s11**2 + 4 * s12**2
@@ -152,19 +151,30 @@ rest = (
 norm_drift = pull / 10 + (spread + rest) / 100
 overlap_drift = ((4 - 3 * q11 - q22) * s11 - 2 * q12 * s21) / 10
 
+OTHERS: dict[Expr, tuple[Operand, Operand]] = {
+    **dict.fromkeys([q11, q22], (q, q)),
+    **dict.fromkeys([q12, s12, s21, s22], (0, 0)),
+}
+sensing_identity = partial(
+    Identity,
+    names=[
+        Name(norm_drift, "ᾱ₁₁", r"\bar\alpha_{11}", spelled_out=False),
+        Name(overlap_drift, "β̄₁₁", r"\bar\beta_{11}", spelled_out=False),
+    ],
+)
+
 sensing_saddle = Claim(
     "sensing.saddle",
-    title="Rank-2 sensing has a saddle with λ = 2(√2 − 1)/5",
+    title="Rank-2 sensing at η = 1/10 has λ = 2(√2 − 1)/5",
     source="§8",
     asymptotic=True,
     statement=All(
         [
             Expectation(
-                SENSING.with_options(design="limit"),
-                {alpha11: norm_drift, beta11: overlap_drift},
+                SENSING.with_options(design="limit"), {alpha11: norm_drift, beta11: overlap_drift}
             ),
-            Identity(norm_drift.subs({**ON_THE_SADDLE, s11: 0}), 0),
-            Identity(overlap_drift.subs(ON_THE_SADDLE), lam * s11, on={s11: (-1, 1)}),
+            sensing_identity(norm_drift, 0, on={**OTHERS, s11: (0, 0)}),
+            sensing_identity(overlap_drift, lam * s11, on={**OTHERS, s11: (-0.5, 0.5)}),
         ]
     ),
     constants={q: 2 - sqrt(2), lam: SENSING_RATE},
@@ -174,7 +184,7 @@ sensing_saddle = Claim(
 )
 sensing_time = Claim(
     "sensing.time",
-    title="Rank-2 sensing takes about 3.02·d·log d + 12.2·d steps",
+    title="Rank-2 sensing at η = 1/10 takes about d(3.02·log d + 12.2)",
     source="§8",
     uses=[sensing_saddle],
     asymptotic=True,

@@ -4,7 +4,7 @@ The formulas are restated in our notation, with ‖x*‖ = 1. They were not comp
 pages, so all are marked as reconstructed.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from operator import add
@@ -149,7 +149,6 @@ kaczmarz = Claim(
 # Two erf units on two
 
 SPACE = COMMITTEE.space
-SIGNS = {**dict.fromkeys(SPACE.p, -1), **dict.fromkeys(SPACE.y, 1)}  #: in the teacher's excess
 
 
 def total(terms: Iterable[Expr]) -> Expr:
@@ -167,7 +166,13 @@ def pull(a: Expr, b: Expr) -> Expr:
     return total(I3(a, b, c) for c in SPACE.y) - total(I3(a, b, c) for c in SPACE.p)
 
 
-mean_loss = total(SIGNS[a] * SIGNS[b] * I2(a, b) for a in SIGNS for b in SIGNS) / 2
+def correlation(first: Sequence[Expr], second: Sequence[Expr]) -> Expr:
+    """E of the product of two committees' outputs."""
+    return total(I2(a, b) for a in first for b in second)
+
+
+# The teacher's output has the mean square 2/3.
+mean_loss = Fraction(1, 3) + correlation(SPACE.p, SPACE.p) / 2 - correlation(SPACE.p, SPACE.y)
 gradient = dict(zip(SPACE.p, COMMITTEE.gradients, strict=True))
 pairs = [(a, b) for a in SPACE.p for b in SPACE.fields]
 COMMITTEE_NAMES = [
