@@ -3,6 +3,7 @@
 from fractions import Fraction
 from functools import reduce
 
+from ..errors import InputError
 from ..formula import Expr, cosh, derivative, exp, formula, log, tanh
 from ..formula.tree import walk
 from .terms import ONE, times
@@ -10,6 +11,8 @@ from .terms import ONE, times
 
 def slope(loss: Expr, p: str) -> Expr:
     """The derivative in p. For log cosh u and log(1 + eᵘ) it has a form that cannot be ∞/∞."""
+    if any(x.op == "Gamma" and p in x.variables for x in walk(loss)):
+        raise InputError("The derivative of Gamma is not in the formula language. Give a gradient.")
     safe = {}
     for u in (x.args[0] for x in walk(loss) if x.op in ("cosh", "exp") and p in x.variables):
         inner, logistic = derivative(u, p), 1 / (1 + exp(-u))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class StateSpace:
     complex: bool = False
     spherical: bool = False  #: every xᵢ has norm 1
     #: The model was written with p1 or y1. With a single pair, q11 and s11 then name r² and s too.
-    numbered: bool = field(default=False, compare=False)
+    numbered: bool = False
 
     def __post_init__(self) -> None:
         if self.complex and not self.single:

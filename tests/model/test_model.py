@@ -44,6 +44,7 @@ def test_options_survive_values():
         (lambda: Model.from_loss("p7*y1"), "7 vectors, and the limit is 6"),
         (lambda: Model.from_loss("p1*y1000000"), "1000000 signals"),
         (lambda: Model(["p1"] * 7), "7 vectors"),
+        (lambda: Model.from_loss("Gamma(p^2 + 1)*y"), "derivative of Gamma"),
         (lambda: Model([]), "empty"),
         (lambda: Model("p1 + p2 - y"), "Give a gradient for each"),
         (lambda: Model(["p - y", "p + y"]), "ambiguous"),

@@ -20,8 +20,8 @@ from ...model import Design
 from ...model.terms import ZERO
 from ..failures import NoClosedForm, TooLarge
 from ..integrand import is_random_name
-from .expansion import MAX_TERMS
-from .symbols import Projections, d, expanded, factorised, q, z
+from .expansion import MAX_TERMS, in_lowest_terms
+from .symbols import Projections, d, expanded, q, z
 from .tidy import grouped, summed
 
 _WAVES = (sp.sin, sp.cos, sp.sinh, sp.cosh)
@@ -84,7 +84,7 @@ def _total(terms: tuple[_Term, ...], projections: Projections) -> Expr:
             groups[constant][basis] += number * value
     total = sp.Add(
         *(
-            constant * sp.Add(*(factorised(value) * basis for basis, value in inner.items()))
+            constant * sp.Add(*(in_lowest_terms(value) * basis for basis, value in inner.items()))
             for constant, inner in groups.items()
         )
     )
@@ -217,10 +217,10 @@ def _tilted(law: _Gaussian, exponent: Any) -> tuple[Any, Any, Any]:
         if not a.is_positive_semidefinite:
             raise NoClosedForm("its exponential may grow")
         stretch = sp.eye(len(used)) + a * c[used, used]
-        determinant = expanded(stretch.det(method="berkowitz"))
-        top = c * determinant - across.T * stretch.adjugate() * a * across
-        covariance = top.applyfunc(lambda entry: expanded(entry) / determinant)
-    return (covariance * b).applyfunc(sp.cancel), covariance, determinant
+        determinant = in_lowest_terms(stretch.det(method="laplace"))
+        top = c * determinant - across.T * stretch.adjugate(method="laplace") * a * across
+        covariance = top.applyfunc(in_lowest_terms) / determinant
+    return (covariance * b).applyfunc(in_lowest_terms), covariance, determinant
 
 
 @cache
@@ -263,7 +263,7 @@ def _expect_erfs(law: _Gaussian, exponent: Any, erfs: tuple[Any, ...]) -> Sum:
     a, b = law.coefficients(erfs[0]), law.coefficients(erfs[-1])
     aa, ab, bb = (2 * (f.T * covariance * g)[0] for f, g in ((a, a), (a, b), (b, b)))
     if len(erfs) == 1:
-        return {mass * sp.erf(factorised(a.dot(mean)) / sp.sqrt(1 + factorised(aa))): 1}
+        return {mass * sp.erf(in_lowest_terms(a.dot(mean)) / sp.sqrt(1 + in_lowest_terms(aa))): 1}
     # The determinant is positive, and clears the denominators.
-    first, both, second = (factorised(determinant * x) for x in (1 + aa, ab, 1 + bb))
+    first, both, second = (in_lowest_terms(determinant * x) for x in (1 + aa, ab, 1 + bb))
     return {mass * sp.asin(both / (first if a == b else sp.sqrt(first * second))): 2 / sp.pi}
