@@ -8,11 +8,12 @@ from fractions import Fraction as F
 from math import ceil
 
 from .certify import enclose
-from .certify.kernel.exact import folded, sign_of
+from .certify.kernel.exact import sign_of
 from .certify.samples import as_fraction
 from .certify.values import require_defined
 from .errors import InputError
 from .formula import Expr, Operand, formula, log, maximum, variables
+from .formula.tree import folded
 from .lyapunov.any_start import Argument
 from .model import AMPLITUDE
 

@@ -11,9 +11,10 @@ from flint import arb, ctx
 
 from ..errors import InputError
 from ..formula import Expr, Operand, formula, latex
+from ..formula.tree import folded
 from .budget import Budget, OutOfTime
 from .exclusive import exclusive
-from .kernel.exact import Point, folded
+from .kernel.exact import Point
 from .kernel.goal import Goal
 from .kernel.interval import enclosure
 from .kernel.problem import describe_region

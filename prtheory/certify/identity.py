@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from ..formula import Operand, formula
+from ..formula.tree import folded
 from .exclusive import exclusive
-from .kernel.exact import Point, folded, in_region, is_defined, sign_of
+from .kernel.exact import Point, in_region, is_defined, sign_of
 from .kernel.goal import Fact, Invalid, fixed_values
 from .kernel.interval import enclosure
 from .kernel.normal import NormalForm

@@ -6,7 +6,8 @@ from math import floor, log10
 from flint import arb
 
 from ..formula import Expr, formula
-from .kernel.exact import Point, folded, in_region, is_defined
+from ..formula.tree import folded
+from .kernel.exact import Point, in_region, is_defined
 from .kernel.goal import Goal, Range
 from .kernel.interval import enclosure
 from .samples import ends

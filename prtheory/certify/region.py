@@ -8,7 +8,8 @@ from typing import Any
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, relations
 from ..formula.numeric import reads_as_range
-from .kernel.exact import folded, sign_of
+from ..formula.tree import folded
+from .kernel.exact import sign_of
 from .kernel.goal import Box, Range
 from .kernel.problem import Problem
 from .values import require_defined

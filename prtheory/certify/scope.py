@@ -10,7 +10,8 @@ from itertools import chain
 from typing import Any
 
 from ..formula import Expr, Relation, derivative, formula
-from .kernel.exact import Point, all_hold, folded, in_region, sign_of
+from ..formula.tree import folded
+from .kernel.exact import Point, all_hold, in_region, sign_of
 from .kernel.goal import Box, Fact, Invalid, Range, conditions
 from .kernel.interval import enclosure
 from .kernel.normal import NormalForm

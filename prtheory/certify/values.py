@@ -11,9 +11,9 @@ from flint import arb, ctx
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula
-from ..formula.tree import walk
+from ..formula.tree import folded, walk
 from .exclusive import exclusive
-from .kernel.exact import PRECISIONS, Point, folded, holds, is_defined, sign_of
+from .kernel.exact import PRECISIONS, Point, holds, is_defined, sign_of
 from .kernel.goal import Fact, Invalid, domain
 from .kernel.interval import Interval, enclosure
 from .kernel.normal import NormalForm

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from ..certify.kernel.exact import folded
 from ..certify.region import Relations, as_relations
 from ..files import check_output, write
 from ..formula import Expr, Operand, formula, log, variables
+from ..formula.tree import folded
 from ..lyapunov import DriftProof, prove_drift
 from ..lyapunov.any_start import Argument
 from ..lyapunov.condition import accepted, prove_all, searched_anew

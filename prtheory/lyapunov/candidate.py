@@ -12,12 +12,11 @@ from functools import cache, reduce
 from math import factorial, inf
 from operator import add, mul
 
-from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import Fact, Range
 from ..certify.kernel.normal import NormalForm
 from ..errors import InputError
 from ..formula import Expr, derivative, formula, sqrt, variables
-from ..formula.tree import walk
+from ..formula.tree import folded, walk
 from ..symbolic.integrand import KINKS, degree
 
 r, s, d, h, x, r2 = variables("r s d h x r2")

@@ -13,13 +13,12 @@ from math import factorial, inf
 
 import numpy as np
 
-from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import conditions
 from ..certify.kernel.problem import Problem
 from ..certify.region import Ranges, as_problem
 from ..errors import InputError
 from ..formula import Expr, Relation, cos, derivative, evaluate, pi, sin, sqrt, variables
-from ..formula.tree import walk
+from ..formula.tree import folded, walk
 from ..model import Model
 from ..symbolic import derive, monomial
 from ..symbolic.integrand import degree

@@ -13,7 +13,7 @@ import numpy as np
 from ..certify import Proof, enclose, prove, prove_identity, recheck
 from ..certify.certificate import Certificate
 from ..certify.exclusive import exclusive
-from ..certify.kernel.exact import Point, all_hold, folded
+from ..certify.kernel.exact import Point, all_hold
 from ..certify.kernel.goal import Fact, conditions
 from ..certify.kernel.interval import enclosure
 from ..certify.kernel.problem import Problem
@@ -23,6 +23,7 @@ from ..certify.scope import Scope
 from ..certify.values import describe, rounded
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, evaluate, formula, sin, var
+from ..formula.tree import folded
 from ..model import Model, as_model
 from ..symbolic import derive, monomial
 from ..symbolic.cases import among_states, distance_from, on_kink

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..certify.kernel.exact import folded, sign_of
+from ..certify.kernel.exact import sign_of
 from ..certify.values import describe, require_defined, value
 from ..errors import InputError
 from ..formula import Expr, Operand, formula, sqrt
+from ..formula.tree import folded
 from .space import StateSpace
 
 ZERO = formula(0)

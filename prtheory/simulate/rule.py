@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from numbers import Real
 from typing import TypeAlias, cast
 
-from ..certify.kernel.exact import folded, is_defined, sign_of
+from ..certify.kernel.exact import is_defined, sign_of
 from ..certify.kernel.goal import Invalid
 from ..certify.kernel.normal import NormalForm
 from ..certify.region import Relations, as_relations
@@ -13,7 +13,7 @@ from ..certify.values import truth, value
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, evaluate, formula, var
 from ..formula.parse import compares
-from ..formula.tree import walk
+from ..formula.tree import folded, walk
 from ..model import StateSpace
 from ..model.factor import definitions
 

@@ -7,10 +7,10 @@ proves something about an expectation goes through here, so that nothing else is
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import Range, conditions
 from ..certify.scope import Scope
 from ..formula import Expr, Relation, formula, var, variables
+from ..formula.tree import folded
 from ..model import Model, StateSpace
 from .crosscheck import checked_form
 from .exact.engine import ClosedForm

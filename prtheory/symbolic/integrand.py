@@ -8,12 +8,11 @@ import re
 from collections.abc import Collection, Sequence
 from math import inf
 
-from ..certify.kernel.exact import folded
 from ..certify.kernel.goal import Range
 from ..certify.scope import Scope, tidied
 from ..errors import InputError
 from ..formula import Expr, formula, sign, var
-from ..formula.tree import fold
+from ..formula.tree import fold, folded
 from ..model import Model, StateSpace, phases
 from ..model.names import is_input
 from ..model.transition import COS, LENGTH, SIN, transition_of

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from ..certify.kernel.exact import Point, all_hold, folded, is_defined, sign_of
+from ..certify.kernel.exact import Point, all_hold, is_defined, sign_of
 from ..certify.kernel.goal import conditions
 from ..certify.samples import value_at
 from ..certify.values import exact_point, require_defined, value
 from ..errors import InputError
 from ..formula import Expr, Operand, formula
+from ..formula.tree import folded
 from ..model import Model
 from ..model.overlaps import Overlaps
 from .crosscheck import checked_form, numerically

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..certify.kernel.exact import folded, sign_of
+from ..certify.kernel.exact import sign_of
 from ..certify.kernel.goal import Box, Range, conditions, fixed_values
 from ..certify.prover import EmptyRegion, Proof
 from ..certify.region import Ranges, Relations, as_box, as_relations, require_ranges
@@ -13,6 +13,7 @@ from ..certify.scope import Scope, tidied
 from ..certify.values import describe, exact_point, require_defined
 from ..errors import InputError
 from ..formula import Operand, Relation, formula, sqrt, var, variables
+from ..formula.tree import folded
 from ..model import Model, StateSpace
 from ..model.overlaps import Overlaps
 from .cases import Case, among_states, cases, on_its_norms

@@ -12,10 +12,9 @@ from functools import reduce
 from math import perm, prod
 from operator import add, mul
 
-from ..certify.kernel.exact import folded
 from ..errors import InputError
 from ..formula import Expr, formula, var
-from ..formula.tree import fold
+from ..formula.tree import fold, folded
 from ..model import Model
 from ..model.transition import BatchMean, Crossing, transition_of
 from .failures import NoClosedForm

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from ...formula.tree import Expr, as_expr
-from ...formula.tree import folded as folded
+from ...formula.tree import Expr, as_expr, folded
 from .goal import Box, Fact, Invalid, conditions
 from .interval import enclosure
 from .normal import NormalForm

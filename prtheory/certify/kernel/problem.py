@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...formula.parse import formula, relations
-from ...formula.tree import Expr, Relation, var
-from .exact import folded, is_defined
+from ...formula.tree import Expr, Relation, folded, var
+from .exact import is_defined
 from .goal import Box, Fact, Goal, Invalid, Range, conditions, fixed_values
 
 

@@ -13,9 +13,9 @@ from flint import arb, ctx
 
 from ...formula.calculus import derivative
 from ...formula.parse import formula
-from ...formula.tree import Expr, as_expr, log, var, walk
+from ...formula.tree import Expr, as_expr, folded, log, var, walk
 from .balls import is_convex, mean_value_bound, taylor_bound
-from .exact import folded, in_region, is_defined, sign_of
+from .exact import in_region, is_defined, sign_of
 from .goal import Fact, Goal, Invalid, Range, conditions
 from .interval import enclosure, rational
 from .limit import limit

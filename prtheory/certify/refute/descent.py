@@ -6,8 +6,9 @@ from itertools import count, cycle, islice
 
 from flint import arb, ctx
 
+from ...formula.tree import folded
 from ..budget import Budget
-from ..kernel.exact import Point, folded, holds, in_region, is_defined
+from ..kernel.exact import Point, holds, in_region, is_defined
 from ..kernel.goal import Box, Fact, Goal
 from ..kernel.interval import INF, enclosure
 from ..kernel.rules import apply

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ...formula import Expr, formula, pi, sin
-from ...formula.tree import walk
+from ...formula.tree import folded, walk
 from ..kernel.balls import slopes
-from ..kernel.exact import Point, folded, holds, in_region, is_defined, sign_of
+from ..kernel.exact import Point, holds, in_region, is_defined, sign_of
 from ..kernel.goal import Box, Fact, Goal, Invalid, Range, domain
 from ..kernel.interval import enclosure
 from ..kernel.problem import Problem

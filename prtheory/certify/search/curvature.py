@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from ...formula import Expr, derivative, formula
+from ...formula.tree import folded
 from ..kernel.balls import is_convex
-from ..kernel.exact import Point, folded, in_region
+from ..kernel.exact import Point, in_region
 from ..kernel.goal import Box, Goal, Range
 from ..kernel.interval import enclosure
 from ..kernel.rules import Step

@@ -7,9 +7,8 @@ from functools import lru_cache
 from math import exp, isfinite, log, pi
 
 from ...formula import Expr, derivative, formula, sqrt, tree, var
-from ...formula.tree import FUNCTIONS, walk
+from ...formula.tree import FUNCTIONS, folded, walk
 from ..kernel.algebra import Ratio
-from ..kernel.exact import folded
 from ..kernel.goal import Goal, Invalid, conditions
 from ..kernel.normal import NormalForm
 

@@ -10,9 +10,9 @@ from functools import cached_property, lru_cache
 from itertools import count
 
 from ...formula import Expr, derivative, var
-from ...formula.tree import walk
+from ...formula.tree import folded, walk
 from ..kernel.algebra import Ratio
-from ..kernel.exact import Point, folded, is_defined, sign_of
+from ..kernel.exact import Point, is_defined, sign_of
 from ..kernel.goal import Goal, Invalid, Range, conditions
 from ..kernel.interval import enclosure
 from ..kernel.normal import NormalForm

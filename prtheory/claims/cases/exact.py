@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
-from ...certify.kernel.exact import folded, is_defined, sign_of
+from ...certify.kernel.exact import is_defined, sign_of
 from ...formula import Expr
 from ...formula.numeric import function_of
-from ...formula.tree import FUNCTIONS, as_expr
+from ...formula.tree import FUNCTIONS, as_expr, folded
 
 Exact: TypeAlias = Fraction | Expr
 

@@ -17,8 +17,8 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Print a proved number of steps after which SGD stays within an error."""
-    from ...certify.kernel.exact import folded
     from ...formula import formula
+    from ...formula.tree import folded
     from ...guarantee import guarantee
 
     dimension = folded(formula(dim))

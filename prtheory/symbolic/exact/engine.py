@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from ...certify.kernel.exact import Point, all_hold, folded, sign_of
+from ...certify.kernel.exact import Point, all_hold, sign_of
 from ...certify.kernel.goal import Fact
 from ...certify.scope import Scope
 from ...formula import Expr, Relation, formula, var, variables
 from ...formula.bridge import from_sympy, to_sympy
-from ...formula.tree import walk
+from ...formula.tree import folded, walk
 from ...model import Design, Model, StateSpace
 from ...model.transition import COS, SIN, Crossing, transition_of
 from ..failures import NoClosedForm, TooLarge, Unconfirmed

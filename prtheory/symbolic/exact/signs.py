@@ -12,11 +12,12 @@ from typing import Any
 
 import sympy as sp
 
-from ...certify.kernel.exact import Point, folded, sign_of
+from ...certify.kernel.exact import Point, sign_of
 from ...certify.kernel.goal import conditions
 from ...certify.scope import Scope
 from ...formula import Expr, Relation, var
 from ...formula.bridge import from_sympy, to_sympy
+from ...formula.tree import folded
 from ..failures import NoClosedForm, Unconfirmed, Vanishes
 from .symbols import RANDOM, factorised, p, y
 

@@ -1,7 +1,8 @@
 import pytest
 
-from prtheory.certify.kernel.exact import all_hold, folded, holds, in_region, is_defined, sign_of
+from prtheory.certify.kernel.exact import all_hold, holds, in_region, is_defined, sign_of
 from prtheory.formula import formula
+from prtheory.formula.tree import folded
 from tests.certify.kernel.spelling import box, fact
 
 #: Positive, but too close to 0 to tell.
