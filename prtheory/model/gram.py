@@ -8,11 +8,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .space import StateSpace
 
-Array = NDArray[Any]
+Array = Any
 
 
 def matrices(space: StateSpace, entries: Array) -> tuple[Array, Array]:
@@ -53,11 +52,11 @@ class Gram(NamedTuple):
 
     @property
     def q(self) -> Array:
-        return self.across + self.along @ self.along.mT  # type: ignore[no-any-return]
+        return self.across + self.along @ self.along.mT
 
     @property
     def norms(self) -> Array:
-        return np.sqrt(np.maximum(np.linalg.diagonal(self.q), 0))  # type: ignore[no-any-return]
+        return np.sqrt(np.maximum(np.linalg.diagonal(self.q), 0))
 
     @property
     def overlaps(self) -> Array:
@@ -86,4 +85,4 @@ def positive_part(symmetric: Array) -> Array:
         return np.maximum(symmetric, 0)
     values, vectors = np.linalg.eigh(np.where(np.isfinite(symmetric), symmetric, 0))
     negative_part = (vectors * np.minimum(values, 0)[..., None, :]) @ vectors.mT
-    return symmetric - negative_part  # type: ignore[no-any-return]
+    return symmetric - negative_part

@@ -146,6 +146,15 @@ def test_a_step_in_d_needs_the_dimension():
     assert equator(model, d=20).growth == pytest.approx(equator(model.at(eta=0.5), d=20).growth)
 
 
+def test_the_sphere_at_a_given_dimension():
+    noisy = Model.named("noisy-amplitude", spherical=True).at(sigma=0.3)
+    near, limit = fixed_points(noisy, d=200), fixed_points(noisy)
+    assert [x.kind for x in near] == [x.kind for x in limit] == ["stable", "unstable", "stable"]
+    assert [x.s for x in near] == pytest.approx([x.s for x in limit], abs=0.01)
+    with pytest.raises(InputError, match="Add --design limit"):
+        equator(noisy.with_options(batch=2), d=200)
+
+
 def test_a_ratio_of_gammas_does_not_overflow():
     model = Model("sign(p) - sign(y)")
     assert equator(model, d=10**6).r == pytest.approx(equator(model).r, rel=1e-5)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from math import inf, log
+from math import inf, log, nan
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,9 @@ class Equator:
         return {name: x for name, x in vars(self).items() if name != "space"}
 
     def __str__(self) -> str:
-        if self.drift:
+        if self.drift and self.drift**2 < 1e-6 * self.diffusion:
+            escape = f"β̄ = {self.drift:.6g} there, which is small beside the noise"
+        elif self.drift:
             escape = f"β̄ = {self.drift:.6g} there, so s leaves 0 in O(d) steps"
         elif self.growth > 0:
             escape = f"escape takes about {1 / (2 * self.growth):.4g}·d·log d steps"
@@ -72,18 +74,9 @@ def equator(model: Model | str, *, d: int | None = None) -> Equator | None:
     r, size = float(flow.gram(state).norms.max()), np.sqrt(squares.max())
     means[abs(means) <= nothing * size] = 0
 
-    if flow.accuracy is not FINE:
-        step = 0.03 * r
-    elif flow.closed:
-        step = r * (1e-8 if flow.space.single and not means.any() else 1e-5)
-    else:
-        step = 1e-4 * r
-    moves = step * flow.moves[flow.along]
-    up, down = (flow(flow.retracted(state + x), flow.exactly) for x in (moves, -moves))
-    slopes = (up - down)[:, flow.along] / (2 * step)
-    if not np.isfinite([*slopes.flat, size]).all():
+    growth = _growth(flow, state, at_rest=not means.any())
+    if not np.isfinite([growth, size]).all():
         raise InputError("A step has no finite variance on the equator. Regularise the gradient.")
-    growth = float(np.linalg.eigvals(slopes).real.max())
     growth = growth if abs(growth) > nothing * size / r else 0.0
     numbers = [r, float(max(means, key=abs)), growth, float(np.mean(squares - means**2))]
     if flow.accuracy is not FINE:
@@ -96,13 +89,27 @@ def equator(model: Model | str, *, d: int | None = None) -> Equator | None:
     return Equator(r, drift, growth, diffusion, flow.space, named)
 
 
+def _growth(flow: Flow, state: Array, *, at_rest: bool) -> float:
+    """The largest eigenvalue of ∂β̄/∂s, by central differences."""
+    if flow.accuracy is not FINE:
+        step = 0.03
+    elif flow.closed:
+        step = 1e-8 if flow.exact and at_rest else 1e-5
+    else:
+        step = 1e-4
+    step *= flow.norm(state)
+    moves = step * flow.moves[flow.along]
+    up, down = (flow(flow.retracted(state + x), flow.exactly) for x in (moves, -moves))
+    slopes = (up - down)[:, flow.along] / (2 * step)
+    return float(np.linalg.eigvals(slopes).real.max()) if np.isfinite(slopes).all() else nan
+
+
 def _moments(flow: Flow, state: Array) -> tuple[Array, Array]:
     """The mean and the mean square of each β."""
     betas = [x for x, along in zip(flow.increments, flow.along, strict=True) if along]
-    squares = (flow if _is_cheap(flow) else flow.coarse()).exactly(
-        [x**2 for x in betas], state[None]
-    )
-    return flow.exactly(betas, state[None])[0], squares[0]
+    source = flow if _is_cheap(flow) else flow.coarse()
+    (squares,) = source.exactly([beta**2 for beta in betas], state[None])
+    return flow(state, flow.exactly)[flow.along], squares
 
 
 def _is_cheap(flow: Flow) -> bool:
@@ -141,7 +148,7 @@ def _settled(flow: Flow, start: Array) -> Array | None:
             return None
         size = abs(jacobian).max()
         if abs(drift).max() <= 0.1**flow.accuracy.digits * size:
-            return state[0].round(flow.accuracy.digits) + 0.0  # type: ignore[no-any-return]
+            return state[0].round(flow.accuracy.digits) + 0.0
         # A step that is long beside a growing mode would lead to a point that repels.
         fastest = np.linalg.eigvals(jacobian).real.max()
         pace = max(size / 2**doubling, 2 * fastest, 3 * np.linalg.norm(drift))

@@ -65,4 +65,4 @@ def _points(dimension: int, first: int, last: int, bits: int) -> Array:
     mirrored[first:last] *= -1
     points = np.hstack([half, mirrored])
     variances, axes = np.linalg.eigh(points @ points.T / 2**bits)
-    return (axes / np.sqrt(variances)) @ axes.T @ points  # type: ignore[no-any-return]
+    return (axes / np.sqrt(variances)) @ axes.T @ points

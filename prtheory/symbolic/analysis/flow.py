@@ -15,10 +15,12 @@ import numpy as np
 
 from ...errors import InputError
 from ...formula import Expr, evaluate, formula, sqrt
+from ...formula.tree import walk
 from ...model import Model, as_model
 from ...model.gram import Array, Gram, matrices, packed
 from ...model.symmetry import symmetry_of
 from ..derivation import derive
+from ..integrand import KINKS
 from ..reduction import Irreducible
 from .fixed_rule import FixedRule
 
@@ -35,12 +37,11 @@ class Accuracy(NamedTuple):
     rest: float  #: a drift below this is 0
     rate: float  #: an eigenvalue below this is 0
     same: float  #: states nearer than this are one
-    smallest: float  #: the least norm, other than 0, of a fixed point
     digits: int  #: of a state that is reported
 
 
-FINE = Accuracy(step=1e-7, rest=1e-8, rate=1e-6, same=1e-3, smallest=SMALLEST, digits=11)
-ROUGH = Accuracy(step=5e-3, rest=2e-3, rate=5e-3, same=3e-2, smallest=1e-2, digits=3)
+FINE = Accuracy(step=1e-7, rest=1e-8, rate=1e-6, same=1e-3, digits=11)
+ROUGH = Accuracy(step=5e-3, rest=2e-3, rate=5e-3, same=3e-2, digits=3)
 
 
 def in_dimension(model: Model | str, d: int | None) -> Model:
@@ -49,11 +50,27 @@ def in_dimension(model: Model | str, d: int | None) -> Model:
     model.design.require_invariant()
     model.require_values()
     if d is not None:
+        if model.design.finite and model.update.spherical and model.update.batch > 1:
+            raise InputError(
+                "At a finite d the drift of a batch on the sphere can only be sampled, which is "
+                "too noisy to analyse. Add --design limit."
+            )
         return model.in_dimension(d)
     if "d" in model.update.variables:
         what = "step size" if "d" in model.eta.variables else "decay"
         raise InputError(f"The {what} depends on d. Give the dimension, as in --at d=1000.")
     return model.at(design="limit")
+
+
+def _has_quadrature(model: Model) -> bool:
+    """Whether numerical means have all their digits, as those of a real pair do.
+
+    But scaling back to the sphere puts the noise and ‖a‖ under a root, with the kinks.
+    """
+    if not (model.space.planar and model.space.spherical and model.design.finite):
+        return model.space.planar
+    smooth = all(node.op not in KINKS for node in walk(model.gradient))
+    return not model.noisy and (smooth or model.design.fixed_length)
 
 
 class Flow:
@@ -64,7 +81,9 @@ class Flow:
         self.space = space = self.derivation.model.space
         self.increments = list(self.derivation.increments.values())
         self.closed = all(map(self.derivation.closed, self.increments))
-        self.accuracy = FINE if self.closed or space.planar else ROUGH
+        self.accuracy = FINE if self.closed or _has_quadrature(self.derivation.model) else ROUGH
+        #: A fine rule has 2 to this power of points, and so fewer where each costs more.
+        self._bits = 19 if space.single else 16 if len(self.along) < 10 else 15
         self._rules: dict[tuple[Expr, ...], FixedRule] = {}
         #: For each coordinate, whether it belongs to S, and whether it can vary on its own.
         self.along = np.array([entry.b in space.y for entry in space.entries])
@@ -85,12 +104,14 @@ class Flow:
 
     def roughly(self, quantities: list[Expr], states: Array) -> Array:
         """In floating point, from closed forms or else from a small rule."""
-        return self._in_floats(quantities, states, bits=10 if self.space.planar else 13)
+        return self._in_floats(
+            quantities, states, bits=10 if _has_quadrature(self.derivation.model) else 13
+        )
 
     def finely(self, quantities: list[Expr], states: Array) -> Array:
         """As well as a search can afford: exactly only where floating point would mislead."""
         if not self.exact:
-            return self._in_floats(quantities, states, bits=16 if len(self.along) < 10 else 15)
+            return self._in_floats(quantities, states, bits=self._bits)
         on_a_signal = (abs(states) == self.along).all(axis=1)
         delicate = on_a_signal | (self.norm(states) < SMALLEST / 100) | (not self.closed)
         found = np.empty((len(states), len(quantities)))
@@ -101,7 +122,7 @@ class Flow:
     def exactly(self, quantities: list[Expr], states: Array) -> Array:
         """For a single pair without cancellation, and right on a kink too."""
         if not self.exact:
-            return self._in_floats(quantities, states, bits=17)
+            return self._in_floats(quantities, states, bits=self._bits + 2)
         found = np.full((len(states), len(quantities)), np.nan)
         for row, state in zip(found, states, strict=True):
             across, along = (Fraction(f"{x:.15g}") for x in state)
@@ -140,10 +161,22 @@ class Flow:
     def __call__(self, states: Array, means: Means) -> Array:
         """The drift of R and of S."""
         rows = states.reshape(-1, states.shape[-1])
-        turn = np.where(self.space.complex & self.along & (rows < 0), -1, 1)
-        alpha, beta = matrices(self.space, turn * means(self.increments, turn * rows))
+        found = (
+            self._of_complex(rows, means) if self.space.complex else means(self.increments, rows)
+        )
+        alpha, beta = matrices(self.space, found)
         mixed = beta @ self.gram(rows).along.mT
         return packed(alpha - mixed - mixed.mT, beta).reshape(states.shape)
+
+    def _of_complex(self, states: Array, means: Means) -> Array:
+        """ᾱ and β̄, of which β̄ is odd in s."""
+        found = means(self.increments, abs(states))
+        if not self.closed:  # At s = 0 it is 0, so what a rule gives there is the rule's error.
+            r2 = np.maximum(self.norm(states) ** 2, 1e-300)
+            error = means(self.increments, np.outer(r2, self.identity))[:, 1]
+            found[:, 1] -= error * states[:, 0] / r2
+        found[states[:, 1] < 0, 1] *= -1
+        return found
 
     def jacobian(self, states: Array, here: Array, step: Array | float, means: Means) -> Array:
         """In the free coordinates and their `units`, from the drift `here` and a step away."""
@@ -156,7 +189,7 @@ class Flow:
         moved = self.retracted(states[:, None] + units * moves)
         run = ((moved - states[:, None]) / units)[..., self.free]
         rise = ((self(moved, means) - here[:, None]) / units)[..., self.free]
-        return (np.linalg.pinv(run) @ rise).mT  # type: ignore[no-any-return]
+        return (np.linalg.pinv(run) @ rise).mT
 
     @cached_property
     def moves(self) -> Array:
@@ -190,7 +223,7 @@ class Flow:
 
     def norm(self, states: Array) -> Array:
         """The root mean square over the vectors, which no symmetry changes."""
-        return np.sqrt(np.mean(self.gram(states).norms ** 2, axis=-1))  # type: ignore[no-any-return]
+        return np.sqrt(np.mean(self.gram(states).norms ** 2, axis=-1))
 
     def units(self, states: Array) -> Array:
         """The size of each coordinate at such a norm, to which every tolerance is relative."""

@@ -58,6 +58,8 @@ def _fixed_points(model: Model, d: int | None) -> Answer:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more, which --json lists"]
     if Flow(model, d).accuracy is not FINE:
         lines.append("With no closed form, all these answers are rough: one or two digits.")
+        if d and model.design.finite:
+            lines.append("With --design limit there may be one.")
     listed = "".join(f"\n    {line}" for line in lines) or " none found"
     text = f"Fixed points {region}, {f'd = {d}' if d else 'd → ∞'}:{listed}"
     return Answer(text, [point.to_data() for point in points])

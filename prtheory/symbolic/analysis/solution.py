@@ -56,9 +56,7 @@ class _Solution:
     state: Array
 
     def dies_out(self) -> bool:
-        sizes = (1e-7, 1e-5) if self.flow.space.single else (1e-3, 1e-2)
-        if self.flow.accuracy is not FINE:
-            sizes = (0.03, 0.3)
+        sizes = (1e-7, 1e-5) if self.flow.exact else (1e-5, 1e-4)
         near, far = (self._parts(t * t * self.flow.identity[None])[1].max() for t in sizes)
         return bool(near <= far / 2)
 
