@@ -37,8 +37,9 @@ def draw_histories(axes: Sequence[Axes], paths: list[Path], flow: Path, d: int) 
                 colour, name = _key(space, entry)
                 panel.plot(path.at / d, values[entry.name], color=colour, lw=0.9, alpha=0.9)
                 keys[name] = Line2D([], [], color=colour, label=name)
-        # The ODE may blow up where the runs do not.
-        low, high = panel.get_ylim()
+        # A run or the ODE that blows up leaves the panel.
+        most = 10 * max(1, *shown[0].states[0].r2.flat)
+        low, high = (min(max(end, -most), most) for end in panel.get_ylim())
         for entry in entries:
             panel.plot(flow.at, limit[entry.name], "k--", lw=0.8)
         panel.set(xlim=(0, until or 1), ylim=(low, high), xlabel="time $k/d$", ylabel=label)

@@ -128,6 +128,14 @@ def covariance_of(covariance: Given, space: StateSpace, d: float) -> Field:
     return _of_formulas(space, covariance, d)
 
 
+def in_the_limit(given: Any, d: int | None = None) -> Any:
+    """A derivation as d → ∞, at the step size that it has in the dimension d. Others stay."""
+    if not isinstance(given, Moments):
+        return given
+    model = given.model if d is None else given.model.in_dimension(d)
+    return replace(given, model=model.at(design="limit"))
+
+
 def _increments(space: StateSpace) -> list[Expr]:
     return [var(entry.increment) for entry in space.entries]
 
@@ -138,7 +146,7 @@ def _of_moments(moments: Moments, quantities: list[Expr], d: float) -> Field:
     if d == math.inf:
         if "d" in model.update.variables:
             raise InputError("The model's step depends on d. Give the dimension, as in d=1000.")
-        moments, d = replace(moments, model=model.at(design="limit")), _HUGE
+        moments, d = in_the_limit(moments), _HUGE
     rough = not all(map(moments.closed, quantities))
     return Field(
         model.space, lambda at: moments.means(quantities, at, d=d), symmetry_of(model), rough

@@ -5,17 +5,20 @@ pair it may also be two formulas, or a function of (r, s).
 """
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
-from ..formula import Expr, Relation, derivative, evaluate, formula
-from ..formula.numeric import function_of, numpy_arithmetic
+from ..formula import Expr, Relation, derivative, evaluate, formula, var
+from ..formula.numeric import function_of, functions_of, numpy_arithmetic
 from ..formula.parse import relation
+from ..model.factor import cholesky, dot
 from ..model.gram import Gram
-from .fields import Given, Moments, covariance_of, drift_of, nearest
+from .fields import Given, Moments, covariance_of, drift_of, in_the_limit, nearest
 from .results import Path
 from .sgd import Array
 from .state import DIVERGED, Start, State, error_of
@@ -136,6 +139,8 @@ def sde(
             "Call sde(derive(model), start, time, …), or sde(drift, covariance, start, time, …)."
         )
     covariance, start, duration = given
+    # Terms in 1/d are below the SDE's own error, and the limit has more closed forms.
+    drift, covariance = in_the_limit(drift, d), in_the_limit(covariance, d)
     mean, rng = drift_of(drift, start, d), np.random.default_rng(seed)
     origin, space, n = mean.start(start), mean.space, len(mean.space.names)
     spread = covariance_of(covariance, space, d)
@@ -143,22 +148,31 @@ def sde(
     points = [np.broadcast_to(_overlaps(origin), (runs, n))]
     for h in np.diff(times):
         now, live = points[-1], (abs(points[-1]) <= DIVERGED).all(axis=1)
-        noise = _normal(spread(now[live]) * h / d, rng)
-        moved = np.full((runs, n), np.nan)
-        moved[live] = now[live] + h * mean(now[live]) + noise[:, :n]
-        if space.complex:
-            moved[live, 1] = np.hypot(moved[live, 1], noise[:, n])
+        moved = np.full((runs, n), np.nan)  # A run that has diverged stays so.
         with np.errstate(all="ignore"):
+            noise = _normal(spread(now[live]) * h / d, rng)
+            moved[live] = now[live] + h * mean(now[live]) + noise[:, :n]
+            if space.complex:
+                moved[live, 1] = np.hypot(moved[live, 1], noise[:, n])
             points.append(nearest(space, moved).overlaps)
     return Path(times, _states(np.array(points), origin))
 
 
 def _normal(covariances: Array, rng: np.random.Generator) -> Array:
-    """A centred normal vector for each matrix, which may be singular. nan if that is not finite."""
-    finite = np.reshape(np.isfinite(covariances).all(axis=(1, 2)), (-1, 1))
-    variances, axes = np.linalg.eigh(np.where(finite[..., None], covariances, 0))
-    parts = np.sqrt(np.maximum(variances, 0)) * rng.standard_normal(variances.shape)
-    return np.where(finite, np.einsum("nij,nj->ni", axes, parts), np.nan)
+    """A centred normal vector for each matrix, which may be singular."""
+    runs, n, _ = covariances.shape
+    known = {f"c{i},{j}": covariances[:, i, j] for i in range(n) for j in range(n)}
+    known |= {f"z{i}": z for i, z in enumerate(rng.standard_normal((n, runs)))}
+    found: Array = np.transpose(_correlated(n)(known))
+    return found
+
+
+@cache
+def _correlated(n: int) -> Callable[[Mapping[str, Array]], list[Array]]:
+    """The triangular factor of a matrix c, times a vector z."""
+    rows = cholesky([[var(f"c{i},{j}") for j in range(n)] for i in range(n)])
+    z = [var(f"z{i}") for i in range(n)]
+    return functions_of([dot(row, z) for row in rows], numpy_arithmetic())
 
 
 @dataclass(frozen=True)

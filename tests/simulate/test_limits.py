@@ -113,8 +113,7 @@ def test_a_step_in_d_has_no_limit():
 )
 def test_the_sde_of_any_model_matches_its_chain(model, start, time, dt):
     d, n = 1000, 4000
-    drift = derive(model.at(design="limit"))
-    limit = sde(drift, start, time, d=d, runs=n, dt=dt).states[-1]
+    limit = sde(derive(model), start, time, d=d, runs=n, dt=dt).states[-1]
     final = simulate(model, d=d, runs=n, start=start, until=[], max_steps=time * d).final
     for name in {*model.space.names, "Psi"} - ({"r2"} if model.space.spherical else set()):
         gap = stats.ks_2samp(limit.values[name], final.values[name]).statistic
@@ -122,7 +121,7 @@ def test_the_sde_of_any_model_matches_its_chain(model, start, time, dt):
 
 
 def test_the_sde_stays_on_the_sphere():
-    model = SENSING.with_options(spherical=True, design="limit")
+    model = SENSING.with_options(spherical=True)
     cloud = sde(derive(model), ON_THE_SPHERE, time=2, d=2, runs=200, dt=0.1)
     np.testing.assert_allclose(cloud.states.r2, 1)
 

@@ -83,7 +83,7 @@ class Flow:
         self.closed = all(map(self.derivation.closed, self.increments))
         self.accuracy = FINE if self.closed or _has_quadrature(self.derivation.model) else ROUGH
         #: A fine rule has 2 to this power of points, and so fewer where each costs more.
-        self._bits = 19 if space.single else 16 if len(self.along) < 10 else 15
+        self._bits = 19 if space.single else 16 if len(space.names) < 10 else 15
         self._rules: dict[tuple[Expr, ...], FixedRule] = {}
         #: For each coordinate, whether it belongs to S, and whether it can vary on its own.
         self.along = np.array([entry.b in space.y for entry in space.entries])
