@@ -274,9 +274,9 @@ class BySGD(AtPoints):
             combined(outcomes),
             Strength.STATISTICAL,
             "Literal SGD with a random signal. Each finite-sample confidence interval lies within "
-            "the tolerance of the closed form. A smaller error would not be seen.",
-            table=Table(["E of", *place, "closed form", "SGD", "tolerance", "steps"], rows),
-            plot=Plot("row of the table", "(SGD − closed form) / tolerance", [bars]),
+            "the tolerance of the stated value. A smaller error would not be seen.",
+            table=Table(["E of", *place, "stated", "SGD", "tolerance", "steps"], rows),
+            plot=Plot("row of the table", "(SGD − stated) / tolerance", [bars]),
         )
 
     def _claimed(self, point: Point) -> dict[Expr, tuple[float, float]]:

@@ -1,8 +1,8 @@
 """Statements about runs of SGD: chances of events, mean times, and other means.
 
 Relations along a run are in the state (r, s and t, or q11, s11 and so on), Psi and the step k. All
-formulas may use d, and the start's r0 and s0. A run that diverges ends there: it reaches nothing
-more, and it keeps no relation.
+formulas may use d, and the start's r0 and s0. A run that diverges ends there, and reaches nothing
+more. Whether it would have kept a relation is not known, so it supports neither bound on that.
 """
 
 from collections.abc import Sequence
@@ -16,6 +16,7 @@ from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, var
 from ..formula.parse import relation
 from ..model import AMPLITUDE, Model, StateSpace, as_model
+from ..model.symmetry import symmetry_of
 from ..probability.betting import betting_interval
 from ..simulate.limits import euler
 from ..simulate.results import Runs
@@ -69,11 +70,14 @@ def _work(runs: Runs) -> float:
     return float(runs.steps.sum() * each * (1 if model.design.invariant else 1 + runs.d / 10))
 
 
-def _unless_default(model: Model, show: Printer) -> list[str]:
-    """The line that names the model, which the default model does without."""
+def _unless_default(model: Model, show: Printer, *shown: Expr | Relation | None) -> list[str]:
+    """The lines that name the model and its error, which the default model does without."""
     if model == AMPLITUDE:
         return []
-    return [model_line(model, show)]
+    lines = [show.words("where a run that diverges reaches nothing more")]
+    if any(each is not None and Psi.name in each.variables for each in shown):
+        lines.append(show.words("and ") + show(Psi) + show.words(f" is {symmetry_of(model).words}"))
+    return [*lines, model_line(model, show)]
 
 
 def _floor(steps: Operand, show: Printer) -> str:
@@ -128,11 +132,11 @@ class Chance(Frequency):
             lines += [show.words(lead + when) + bound + ",", show(event.relation)]
         if self.drift:
             lines.append(show.words("where bars mark the Euler path of the drift"))
-        lines += _unless_default(self.model, show)
+        lines += _unless_default(self.model, show, *(event.relation for event in self._events))
         return show.either("P(E)", r"\mathbb{P}(\text{E})"), lines
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
-        start, alive, work, diverged = _start(point), runs, 0.0, 0
+        start, alive, work, diverged, unknown = _start(point), runs, 0.0, 0, 0
         for i, (event, own) in enumerate(
             zip(self._events, seed.spawn(len(self._events)), strict=True)
         ):
@@ -161,9 +165,11 @@ class Chance(Frequency):
             if done.steps.any() or not is_exact:  # Otherwise the exact start still holds.
                 start = done.final[passed]
             work, diverged = work + _work(done), diverged + int(done.diverged.sum())
+            if not isinstance(event, Reaches):
+                unknown += int(done.diverged.sum())
             if not alive:
                 break
-        return Batch(np.arange(runs) < alive, work, diverged)
+        return Batch(np.arange(runs) < alive, work, diverged, np.arange(runs) < alive + unknown)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -190,12 +196,12 @@ class _Stopped(Sampled):
             self.model, point, rule, runs=runs, start=_start(point), max_steps=cap, seed=seed
         )
 
-    def _definitions(self, until: Relation | None, show: Printer) -> list[str]:
+    def _definitions(self, until: Relation | None, show: Printer, *others: Expr) -> list[str]:
         lines = [f"N = {_floor(self.cap, show)}"]
         if until is not None:
             rule = show(until)
             lines.append(show.either(f"τ = min{{k : {rule}}}", rf"\tau = \min\{{k : {rule}\}}"))
-        return lines + _unless_default(self.model, show)
+        return lines + _unless_default(self.model, show, until, *others)
 
 
 @dataclass(frozen=True)
@@ -241,7 +247,9 @@ class MeanValue(_Stopped):
         step = "N" if self.until is None else show.either("min(τ, N)", r"\min(\tau, N)")
         clipped = show.words(", clipped to ") + f"[{low}, {high}]"
         lines = [f"X = {show(self.of)}", show.words("at the step ") + f"k = {step}{clipped}"]
-        return show.either("E X", r"\mathbb{E}X"), lines + self._definitions(self.until, show)
+        return show.either("E X", r"\mathbb{E}X"), lines + self._definitions(
+            self.until, show, self.of
+        )
 
     def limits(self, point: Point) -> tuple[float, float]:
         return point.number(self.clip[0]), point.number(self.clip[1])

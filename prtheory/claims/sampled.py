@@ -149,6 +149,8 @@ class Batch(NamedTuple):
     values: Array | NDArray[np.bool_]  #: one for each run
     work: float  #: in steps of the chain, or their like
     diverged: int = 0
+    #: If some runs have no known value, `values` has the least that it can be, and this the most.
+    highest: Array | NDArray[np.bool_] | None = None
 
 
 class _Found(NamedTuple):
@@ -276,12 +278,18 @@ class Sampled(Written):
         least, most = self._bounds(point)
         # Cheap points go on past their verdict, for a narrower interval in the table.
         modest, budget = context.pick((1e6, 4e9), (3e7, 3e10), (3e8, 3e11))
-        values, work, diverged, (low, high) = np.empty(0), 0.0, 0, self.limits(point)
+        values = highest = np.empty(0)
+        work, diverged, (low, high) = 0.0, 0, self.limits(point)
         for look, runs in enumerate(_LOOKS):
             more = self.sample(point, runs - values.size, context.seeds(index, look))
             values = np.concatenate([values, more.values])
+            highest = np.concatenate(
+                [highest, more.values if more.highest is None else more.highest]
+            )
             work, diverged = work + more.work, diverged + more.diverged
             latest = self.interval(point, values, context.false_alarm)
+            if (highest != values).any():
+                latest = latest[0], self.interval(point, highest, context.false_alarm)[1]
             low, high = max(low, latest[0]), min(high, latest[1])
             holds, fails = least <= low <= high <= most, high < least or most < low or most < least
             outcome = Outcome.REFUTED if fails else Outcome.HOLDS if holds else Outcome.INCONCLUSIVE

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..formula import latex_text
-from ..model import Model, StateSpace, as_model
+from ..model import AMPLITUDE, Model, StateSpace, as_model
 from ..model.space import Entry
 from ..simulate import reference
 from ..simulate.sgd import Array
@@ -18,7 +18,7 @@ from ..simulate.single_steps import steps_from
 from ..simulate.state import State
 from .same_law import Sampler
 
-_ROUNDING = 1e-14  # relative to the norms
+_GRID = 2.0**-38  # relative to the norms, and far above the rounding error of an overlap
 
 
 def sgd_step(model: Model | str, start: str = "a random x") -> Sampler:
@@ -35,7 +35,7 @@ def sgd_step(model: Model | str, start: str = "a random x") -> Sampler:
             state, d, {name: steps[increment] for name, increment, *_ in state.space.entries}
         )
 
-    return _sampler(model.space, f"of SGD from {start}", draw)
+    return _sampler(model, f"of SGD from {start}", draw)
 
 
 def chain_step(model: Model | str) -> Sampler:
@@ -49,16 +49,16 @@ def chain_step(model: Model | str) -> Sampler:
             state, d, {name: d * (after[name] - before[name]) for name in state.space.names}
         )
 
-    return _sampler(model.space, f"of {chain_name(model.space)}", draw)
+    return _sampler(model, f"of {chain_name(model.space)}", draw)
 
 
 def _rows(state: State, d: int, increments: Mapping[str, Array]) -> Array:
-    """With 0 for what is no more than the rounding error of its overlap."""
+    """On a grid, so that an increment that is constant has one value in both samplers."""
     space, rows = state.space, []
     norms = dict(zip(space.p, np.linalg.norm(state.factor, axis=1), strict=True))
     for name, _, a, b in moving(space):
-        rounding = _ROUNDING * d * norms[a] * norms.get(b, 1)
-        rows.append(np.where(abs(increments[name]) <= rounding, 0, increments[name]))
+        grid = _GRID * d * norms[a] * norms.get(b, 1)
+        rows.append(grid * np.round(increments[name] / grid) if grid else increments[name])
     return np.array(rows)
 
 
@@ -71,7 +71,8 @@ def chain_name(space: StateSpace) -> str:
     return "the two-number chain" if space.single else "the chain of the overlaps"
 
 
-def _sampler(space: StateSpace, words: str, draw: Callable[..., Array]) -> Sampler:
+def _sampler(model: Model, words: str, draw: Callable[..., Array]) -> Sampler:
+    space, words = model.space, words if model == AMPLITUDE else f"{words}, for {model}"
     if space.planar and not space.spherical:
         return Sampler(f"(α, β) {words}", rf"(\alpha, \beta) {latex_text(' ' + words)}", draw)
     text = f"the change of state in a step {words}"

@@ -32,9 +32,8 @@ def model_suite(model: Model | str) -> Suite:
         *identities(model, whole_drift=drift == _increments(model)),
         _markov(model),
     ]
-    gradients = ", ".join(f"{name} = {g}" for name, g in model.labelled.items())
-    rule = gradients if model.loss is None or model.space.single else f"the loss {model.loss}"
-    return Suite(f"The standard suite for {model.name or rule}", claims, f"SGD with {model}.")
+    setting = f"{model.name}: {model}" if model.name else model
+    return Suite(f"The standard suite for {setting}", claims, f"SGD with {model}.")
 
 
 def _drift(model: Model) -> tuple[str, list[Expr]]:

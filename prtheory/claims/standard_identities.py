@@ -49,9 +49,14 @@ def _fixed_point(model: Model) -> Claim | None:
     else:  # There may be more variables than a region can have.
         total, title = total.subs(state), "A solution is a fixed point"
         words = f"Σ|drift| at {describe({name.name: x for name, x in state.items()})}"
+        words = f"({words}, for {model})"
         names = [Name(total, words, latex_text(words), spelled_out=False)]
-    identity = Identity(total, 0, on={**on, d: (2, inf)}, names=names)
+    identity = Identity(total, 0, on={**on, **_dimensions(model)}, names=names)
     return _if_proved("fixed.signal", title, identity, uses=["drift.quadrature"])
+
+
+def _dimensions(model: Model) -> dict[Expr, tuple[Operand, Operand]]:
+    return {d: (2, inf)} if model.design.finite or "d" in model.update.variables else {}
 
 
 def _solution(model: Model) -> dict[Expr, Expr] | None:
@@ -84,7 +89,7 @@ def _odd(model: Model) -> Claim | None:
     identity = Identity(
         mirrored,
         -mean,
-        on={r: (1, 1) if model.space.spherical else (0, inf), s: (-inf, inf), d: (2, inf)},
+        on={r: (1, 1) if model.space.spherical else (0, inf), s: (-inf, inf), **_dimensions(model)},
         given=[r > 0, -r <= s, s <= r],
         names=[_name_of("beta", mean), mirror],
     )
@@ -102,6 +107,7 @@ def _at_rest(model: Model) -> Claim | None:
     words, given = f"|g({where})|" if not others else f"Σ|g({where})|", []
     if space.single:  # The prover needs to know the sign of y.
         total, words, given = total + total.subs(y=-y), "|g(y, y)| + |g(−y, −y)|", [y > 0]
+    words = f"({words}, for {model})"
     on = dict.fromkeys(sorted({*total.variables, *(x.name for x in space.y)}), (-inf, inf))
     name = Name(total, words, latex_text(words), spelled_out=False)
     title = f"No step leaves {'the signal' if space.single else 'a solution'}"

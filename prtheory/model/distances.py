@@ -12,8 +12,8 @@ from ..formula import Expr, formula, maximum, minimum, sqrt
 from ..formula.tree import folded
 from .factor import rows_of
 from .space import StateSpace
+from .terms import ONE, ZERO, times
 
-ZERO, ONE = formula(0), formula(1)
 Row = tuple[Expr, ...]
 Matrix = tuple[Row, ...]
 
@@ -66,7 +66,7 @@ def to_frames(space: StateSpace, square: Expr) -> Expr:
     """To the vectors in the span of the signals with sᵀs = square·I.
 
     It is Σ(σ − √square)² over the singular values of s, and the part across. With more than two
-    signals that has no closed form, and this agrees with it to first order near those vectors.
+    signals that has no closed form, and this is an upper bound that is sharp near those vectors.
     """
     columns = list(zip(*rows_of(space), strict=True))[: space.signals]
     length = square if square is ONE else sqrt(square)
@@ -82,7 +82,9 @@ def to_frames(space: StateSpace, square: Expr) -> Expr:
         return ((sqrt(total) - folded(2 * length)) ** 2 + gap) / 2 + _across(space)
     diagonal = _squares(_squares(u) - square for u in columns)
     others = _squares(_dot(u, v) for u, v in combinations(columns, 2))
-    return (diagonal + 2 * others) / folded(4 * square) + _across(space)
+    misfit = diagonal + 2 * others  # Σ(σ² − square)²
+    least = sqrt(maximum(square - sqrt(misfit), 0))  # No σ is smaller.
+    return misfit / (least + length) ** 2 + _across(space)
 
 
 def to_plane(space: StateSpace, equations: Matrix) -> Expr:
@@ -108,15 +110,13 @@ def misfit_of_forms(space: StateSpace, forms: Iterable[dict[tuple[int, int], Exp
 
     def entry(form: dict[tuple[int, int], Expr], u: Row, v: Row) -> Expr:
         products = [
-            _times(u[i], v[i])
-            if i == j
-            else _times(formula("1/2"), _dot((u[i], u[j]), (v[j], v[i])))
+            times(u[i], v[i]) if i == j else times(formula("1/2"), _dot((u[i], u[j]), (v[j], v[i])))
             for i, j in form
         ]
         return _dot(tuple(form.values()), products)
 
     return _total(
-        _times(formula(1 if j == k else 2), _squares([entry(form, columns[j], columns[k])]))
+        times(formula(1 if j == k else 2), _squares([entry(form, columns[j], columns[k])]))
         for form in forms
         for j, k in combinations_with_replacement(range(len(columns)), 2)
     )
@@ -134,17 +134,11 @@ def _across(space: StateSpace) -> Expr:
 
 
 def _dot(u: Sequence[Expr], v: Sequence[Expr]) -> Expr:
-    return _total(_times(a, b) for a, b in zip(u, v, strict=True))
+    return _total(times(a, b) for a, b in zip(u, v, strict=True))
 
 
 def _squares(terms: Iterable[Expr]) -> Expr:
     return _total(term**2 for term in terms if term is not ZERO)
-
-
-def _times(a: Expr, b: Expr) -> Expr:
-    if a is ZERO or b is ZERO:
-        return ZERO
-    return b if a is ONE else a if b is ONE else a * b
 
 
 def _total(terms: Iterable[Expr]) -> Expr:

@@ -34,7 +34,10 @@ class Fits:
         self.sample = rng.standard_normal((space.signals + 1, _MEASUREMENTS))
         anywhere = rng.standard_normal(shape) / np.sqrt(space.signals + 1)
         near_signals = np.eye(space.vectors, space.signals + 1) + 0.1 * rng.standard_normal(shape)
-        self._starts = np.concatenate([near_signals[: _STARTS // 2], anywhere])
+        # Units of unlike weights can change places, if their norms make up for it.
+        scales = np.exp(rng.uniform(-2.5, 2.5, (_STARTS, space.vectors, 1)))
+        exchanged = scales * np.array([rng.permutation(rows) for rows in near_signals])
+        self._starts = np.concatenate([near_signals[: _STARTS // 2], anywhere, exchanged])
         self._scale = np.nanmedian(_size(self._at(self._gradients, anywhere, self.sample)))
 
     def found(self) -> Array:

@@ -17,10 +17,11 @@ import numpy as np
 from ..formula import Expr, derivative, evaluate, formula, sqrt
 from ..formula.tree import meant
 from . import distances
-from .distances import ONE, ZERO, Matrix
+from .distances import Matrix
 from .factor import rows_of
 from .fits import Array, Fits
 from .space import StateSpace
+from .terms import ONE, ZERO
 
 
 @dataclass(frozen=True)
@@ -132,12 +133,13 @@ def _quadratic(fits: Fits, found: Array) -> Iterator[Solutions]:
     }
     if forms == [of_frames]:
         example = _diagonal(count, space.signals, _exact(evaluate(sqrt(square))))
-        nearly = "" if space.signals <= 2 else ", to first order near them"
-        words = f"the squared distance to {target}{nearly}"
+        words = f"the squared distance to {target}"
+        if space.signals > 2:
+            words = f"an upper bound on {words}, which is sharp near them"
         yield Solutions(distances.to_frames(space, square), words, example)
     matrices = "matrix" if len(forms) == 1 else "matrices"
     words = f"the squared Frobenius norm of the {matrices} of {', '.join(map(str, misfits))}"
-    signals = np.eye(count, space.signals + 1)
+    signals = np.eye(count, space.signals + 1) * np.linalg.norm(found[0], axis=0)
     signals[:, -1] = 0
     yield Solutions(
         distances.misfit_of_forms(space, forms),

@@ -13,11 +13,12 @@ from ..formula import Expr, variables
 from ..formula.numeric import function_of, numpy_arithmetic
 from ..formula.rounding import INTERVALS, Ends
 from ..formula.tree import walk
-from .distances import ONE, Matrix
+from .distances import Matrix
 from .fits import Fits
 from .model import Model
 from .names import is_input
 from .solutions import solutions_of
+from .terms import ONE
 
 s, t = variables("s t")
 

@@ -85,7 +85,8 @@ def _title(model: Model, d: int) -> str:
     gradients = ", ".join(f"{name} = {g}" for name, g in model.labelled.items())
     rule = model.name or (gradients if model.loss is None else f"loss {model.loss}")
     design = [] if model.design.invariant else [str(model.design)]
-    return ", ".join([shorten(rule, 70, placeholder=" …"), *model.extras, *design, f"d = {d:,}"])
+    setting = [f"eta = {model.eta}", *model.extras, *design, f"d = {d:,}"]
+    return ", ".join([shorten(rule, 70, placeholder=" …"), *setting])
 
 
 def _format_of(path: str | File) -> str:

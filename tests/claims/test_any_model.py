@@ -182,3 +182,18 @@ def test_a_statement_names_all_that_defines_its_model():
         "a with uniform entries, x* along an axis"
     )
     assert "complex" in replace(statement, model=Model.named("amplitude", complex=True)).latex()
+
+
+@pytest.mark.parametrize("bound", [{"at_most": 0.05}, {"at_least": 0.5}])
+def test_a_run_that_diverges_decides_nothing_about_staying(bound):
+    model = Model("-1e9*p")
+    chance = Chance(Stays("Psi >= 0", 50), model=model, at=Grid([5]), **bound)
+    assert chance.check(Context("quick")).outcome == "inconclusive"
+    assert "Psi is the squared distance" in chance.text()
+
+
+def test_an_increment_that_is_constant_has_one_law():
+    model = Model.from_loss("(p1*p2 - y1*y2)^2/2", eta="1/10", decay="1/10")
+    statement = model_suite(model)["state.markov"].statement
+    assert statement.check(Context("quick")).outcome == "holds"
+    assert "decay 0.1" in statement.text()

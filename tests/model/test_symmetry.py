@@ -10,6 +10,7 @@ from prtheory import Model
 from prtheory.formula import evaluate
 from prtheory.formula.tree import walk
 from prtheory.model.symmetry import UP_TO_PHASE, symmetry_of
+from prtheory.simulate.state import State
 
 
 def committee(unit, vectors, signals):
@@ -80,7 +81,7 @@ def test_with_many_signals_psi_is_the_distance_to_the_rotations_to_first_order()
     model, rng = Model.from_loss(committee("X^2", 4, 4)), np.random.default_rng(0)
     s = np.linalg.qr(rng.normal(size=(4, 4)))[0] + 1e-8 * rng.normal(size=(4, 4))
     assert psi(model, s, np.zeros((4, 4))) == pytest.approx(frames(1)(s), rel=1e-5, abs=0)
-    assert "first order" in symmetry_of(model).words
+    assert "upper bound" in symmetry_of(model).words
 
 
 def test_other_quadratic_models_have_the_error_of_their_matrices():
@@ -122,3 +123,25 @@ def test_gradients_alone_give_the_symmetry_of_their_loss():
 def test_an_assignment_of_six_units_does_not_try_every_order():
     error = symmetry_of(Model.from_loss(committee("erf(X)", 6, 6))).error
     assert len(list(walk(error))) < 720
+
+
+def test_the_error_of_higher_rank_is_never_below_the_distance():
+    model = Model.from_loss("(p1^2 + p2^2 + p3^2 - y1^2 - y2^2 - y3^2)^2/4")
+    for s33, distance in [(0, 1), (0.5, 0.25), (2, 1), (1.001, 1e-6)]:
+        values = {"s11": 1, "s22": 1, "s33": s33, "q33": f"{s33}^2"}
+        psi = State.of(model.space, values, symmetry_of(model)).psi
+        assert psi >= distance * (1 - 1e-9)
+    assert psi == pytest.approx(1e-6, rel=0.01)
+
+
+@pytest.mark.parametrize("unit", ["abs({})", "max({}, 0)"])
+@pytest.mark.parametrize("weight", [5, 10])
+def test_units_that_can_change_places_by_their_norms_have_no_simple_error(unit, weight):
+    p1, p2, y1, y2 = map(unit.format, ["p1", "p2", "y1", "y2"])
+    model = Model.from_loss(f"({weight}*{p1} + {p2} - {weight}*{y1} - {y2})^2/2")
+    assert symmetry_of(model).error is None
+
+
+def test_a_weighted_matrix_has_a_solution():
+    example = symmetry_of(Model.from_loss("(p1^2 + p2^2 - 2*y1^2 - y2^2)^2/4")).example
+    assert str(example) == "((sqrt(2), 0), (0, 1))"

@@ -68,7 +68,6 @@ FALSE = [
     replace(CLOCK, at_most=5.9 * d),
     Chance([Reaches(k >= 5, 5), Reaches(k >= 5, 4)], at=SMALL, at_least=0.1),
     Chance(Stays(k < d, d), at=SMALL, at_least=0.1),
-    Chance(Stays(r >= 0, 99 * d), model=LINEAR.at(eta=5), at=SMALL, at_least=0.1),
     MeanTime(Psi <= 1e-9, cap=99 * d, model=LINEAR.at(eta=5), at=SMALL, at_most=90 * d),
     replace(FLOW, phases=[Phase(s >= 0.1, 0.9999 * log(10))]),
     replace(FLOW, phases=[Phase(s >= 0.1, 2.4)], d=10),

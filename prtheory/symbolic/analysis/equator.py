@@ -176,7 +176,10 @@ def threshold(
     def growth(x: float) -> float:
         found = equator(at(x), d=d)
         if found is None:
-            raise InputError(f"At {parameter} = {x:g} the norm does not settle. Narrow the range.")
+            raise InputError(
+                f"At {parameter} = {x:g} the norm does not settle above 0 on the equator: it falls "
+                "to 0, or grows. Narrow the range."
+            )
         return found.growth
 
     low, high = map(value, between)

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ...model import Model, StateSpace
 from ...model.gram import Array, matrices
-from .flow import Flow
+from .flow import FINE, Flow
 from .search import rounded, zeros
 from .stability import Kind, families_at, kind_of, spectra_at
 
@@ -83,7 +83,9 @@ def fixed_points(model: Model | str, *, d: int | None = None, reach: float = 3) 
         rates, (dimension, is_orbit) = spectra[i], families[i]
         overlaps = rounded(flow.gram(state).overlaps, flow.units(state), flow.accuracy.digits)
         named = dict(zip(flow.space.names, overlaps.tolist(), strict=True))
-        point = FixedPoint(flow.space, named, rates, kind_of(rates, dimension), dimension)
+        # A rough drift cannot tell a family from a slow direction.
+        known = dimension if flow.accuracy is FINE else 0
+        point = FixedPoint(flow.space, named, rates, kind_of(rates, known), known)
         # The points of a family that no symmetry explains all differ, so they are merged here.
         found.setdefault(i if is_orbit else (dimension, point.kind), point)
     return sorted(found.values(), key=_place_in_the_list)

@@ -55,6 +55,8 @@ def in_dimension(model: Model | str, d: int | None) -> Model:
                 "At a finite d the drift of a batch on the sphere can only be sampled, which is "
                 "too noisy to analyse. Add --design limit."
             )
+        if model.design.finite and d < (least := model.space.vectors + model.space.signals):
+            raise InputError(f"The states of this model need {least} dimensions. Give a larger d.")
         return model.in_dimension(d)
     if "d" in model.update.variables:
         what = "step size" if "d" in model.eta.variables else "decay"

@@ -68,7 +68,7 @@ def _fixed_points(model: Model, d: int | None) -> Answer:
 def _equator(model: Model, d: int | None) -> Answer:
     found = equator(model, d=d)
     if found is None:
-        return Answer("Equator: the norm does not settle there", None)
+        return Answer("Equator: the norm does not settle above 0 there", None)
     return Answer(f"Equator: {found}", found.to_data())
 
 
