@@ -110,7 +110,7 @@ class Gaussian(Design):
         return ratio
 
 
-class Limit(Design):
+class LargeDimension(Design):
     """What the sphere and the Gaussian have in common as d → ∞."""
 
     finite, fixed_length, gaussian = False, True, True
@@ -133,6 +133,6 @@ _ENTRIES: dict[str, Callable[[Generator, tuple[int, int]], NDArray[Any]]] = {
 DESIGNS: dict[str, Design] = {
     "sphere": Sphere("sphere", "a on the sphere"),
     "gaussian": Gaussian("gaussian", "a Gaussian"),
-    "limit": Limit("limit", "in the limit of large d"),
+    "limit": LargeDimension("limit", "in the limit of large d"),
     **{name: Independent(name, f"a with {name} entries") for name in _ENTRIES},
 }

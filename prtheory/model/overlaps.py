@@ -81,7 +81,7 @@ class Overlaps:
             raise InputError(f"The norm r cannot be {self.point['r']}. Give a number from 0 up.")
         if self.space.complex and _sign(self.point["s"]) < 0:
             raise InputError("For complex vectors s is the modulus |⟨x, x*⟩|. Give one from 0 up.")
-        assert self._columns
+        _ = self._columns  # The elimination refuses what is not positive semidefinite.
 
     @cached_property
     def _columns(self) -> list[list[Expr]]:

@@ -27,7 +27,7 @@ Formulas = tuple[tuple[str, Expr], ...]
 
 @dataclass(frozen=True)
 class ChainStep:
-    """A `Step` of the engine. Its formulas are those of `FactorStep`, with constants as data."""
+    """A `Stepper` of the engine. Its formulas are those of `FactorStep`, with constants as data."""
 
     space: StateSpace
     coordinates: tuple[str, ...]

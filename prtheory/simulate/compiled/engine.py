@@ -22,7 +22,7 @@ _CACHE_LINE = 8  # in doubles
 _COMPILING = Lock()
 
 
-class Step(Hashable, Protocol):
+class Stepper(Hashable, Protocol):
     """A way to take a step. Two are equal if they have the same machine code."""
 
     @property
@@ -59,7 +59,7 @@ class Engine:
 
     def __init__(
         self,
-        step: Step,
+        step: Stepper,
         stopping: Stopping,
         guides: Mapping[str, Array],
         met_at_start: bool | None,
@@ -109,7 +109,7 @@ class Engine:
         return table
 
 
-def _head(step: Step) -> int:
+def _head(step: Stepper) -> int:
     """A step's memory starts on a cache line, where vector instructions read it fastest."""
     used = _ENTRIES + len(places(step.space))
     return used + -used % _CACHE_LINE if step.width == 1 else used
@@ -125,7 +125,7 @@ def _aligned(array: Array) -> Array:
 
 
 @lru_cache(maxsize=128)
-def _compiled(step: Step, stopping: Stopping) -> MachineCode:
+def _compiled(step: Stepper, stopping: Stopping) -> MachineCode:
     def emit(block: Block, shared: Block) -> None:
         last, tested_from = shared[_LAST], shared[_TESTED_FROM]
         of_step = {name: shared[i] for i, name in enumerate(step.numbers, _NAMED)}

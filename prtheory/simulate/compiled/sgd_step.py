@@ -31,7 +31,7 @@ MAX_ENTRIES = 10**9  #: d times the batch, which is what one step draws
 
 @dataclass(frozen=True)
 class SgdStep:
-    """A `Step` of the engine. The vectors move, and the factor is measured on them."""
+    """A `Stepper` of the engine. The vectors move, and the factor is measured on them."""
 
     layout: Layout
     design: Design

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...model.gram import Array
-from .flow import SMALLEST, Flow
+from .flow import SMALLEST, DriftFlow
 
 
-def distinct(flow: Flow, states: Array) -> Array:
+def distinct(flow: DriftFlow, states: Array) -> Array:
     """The first state of each class."""
     if flow.space.complex:
         states = abs(states)
@@ -17,7 +17,7 @@ def distinct(flow: Flow, states: Array) -> Array:
     return states[kept]
 
 
-def invariants(flow: Flow, states: Array) -> Array:
+def invariants(flow: DriftFlow, states: Array) -> Array:
     """Numbers that tell states apart, unless a symmetry of the model turns one into the other.
 
     A symmetry permutes, reflects or rotates the vectors and the signals. That keeps the spectra of

@@ -14,7 +14,7 @@ from ...model import Model, StateSpace, as_model
 from ...model.gram import Array, matrices
 from ..integrand import degree
 from .fixed_points import written
-from .flow import FINE, SMALLEST, Flow
+from .flow import FINE, SMALLEST, DriftFlow
 
 _LARGEST = 100  # norm
 
@@ -59,7 +59,7 @@ class Equator:
 
 def equator(model: Model | str, *, d: int | None = None) -> Equator | None:
     """Where the norms first settle on s = 0, up to 100, or None if they settle nowhere."""
-    flow = Flow(model, d)
+    flow = DriftFlow(model, d)
     state = flow.identity if flow.space.spherical else _first_radius(flow)
     if state is None:
         return None
@@ -89,7 +89,7 @@ def equator(model: Model | str, *, d: int | None = None) -> Equator | None:
     return Equator(r, drift, growth, diffusion, flow.space, named)
 
 
-def _growth(flow: Flow, state: Array, *, at_rest: bool) -> float:
+def _growth(flow: DriftFlow, state: Array, *, at_rest: bool) -> float:
     """The largest eigenvalue of ∂β̄/∂s, by central differences."""
     if flow.accuracy is not FINE:
         step = 0.03
@@ -104,7 +104,7 @@ def _growth(flow: Flow, state: Array, *, at_rest: bool) -> float:
     return float(np.linalg.eigvals(slopes).real.max()) if np.isfinite(slopes).all() else nan
 
 
-def _moments(flow: Flow, state: Array) -> tuple[Array, Array]:
+def _moments(flow: DriftFlow, state: Array) -> tuple[Array, Array]:
     """The mean and the mean square of each β."""
     betas = [x for x, along in zip(flow.increments, flow.along, strict=True) if along]
     source = flow if _is_cheap(flow) else flow.coarse()
@@ -112,14 +112,14 @@ def _moments(flow: Flow, state: Array) -> tuple[Array, Array]:
     return flow(state, flow.exactly)[flow.along], squares
 
 
-def _is_cheap(flow: Flow) -> bool:
+def _is_cheap(flow: DriftFlow) -> bool:
     """Whether the squares are soon derived. For a committee of erf units that takes minutes."""
     fields = [x.name for x in flow.space.fields]
     gradients = flow.derivation.model.gradients
     return flow.space.single or all(degree(g, fields) < inf for g in gradients)
 
 
-def _first_radius(flow: Flow) -> Array | None:
+def _first_radius(flow: DriftFlow) -> Array | None:
     """Orthogonal vectors of the least norm at which they turn from growing to shrinking."""
     from scipy.optimize import brentq
 
@@ -137,7 +137,7 @@ def _first_radius(flow: Flow) -> Array | None:
     return r * r * flow.identity
 
 
-def _settled(flow: Flow, start: Array) -> Array | None:
+def _settled(flow: DriftFlow, start: Array) -> Array | None:
     """Where the flow comes to rest if it is held on the equator, by implicit Euler steps."""
     state, among = start[None], ~flow.along[flow.free]
     for doubling in range(80):
@@ -188,6 +188,6 @@ def threshold(
             f"The growth rate does not change sign between {parameter} = {low:g} and {high:g}. "
             "Try another range."
         )
-    if Flow(at(low), d).accuracy is FINE:
+    if DriftFlow(at(low), d).accuracy is FINE:
         return float(brentq(growth, low, high, xtol=1e-9))
     return float(f"{brentq(growth, low, high, rtol=1e-3):.3g}")

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import InputError
 from ...model import Model, StateSpace
 from ...model.gram import Array, matrices
-from .flow import FINE, Flow
+from .flow import FINE, DriftFlow
 from .search import rounded, zeros
 from .stability import Kind, families_at, kind_of, spectra_at
 
@@ -74,7 +74,7 @@ def fixed_points(model: Model | str, *, d: int | None = None, reach: float = 3) 
     They are found by a search, which may miss some: this is no proof. Every tolerance is relative
     to the norm.
     """
-    flow = Flow(model, d)
+    flow = DriftFlow(model, d)
     states = zeros(flow, reach)
     spectra = spectra_at(flow, states)
     families = families_at(flow, states, spectra)

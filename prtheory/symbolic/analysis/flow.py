@@ -75,7 +75,7 @@ def _has_quadrature(model: Model) -> bool:
     return not model.noisy and (smooth or model.design.fixed_length)
 
 
-class Flow:
+class DriftFlow:
     """The drift in the time k/d. A complex model's s may be negative, which turns its phase."""
 
     def __init__(self, model: Model | str, d: int | None) -> None:
@@ -96,7 +96,7 @@ class Flow:
         """Whether its means can be had without cancellation, and on a kink."""
         return self.space.single and self.accuracy is FINE
 
-    def coarse(self) -> "Flow":
+    def coarse(self) -> "DriftFlow":
         """The same by the fixed rule, which costs a hundredth of a quadrature."""
         found = copy(self)
         found.accuracy = ROUGH

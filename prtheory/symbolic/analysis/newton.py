@@ -3,10 +3,12 @@
 import numpy as np
 
 from ...model.gram import Array, packed
-from .flow import FINE, Flow, Means
+from .flow import FINE, DriftFlow, Means
 
 
-def newton(flow: Flow, starts: Array, means: Means, steps: int, goal: float) -> tuple[Array, Array]:
+def newton(
+    flow: DriftFlow, starts: Array, means: Means, steps: int, goal: float
+) -> tuple[Array, Array]:
     """The best state on the way from each start, and its drift relative to the Jacobian.
 
     The damping is Levenberg and Marquardt's, by the squared drift. So no step is longer than half
@@ -43,7 +45,7 @@ def newton(flow: Flow, starts: Array, means: Means, steps: int, goal: float) -> 
     return best, misses
 
 
-def _linearised(flow: Flow, states: Array, means: Means) -> tuple[Array, Array]:
+def _linearised(flow: DriftFlow, states: Array, means: Means) -> tuple[Array, Array]:
     """The drift and its Jacobian in relative units. Where undefined, they are nan and 0."""
     here = flow(states, means)
     if flow.accuracy is FINE:
@@ -55,7 +57,7 @@ def _linearised(flow: Flow, states: Array, means: Means) -> tuple[Array, Array]:
     return (here / flow.units(states))[:, flow.free], jacobian
 
 
-def _spans(flow: Flow, states: Array) -> Array:
+def _spans(flow: DriftFlow, states: Array) -> Array:
     """For each state, the projection that keeps the linear relations among its vectors.
 
     Rough slopes would part equal vectors, and a kink would then keep them apart. Fine ones need no
@@ -67,7 +69,7 @@ def _spans(flow: Flow, states: Array) -> Array:
     return q @ np.linalg.pinv(q, rcond=1e-9, hermitian=True)
 
 
-def _following(flow: Flow, states: Array, live: Array, lengths: Array) -> Array:
+def _following(flow: DriftFlow, states: Array, live: Array, lengths: Array) -> Array:
     """Whether each live state has come nearer to an earlier one than the length of its step."""
     gaps = abs(states[live, None] - states) / flow.units(states[live])[:, None]
     near = gaps.max(axis=2) < np.minimum(lengths[:, None], 0.2)

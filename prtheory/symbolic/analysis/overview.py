@@ -14,7 +14,7 @@ from ...model import Model
 from ..place import as_dimension
 from .equator import equator, threshold
 from .fixed_points import fixed_points
-from .flow import FINE, Flow
+from .flow import FINE, DriftFlow
 from .hermite import information_exponent
 from .solution import decays, largest_stable_step, settles_at_signal
 
@@ -56,7 +56,7 @@ def _fixed_points(model: Model, d: int | None) -> Answer:
     lines = [str(point) for point in points]
     if len(lines) > _MOST_LINES and not space.single:
         lines[_MOST_LINES:] = [f"and {len(lines) - _MOST_LINES} more, which --json lists"]
-    if Flow(model, d).accuracy is not FINE:
+    if DriftFlow(model, d).accuracy is not FINE:
         lines.append("With no closed form, all these answers are rough: one or two digits.")
         if d and model.design.finite:
             lines.append("With --design limit there may be one.")

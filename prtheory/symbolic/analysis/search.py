@@ -4,12 +4,12 @@ import numpy as np
 
 from ...model.gram import Array, packed
 from .copies import distinct
-from .flow import FINE, SMALLEST, Flow
+from .flow import FINE, SMALLEST, DriftFlow
 from .newton import newton
 from .starts import landmarks, starts
 
 
-def zeros(flow: Flow, reach: float) -> Array:
+def zeros(flow: DriftFlow, reach: float) -> Array:
     """One state for each class of zeros that the search finds, with the plainest first."""
     accuracy, near = flow.accuracy, _near_zeros(flow, reach)
     found, _ = newton(flow, near, flow.finely, 12, goal=0.1**accuracy.digits)
@@ -20,7 +20,7 @@ def zeros(flow: Flow, reach: float) -> Array:
     return distinct(flow, found[_at_rest(flow, found) & _in_range(flow, found, reach)])
 
 
-def _near_zeros(flow: Flow, reach: float) -> Array:
+def _near_zeros(flow: DriftFlow, reach: float) -> Array:
     if flow.closed:
         count = 400 if flow.space.single else 16_000 // (len(flow.space.names) + 6)
         first = starts(flow, reach, count)
@@ -33,14 +33,14 @@ def _near_zeros(flow: Flow, reach: float) -> Array:
     return distinct(flow, _plainest_first(flow, _snapped(flow, near)))
 
 
-def _in_range(flow: Flow, states: Array, reach: float) -> Array:
+def _in_range(flow: DriftFlow, states: Array, reach: float) -> Array:
     longest = flow.gram(states).norms.max(axis=1)
     # A rough drift has false zeros at small norms. In the plane, quadrature weeds them out.
     least = SMALLEST if flow.closed or flow.space.planar else 0.01
     return (longest == 0) | ((least <= longest) & (longest <= reach))
 
 
-def _snapped(flow: Flow, states: Array) -> Array:
+def _snapped(flow: DriftFlow, states: Array) -> Array:
     """With 0 for what is nearly 0, which Newton's method is slow to reach at a multiple zero."""
     small = abs(states) < flow.accuracy.same * flow.units(states)
     return flow.retracted(packed(*flow.gram(np.where(small, 0, states)).nearest(flow.space)))
@@ -52,12 +52,12 @@ def rounded(states: Array, units: Array, digits: int) -> Array:
     return tidy(np.round(states / last) * last) + 0.0
 
 
-def _plainest_first(flow: Flow, states: Array) -> Array:
+def _plainest_first(flow: DriftFlow, states: Array) -> Array:
     small = flow.accuracy.same * flow.units(states)
     return states[np.lexsort([(states < -small).sum(axis=1), (abs(states) > small).sum(axis=1)])]
 
 
-def _at_rest(flow: Flow, states: Array) -> Array:
+def _at_rest(flow: DriftFlow, states: Array) -> Array:
     """Whether the drift is 0, beside its change over a hundredth of the norm."""
     here = flow(states, flow.finely)
     slopes = abs(flow.jacobian(states, here, 0.01, flow.roughly)).max(axis=2)

@@ -13,7 +13,7 @@ from ...errors import InputError
 from ...formula import formula
 from ...model import Model, as_model
 from ...model.gram import Array
-from .flow import FINE, Flow
+from .flow import FINE, DriftFlow
 
 
 def settles_at_signal(model: Model | str) -> bool:
@@ -42,7 +42,7 @@ def _resting(model: Model) -> "_Solution | None":
     if decays(model):
         return None
     model = model.at(eta=1).with_options(decay=0)
-    one, two = Flow(model, None), Flow(model.with_options(eta=2), None)
+    one, two = DriftFlow(model, None), DriftFlow(model.with_options(eta=2), None)
     if one.solution is None:
         return None
     solution = _Solution(one, two, one.solution)
@@ -51,8 +51,8 @@ def _resting(model: Model) -> "_Solution | None":
 
 @dataclass(frozen=True)
 class _Solution:
-    flow: Flow  #: at η = 1
-    doubled: Flow  #: at η = 2
+    flow: DriftFlow  #: at η = 1
+    doubled: DriftFlow  #: at η = 2
     state: Array
 
     def dies_out(self) -> bool:

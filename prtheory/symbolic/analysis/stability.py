@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.gram import Array
 from .copies import invariants
-from .flow import FINE, SMALLEST, Flow
+from .flow import FINE, SMALLEST, DriftFlow
 from .newton import newton
 
 Kind = Literal["stable", "saddle", "unstable", "marginal", "not smooth"]
@@ -18,7 +18,7 @@ class Family(NamedTuple):
     is_orbit: bool  #: the model's symmetry turns each of its points into any other
 
 
-def spectra_at(flow: Flow, states: Array) -> list[tuple[complex, ...]]:
+def spectra_at(flow: DriftFlow, states: Array) -> list[tuple[complex, ...]]:
     """The eigenvalues at each state, or none where the drift has no Jacobian."""
     accuracy, here = flow.accuracy, flow(states, flow.finely)
     step = np.full(len(states), accuracy.step)
@@ -44,7 +44,7 @@ def spectra_at(flow: Flow, states: Array) -> list[tuple[complex, ...]]:
     return found
 
 
-def families_at(flow: Flow, states: Array, spectra: list[tuple[complex, ...]]) -> list[Family]:
+def families_at(flow: DriftFlow, states: Array, spectra: list[tuple[complex, ...]]) -> list[Family]:
     """The zeros around each state.
 
     A point that is pushed aside and then brought to rest comes back, except along its family.

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...model.gram import Array, packed
-from .flow import SMALLEST, Flow
+from .flow import SMALLEST, DriftFlow
 
 
-def landmarks(flow: Flow) -> Array:
+def landmarks(flow: DriftFlow) -> Array:
     """The solution, its opposite and the origin, where the drift may jump to 0."""
     solution = flow.solution
     if solution is None:
@@ -16,7 +16,7 @@ def landmarks(flow: Flow) -> Array:
     return found[flow.gram(found).norms.all(axis=1)] if flow.space.spherical else found
 
 
-def starts(flow: Flow, reach: float, count: int) -> Array:
+def starts(flow: DriftFlow, reach: float, count: int) -> Array:
     """States of every size, shape and rank. They are the same in every call."""
     space, rng = flow.space, np.random.default_rng(0)
     k, m = space.vectors, space.signals
