@@ -9,7 +9,7 @@ from ..formula.tree import folded
 from ..model import Model
 from ..model.factor import dot
 from ..model.symmetry import symmetry_of
-from ..model.update import ZERO
+from ..model.terms import ZERO
 from ..simulate.state import as_in_a_run
 from .claim import Claim
 from .identity import Identity

@@ -12,8 +12,7 @@ from ..errors import InputError
 from ..formula import Expr, Operand, formula, sqrt
 from ..formula.tree import folded
 from .space import StateSpace
-
-ZERO = formula(0)
+from .terms import ZERO
 
 
 @dataclass(frozen=True)

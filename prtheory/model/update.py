@@ -10,9 +10,9 @@ from ..errors import InputError
 from ..formula import Expr, Operand, formula
 from ..formula.tree import walk
 from .names import is_input, is_reserved
+from .terms import ZERO
 
 MAX_BATCH = 10**6
-ZERO = formula(0)
 
 
 @dataclass(frozen=True)

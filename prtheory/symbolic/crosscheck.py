@@ -15,6 +15,7 @@ from ..formula import Expr, formula, sqrt, var
 from ..formula.tree import walk
 from ..model import Model, StateSpace
 from ..model.overlaps import Overlaps
+from ..model.terms import ONE
 from .exact.engine import EVERYWHERE, ClosedForm, closed_form
 from .failures import Mismatch, NoClosedForm
 from .integrand import degree, integrand, on_axis
@@ -91,27 +92,24 @@ def _trials(form: ClosedForm) -> Iterator[tuple[Overlaps, int]]:
 @cache
 def general_state(space: StateSpace, rank: int) -> Overlaps:
     """Vectors of norm about 1, with no symmetry, that take `rank` directions across the signals."""
-    width, rows = space.signals + rank, {}
+    width = space.signals + rank
+    scales = dict.fromkeys(space.y, ONE)
+    rows = {y: [Fraction(j == k) for k in range(width)] for j, y in enumerate(space.y)}
     for i, p in enumerate(space.p, 1):
-        row = [
-            Fraction((7 * i * i + 13 * i * k + 5 * k * k) % 23 - 9, 20) + Fraction(1, 50)
-            for k in range(width)
-        ]
-        square = sum(x * x for x in row)
-        scale = (
-            1 / sqrt(square)
-            if space.spherical
-            else formula(Fraction(8 + i, 1 + round(11 * square**0.5)))
-        )
-        rows[p] = scale, row
-    rows |= {
-        y: (formula(1), [Fraction(j == k) for k in range(width)]) for j, y in enumerate(space.y)
-    }
+        rows[p] = [_scattered(i, k) for k in range(width)]
+        square = sum(x * x for x in rows[p])
+        to_about_one = Fraction(8 + i, 1 + round(11 * square**0.5))
+        scales[p] = 1 / sqrt(square) if space.spherical else formula(to_about_one)
     values = {}
     for name, _, a, b in space.entries:
-        (one, x), (other, y) = rows[a], rows[b]
-        values[name] = one * other * sum(map(Fraction.__mul__, x, y))
+        product = sum(x * y for x, y in zip(rows[a], rows[b], strict=True))
+        values[name] = scales[a] * scales[b] * product
     return Overlaps.of(space, values)
+
+
+def _scattered(i: int, k: int) -> Fraction:
+    """A number between −1/2 and 3/4 that is never 0, and follows no pattern in i and k."""
+    return Fraction((7 * i * i + 13 * i * k + 5 * k * k) % 23 - 9, 20) + Fraction(1, 50)
 
 
 def numerically(

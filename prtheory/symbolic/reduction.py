@@ -13,15 +13,15 @@ from math import perm, prod
 from operator import add, mul
 
 from ..errors import InputError
-from ..formula import Expr, formula, var
+from ..formula import Expr, var
 from ..formula.tree import fold, folded
 from ..model import Model
+from ..model.terms import ONE
 from ..model.transition import BatchMean, Crossing, transition_of
 from .failures import NoClosedForm
 from .integrand import integrand, is_random
 
 _MOST_FACTORS = 6
-ONE = formula(1)
 #: A coefficient for each product of a batch's statistics.
 Polynomial = dict[tuple[str, ...], Expr]
 

@@ -1,8 +1,5 @@
 """Complex data: x up to a global phase, and converged only if nothing else fits."""
 
-import re
-from ast import literal_eval
-
 import numpy as np
 import pytest
 import scipy.sparse
@@ -14,6 +11,7 @@ from prtheory.solver import distance, majority, solve, solve_stream
 from prtheory.solver.certificate import Certificate
 from prtheory.solver.matrix import Matrix
 from prtheory.solver.rows import Rows
+from tests.solver.reading import advised, within_bound
 
 
 def normal(rng, *shape):
@@ -35,17 +33,6 @@ MASKS = {
 
 def diffraction(rng, d, kind="octanary", count=8):
     return np.vstack([dft(d) * MASKS[kind](rng, d) for _ in range(count)])
-
-
-def within_bound(solution, x):
-    return solution.converged and distance(solution.x, x) <= solution.error_bound * norm(solution.x)
-
-
-def advised(solution):
-    """The options that the first note names."""
-    pairs = re.findall(r"(\w+)=(True|False|[\d.e-]*\d)", solution.notes[0])
-    assert pairs, solution
-    return {name: literal_eval(value) for name, value in pairs}
 
 
 def drawn(A, b, count=3000):

@@ -1,8 +1,6 @@
 """Converged means that this x is the only fit, and that it is within the bound."""
 
-import re
 import tracemalloc
-from ast import literal_eval
 from itertools import product
 
 import numpy as np
@@ -16,6 +14,7 @@ from prtheory.solver.fit import Fit
 from prtheory.solver.judgement import judged
 from prtheory.solver.matrix import Matrix
 from prtheory.solver.rows import Rows
+from tests.solver.reading import advised, within_bound
 
 CHAIN = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, -1, 0], [0, 1, 1], [0, 1, -1]])
 
@@ -33,17 +32,6 @@ def two_solutions(m, d, share=0.5, apart=1.0, seed=0):
     A[:k] -= np.outer(A[:k] @ u, u) / (u @ u)
     A[k:] -= np.outer(A[k:] @ v, v) / (v @ v)
     return A, v + apart * u
-
-
-def within_bound(solution, x):
-    return solution.converged and distance(solution.x, x) <= solution.error_bound * norm(solution.x)
-
-
-def advised(solution):
-    """The options that the first note names."""
-    pairs = re.findall(r"(\w+)=(True|False|[\d.e-]*\d)", solution.notes[0])
-    assert pairs, solution
-    return {name: literal_eval(value) for name, value in pairs}
 
 
 def drawn(A, b, count=3000, seed=0):

@@ -30,6 +30,11 @@ def terms(piece: Any, random: tuple[Any, ...]) -> list[Term]:
     ]
 
 
+def lowered(powers: tuple[int, ...], i: int) -> tuple[int, ...]:
+    """The powers of a monomial with one factor of the i-th variable taken out."""
+    return (*powers[:i], powers[i] - 1, *powers[i + 1 :])
+
+
 def in_lowest_terms(expr: Any) -> Any:
     """A rational function as a product of factors. With many variables SymPy's takes minutes."""
     atoms = list(dict.fromkeys(_atoms(expr, quotients=True)))

@@ -20,7 +20,7 @@ from ...model import Design
 from ...model.terms import ZERO
 from ..failures import NoClosedForm, TooLarge
 from ..integrand import is_random_name
-from .expansion import MAX_TERMS, in_lowest_terms
+from .expansion import MAX_TERMS, in_lowest_terms, lowered
 from .symbols import Projections, d, expanded, q, z
 from .tidy import grouped, summed
 
@@ -230,9 +230,6 @@ def _expect(law: _Gaussian, powers: tuple[int, ...], exponent: Any, erfs: tuple[
         return {}
     if not any(powers):
         return _expect_erfs(law, exponent, erfs)
-
-    def lowered(powers: tuple[int, ...], i: int) -> tuple[int, ...]:
-        return (*powers[:i], powers[i] - 1, *powers[i + 1 :])
 
     i = next(i for i, power in enumerate(powers) if power)
     rest = lowered(powers, i)

@@ -15,7 +15,7 @@ from ...formula import Expr, formula, var
 from ...model import Design
 from ..failures import TooLarge
 from .angular import design_factor, noise_moment
-from .expansion import MAX_TERMS, terms
+from .expansion import MAX_TERMS, lowered, terms
 from .symbols import Projections, q, z
 from .tidy import grouped, summed
 
@@ -44,18 +44,14 @@ def _moment(projections: Projections, powers: tuple[int, ...]) -> Any:
     if not any(powers):
         return ring.constant(1)
     i = next(i for i, power in enumerate(powers) if power)
-    rest, total = _lowered(powers, i), ring.constant(0)
+    rest, total = lowered(powers, i), ring.constant(0)
     for j, power in enumerate(rest):
         c = projections.covariance(projections.all[i], projections.all[j])
         if power and c != 0:
             entry: Any = ring.gen(ring.variable_to_index(c.name)) if c.is_Symbol else int(c)
-            total += power * entry * _moment(projections, _lowered(rest, j))
+            total += power * entry * _moment(projections, lowered(rest, j))
     _require_small(total)
     return total
-
-
-def _lowered(powers: tuple[int, ...], i: int) -> tuple[int, ...]:
-    return (*powers[:i], powers[i] - 1, *powers[i + 1 :])
 
 
 def _require_small(*polynomials: Any) -> None:
