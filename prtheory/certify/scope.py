@@ -16,7 +16,7 @@ from .kernel.goal import Box, Fact, Invalid, Range, conditions
 from .kernel.interval import enclosure
 from .kernel.normal import NormalForm
 from .kernel.problem import describe_region
-from .kernel.rules import is_affine
+from .kernel.rules.slopes import is_affine
 from .prover import EmptyRegion, Proof, prove
 from .region import Relations
 from .samples import sample, scattered

@@ -16,7 +16,8 @@ from ..kernel.exact import Point, is_defined, sign_of
 from ..kernel.goal import Goal, Invalid, Range, conditions
 from ..kernel.interval import enclosure
 from ..kernel.normal import NormalForm
-from ..kernel.rules import Step, is_affine
+from ..kernel.rules import Step
+from ..kernel.rules.slopes import is_affine
 from ..samples import as_fraction, ends, inside, value_at
 from .at_infinity import factors_of, with_a_limit
 from .box_bound import size

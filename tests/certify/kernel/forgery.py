@@ -5,17 +5,20 @@ import sys
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
+from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import ModuleType
 
 import mpmath as mp
+import pytest
 
 from prtheory.certify import kernel
+from prtheory.certify.kernel.checker import check
+from prtheory.certify.kernel.goal import Invalid
 from prtheory.formula import formula, relations
 from tests.certify.kernel.spelling import problem, ranges, value
 
-#: In the order in which they import each other.
-MODULES = "goal interval algebra normal exact balls limit problem rules checker".split()  # noqa: SIM905
+KERNEL = Path(kernel.__file__).parent
 COPY = "prtheory.certify.weakened"
 
 
@@ -68,20 +71,49 @@ class Forgery:
     def weakened_kernel(self):
         """A second copy of the kernel, without the condition."""
         module, function = self.place.split(".")
-        package = sys.modules[COPY] = ModuleType(COPY)
+        files = [KERNEL / f"{module}.py", *KERNEL.glob(f"{module}/*.py")]
+        [edited] = [
+            path for path in files if path.exists() and function in _definitions(_source(path))
+        ]
+        finder = _Copy({edited: _edited(_source(edited), function, self.condition)})
+        sys.meta_path.insert(0, finder)
         try:
-            for name in MODULES:
-                part = sys.modules[f"{COPY}.{name}"] = ModuleType(f"{COPY}.{name}")
-                part.__package__ = COPY
-                setattr(package, name, part)
-                source = _source(name)
-                if name == module:
-                    source = _edited(source, function, self.condition)
-                exec(_compiled(source), vars(part))
-            yield package
+            import_module(f"{COPY}.checker")
+            yield sys.modules[COPY]
         finally:
+            sys.meta_path.remove(finder)
             for name in [name for name in sys.modules if name.startswith(COPY)]:
                 del sys.modules[name]
+
+    def confirm(self):
+        """The claim is false, the weakened kernel accepts it, and the real one does not."""
+        assert self.is_false()
+        with self.weakened_kernel() as weak:
+            certificate = self.certificate(weak)
+            weak.checker.check(certificate)
+        with pytest.raises(Invalid):
+            check(certificate)
+
+
+@dataclass
+class _Copy:
+    """Imports the kernel again under the name `COPY`, with other text for some files."""
+
+    texts: dict
+
+    def find_spec(self, name, path=None, target=None):
+        if not name.startswith(COPY):
+            return None
+        place = KERNEL.joinpath(*name.removeprefix(COPY).split("."))
+        file = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+        return ModuleSpec(name, self, loader_state=file, is_package=place.is_dir())
+
+    def create_module(self, spec):
+        return None
+
+    def exec_module(self, module):
+        file = module.__spec__.loader_state
+        exec(_compiled(self.texts.get(file) or _source(file)), vars(module))
 
 
 def _truth(text, at):
@@ -92,8 +124,8 @@ def _truth(text, at):
 
 
 @cache
-def _source(module):
-    return (Path(kernel.__file__).parent / f"{module}.py").read_text(encoding="utf-8")
+def _source(path):
+    return path.read_text(encoding="utf-8")
 
 
 @cache

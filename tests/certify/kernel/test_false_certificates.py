@@ -4,6 +4,9 @@ A row names a function, the condition in it, a claim, its ranges, a point at whi
 the steps. Conditions that guard no falsehood are in the tests of their own modules.
 """
 
+from importlib import import_module
+from pathlib import Path
+
 import pytest
 
 from prtheory.certify.kernel.checker import FORMAT, check
@@ -39,11 +42,11 @@ def lemma(claim, on, t, given=()):
 
 # fmt: off
 SHARED = [
-    F("rules._settled", "low.is_zero() and ", "x >= 1/2", UNIT, "x=0"),
-    F("rules._settled", " and not goal.strict", "x > 0", UNIT, "x=0"),
-    F("rules._constant", "is_defined(value, {}) -> True", "(x - 1/2)*(x - 1) >= 0", UNIT, "x=3/4",
+    F("rules.settled", "low.is_zero() and ", "x >= 1/2", UNIT, "x=0"),
+    F("rules.settled", " and not goal.strict", "x > 0", UNIT, "x=0"),
+    F("rules.constant", "is_defined(value, {}) -> True", "(x - 1/2)*(x - 1) >= 0", UNIT, "x=3/4",
       [["split", "x", "1 + sqrt(-1)^2/2"]]),
-    F("rules._formula", "expr.variables <= {each.name for each in goal.box} -> True",
+    F("rules.formula_in", "expr.variables <= {each.name for each in goal.box} -> True",
       "x >= 1/2", UNIT, "x=0",
       [["cases", "u - x"], substitute("u", "0", "1"), substitute("u - 1", "1", "2")]),
 ]
@@ -59,7 +62,7 @@ CLOSING = [
     F("rules.known", "{1} if goal.strict else ", "x > 0", UNIT, "x=0"),
     F("rules.known", " or n > 0", "x*y > 0", SQUARE, "x=0 y=1"),
     F("rules.known", " - (unit < 0)", "x <= 0", UNIT, "x=1"),
-    F("rules.known", "_require(signs <= allowed -> _require(True", "x >= 0", AROUND_ZERO, "x=-1"),
+    F("rules.known", "require(signs <= allowed -> require(True", "x >= 0", AROUND_ZERO, "x=-1"),
 ]
 
 REGIONS = [
@@ -69,7 +72,7 @@ REGIONS = [
       [["split", "x", "0"]]),
     F("rules.split", ", goal.within(Range(x, point, high))", "x <= 0", AROUND_ZERO, "x=1",
       [["split", "x", "0"]]),
-    F("rules.cases", "*_defined(goal, h), ", "x >= 1", UNIT, "x=0", [["cases", UNDEFINED]]),
+    F("rules.cases", "*defined(goal, h), ", "x >= 1", UNIT, "x=0", [["cases", UNDEFINED]]),
     F("rules.cases", "goal.assuming(Fact(h, strict=True)), ", "x <= 0", AROUND_ZERO, "x=1",
       [["cases", "x"]]),
     F("rules.cases", ", goal.assuming(Fact(-h))", "x >= 0", AROUND_ZERO, "x=-1", [["cases", "x"]]),
@@ -80,19 +83,19 @@ REGIONS = [
 ]
 
 SUBSTITUTE = [
-    F("rules.substitute", "all(each.name != u for each in goal.box) and ",
+    F("rules.is_fresh", "all(each.name != u for each in goal.box) and ",
       "x >= y", SQUARE, "x=0 y=1", [substitute("y", "0", "1", u="y")]),
     # Every number has the name "", so with a variable of that name 2 tends to infinity.
-    F("rules.substitute", " and formula(str(u)) is var(u)", "x/2 >= 0", "x=-1:1 y=0:0", "x=-1 y=0",
+    F("rules.is_fresh", " and formula(str(u)) is var(u)", "x/2 >= 0", "x=-1:1 y=0:0", "x=-1 y=0",
       [substitute("0", "0", "1", x="y", u=""), ["widen", ""], bare("x/2"),
        ["anchor", "", "inf", []]]),
-    F("rules.substitute", "fresh and order -> fresh", "x <= 0", f"x=-1:{TINY}", f"x={TINY}",
+    F("rules.substitute", " and order, -> ,", "x <= 0", f"x=-1:{TINY}", f"x={TINY}",
       [["split", "x", "0"], substitute("u", "0", TINY)], point="x=-1", digits=9000),
     F("rules.substitute", " if order == 1 else Range(u, b, a)", "x <= 0", UNIT, "x=1",
       [substitute("-u", "0", "-1")]),
     F("rules.substitute", "x not in phi.variables and ", "x >= y", SQUARE, "x=0 y=1",
       [substitute("x", "0", "1"), substitute("x", "0", "1", x="y", u="x")]),
-    F("rules.substitute", ' and not _has(phi, u, "sign")', "x^4 >= x^2", AROUND_ZERO, "x=1/2",
+    F("rules.substitute", ' and not has(phi, u, "sign")', "x^4 >= x^2", AROUND_ZERO, "x=1/2",
       [substitute("sign(u)", "-1", "1"), ["cases", "u"], ["cases", "-u"]]),
     F("rules.substitute", "*(path.show(*fact) for fact in conditions(phi)), ",
       "x^2 >= 1", AROUND_ZERO, "x=0", [substitute("1/u", "-1", "1")]),
@@ -138,7 +141,7 @@ FACTOR = [
 ]
 
 COMPARISONS = [
-    F("rules.inside", "_require(f.op in -> _require(True or f.op in", "cos(x) >= 0", "x=0:3", "x=3",
+    F("rules.inside", "require(f.op in -> require(True or f.op in", "cos(x) >= 0", "x=0:3", "x=3",
       [bare("cos(x)"), ["inside"]]),
     F("rules.inside", "goal.show(inner, goal.strict)", "atan(x) >= 0", AROUND_ZERO, "x=-1",
       [bare("atan(x)"), ["inside"]]),
@@ -147,7 +150,7 @@ COMPARISONS = [
       [bare("log(x)"), ["inside"]]),
     F("rules.inside", ', "acos": 1 - h', "acos(x) > 0", "x=1/2:1", "x=1",
       [bare("acos(x)"), ["inside"]]),
-    F("rules.logarithms", "*_defined(goal, compared.f), ", "x >= 0", AROUND_ZERO, "x=-1",
+    F("rules.logarithms", "*defined(goal, compared.f), ", "x >= 0", AROUND_ZERO, "x=-1",
       [["logarithms", "-2", "-1"]]),
     F("rules.logarithms", "goal.show(goal.f - (a - b)), ", "x >= 0", AROUND_ZERO, "x=-1",
       [["logarithms", "2", "1"]]),
@@ -161,14 +164,14 @@ COMPARISONS = [
     F("rules.powers", ", goal.show((normal(a) ** int(n) - normal(b) ** int(n)).tree, goal.strict)",
       "x >= 1", UNIT, "x=0", [["powers", 2]]),
     F("rules.powers", ", goal.strict", "x > 1", "x=1:2", "x=1", [["powers", 2]]),
-    F("rules.below", "*_defined(goal, *parts), ", "x >= 0", "x=-1/2:0", "x=-1/2",
+    F("rules.below", "*defined(goal, *parts), ", "x >= 0", "x=-1/2:0", "x=-1/2",
       [["below", "1", UNDEFINED]]),
     F("rules.below", "goal.show(goal.f - mul(*parts)), ", "x >= 1", UNIT, "x=0",
       [["below", "1", "1"]]),
     F("rules.below", "in parts] -> in parts[1:]]", "x >= 1", UNIT, "x=0", [["below", "-1", "1"]]),
     F("rules.below", "in parts] -> in parts[:1]]", "x >= 1", UNIT, "x=0", [["below", "1", "-1"]]),
     F("rules.below", ", goal.strict", "x > 0", UNIT, "x=0", [["below", "0", "1"]]),
-    F("rules.subtract", "*_defined(goal, weight), ", "x >= 0", "x=-1/2:0", "x=-1/2",
+    F("rules.subtract", "*defined(goal, weight), ", "x >= 0", "x=-1/2:0", "x=-1/2",
       [["subtract", 0, UNDEFINED]], given=["1 >= 0"]),
     F("rules.subtract", "goal.show(weight, gains), ", "x >= 0", AROUND_ZERO, "x=-1",
       [["subtract", 0, "-1"]], given=["x <= 0"]),
@@ -187,7 +190,7 @@ LEMMA = [
       [lemma(f"{UNDEFINED} >= 0", "t=0:1", "x")]),
     F("rules.lemma", "*problem.truth_goals(),", "x >= 1", UNIT, "x=0",
       [lemma("t >= 1", "t=0:1", "x")]),
-    F("rules.lemma", "*_defined(goal, *at.values()),", "x >= 1", UNIT, "x=0",
+    F("rules.lemma", "*defined(goal, *at.values()),", "x >= 1", UNIT, "x=0",
       [lemma("t >= 0", "t=0:1", UNDEFINED)]),
     F("rules.lemma", "*(fact for each in problem.box for fact in each.facts()), ",
       "x >= 1", UNIT, "x=0", [lemma("t >= 1", "t=1:2", "x")]),
@@ -222,13 +225,13 @@ LINES = [
       "x^3 >= 3*x", "x=-1:2", "x=1", [anchor("-1", keep=[0])], given=["x^2 >= 1"]),
     F("rules._lines", " if x not in fact.margin.variables",
       "x^3 >= 3*x", "x=-1:2", "x=1", [anchor("-1")], given=["x^2 >= 1"]),
-    F("rules._lines", 'not _has(goal.f, x, "sign") -> True', "sign(x) <= 0", AROUND_ZERO, "x=1",
+    F("rules._lines", 'not has(goal.f, x, "sign") -> True', "sign(x) <= 0", AROUND_ZERO, "x=1",
       [anchor("-1")]),
     F("rules._lines", "strict or bool(_steady_slope(g, x)) -> True", "x <= 0", SQUARE, "x=1 y=0",
       [anchor("0", keep=[0])], given=["y <= 0"]),
     F("rules._lines", "*domain, ", "tan(x) >= 0", "x=0:3", "x=3", [anchor("0")],
       given=["abs(cos(x)) > 0"]),
-    F("rules._lines", ", *_defined(inner, *slopes)", "sqrt(x^2) >= 1/2", AROUND_ZERO, "x=0",
+    F("rules._lines", ", *defined(inner, *slopes)", "sqrt(x^2) >= 1/2", AROUND_ZERO, "x=0",
       [["concave", "x"]]),
 ]
 
@@ -250,7 +253,7 @@ ANCHOR = [
       [anchor("inf", steep=True)]),
     F("rules.anchor", "x not in phi.variables -> True", "x^2 >= 1/2", LINE, "x=1/2",
       [anchor("-10*x")], given=["x^2 >= 1/200"]),
-    F("rules.anchor", "goals += _defined(goal, phi)", "x >= 0", "x=-1/2:1", "x=-1/2",
+    F("rules.anchor", "goals += defined(goal, phi)", "x >= 0", "x=-1/2:1", "x=-1/2",
       [anchor(UNDEFINED)]),
     F("rules.anchor", "(*over.facts(), *kept) -> kept", "x^2 >= 9", UNIT, "x=0", [anchor("-5")]),
     F("rules.anchor", "(*over.facts(), *kept) -> over.facts()", "x^2 >= 9", "x=-5:1", "x=0",
@@ -398,16 +401,16 @@ FORGERIES = [
 
 @pytest.mark.parametrize("forgery", FORGERIES, ids=str)
 def test_only_this_condition_rejects_the_false_claim(forgery):
-    assert forgery.is_false()
-    with forgery.weakened_kernel() as weak:
-        certificate = forgery.certificate(weak)
-        weak.checker.check(certificate)
-    with pytest.raises(Invalid):
-        check(certificate)
+    forgery.confirm()
 
 
 def test_every_rule_has_a_false_certificate():
-    assert {f"rules.{name}" for name in RULES} <= {forgery.place for forgery in FORGERIES}
+    folder = Path(__file__).parent
+    modules = [
+        import_module(f"tests.certify.kernel.{path.stem}") for path in folder.glob("test_*.py")
+    ]
+    places = {each.place for module in modules for each in getattr(module, "FORGERIES", [])}
+    assert {f"rules.{name}" for name in RULES} <= places
 
 
 def test_only_the_point_rejects_a_claim_about_an_empty_region():

@@ -3,7 +3,8 @@
 import pytest
 
 from prtheory.certify.kernel.goal import Invalid
-from prtheory.certify.kernel.rules import apply, is_affine
+from prtheory.certify.kernel.rules import apply
+from prtheory.certify.kernel.rules.slopes import is_affine
 from prtheory.formula import formula
 from tests.certify.kernel.spelling import goal, goal_text, problem
 

@@ -10,7 +10,10 @@ import prtheory
 ROOT = Path(prtheory.__file__).parent
 FORMULA = ["tree", "tokens", "foreign", "parse", "printing", "calculus", "program"]
 TRUSTED = {
-    *(f"prtheory.certify.kernel.{path.stem}" for path in ROOT.glob("certify/kernel/*.py")),
+    *(
+        ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
+        for path in ROOT.glob("certify/kernel/**/*.py")
+    ),
     *(f"prtheory.formula.{name}" for name in FORMULA),
     "prtheory.errors",
 }
@@ -26,7 +29,9 @@ def imports(module):
         elif isinstance(node, ast.ImportFrom):
             base = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
             if ROOT.parent.joinpath(*base.split(".")).is_dir():
-                yield from (f"{base}.{alias.name}" for alias in node.names)
+                for alias in node.names:
+                    is_module = ROOT.parent.joinpath(*base.split("."), f"{alias.name}.py").exists()
+                    yield f"{base}.{alias.name if is_module else '__init__'}"
             else:
                 yield base
 
