@@ -1,13 +1,23 @@
 """How much a search may spend."""
 
-from collections.abc import Iterator
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from math import inf
 from time import monotonic
+from types import FrameType
+from typing import TypeVar
+
+from ..errors import InputError
+
+T = TypeVar("T")
 
 _LATEST = ContextVar("latest", default=inf)
+_TICK = 0.01  # seconds between the rings of the alarm, once the time is up
 
 
 class OutOfTime(Exception):
@@ -22,6 +32,52 @@ def ending_by(deadline: float) -> Iterator[None]:
         yield
     finally:
         _LATEST.reset(token)
+
+
+def deadline_in(seconds: float | None) -> float:
+    """That far ahead on the monotonic clock, but no later than `ending_by` allows."""
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"A time limit of {seconds} s leaves no time. Give a positive number.")
+    return min(monotonic() + (seconds or inf), _LATEST.get())
+
+
+def by_deadline(deadline: float, work: Callable[[], T]) -> T:
+    """Do some work, or raise `OutOfTime`, also in the middle of a step that counts no boxes.
+
+    An alarm does that, where the system has one and the program has no use for it. It waits for a
+    call into a library to return.
+    """
+    with ending_by(min(deadline, _LATEST.get())):
+        left = _LATEST.get() - monotonic()
+        if left > 1e6 or not _alarm_is_free():
+            return work()
+        signal.signal(signal.SIGALRM, _interrupt)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, max(left, 0) + _TICK, _TICK)
+            return work()
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+
+def _alarm_is_free() -> bool:
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        return False
+    unset = not any(signal.getitimer(signal.ITIMER_REAL))
+    return unset and signal.getsignal(signal.SIGALRM) == signal.SIG_DFL
+
+
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    """Stop work that is late, but only in our own code, and never halfway through an import."""
+    if monotonic() <= _LATEST.get():
+        return
+    callers = []
+    while frame is not None and frame.f_code is not by_deadline.__code__:
+        callers.append(frame.f_globals.get("__name__", ""))
+        frame = frame.f_back
+    ours = bool(callers) and callers[0].startswith("prtheory.")
+    if ours and not any(name.startswith("importlib") for name in callers):
+        raise OutOfTime
 
 
 @dataclass

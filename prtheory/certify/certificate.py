@@ -8,6 +8,8 @@ from typing import Any
 
 from ..errors import InputError
 from ..files import check_output, write
+from ..formula import Relation
+from ..formula.logic import Compound
 from ..marks import CERTIFICATE
 from .exclusive import exclusive
 from .kernel.checker import FORMAT, check
@@ -55,7 +57,15 @@ def _certificates(content: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
 
 
 def _parts(problem: Problem) -> tuple[set[Any], ...]:
-    return set(map(Fact.of, problem.inequalities)), set(problem.box), set(problem.facts)
+    """What a problem says, whatever the order of its parts and the direction of its signs."""
+    cases = set(map(frozenset, problem.cases))
+    return set(map(_meaning, problem.inequalities)), set(problem.box), cases
+
+
+def _meaning(claim: Relation) -> Any:
+    if isinstance(claim, Compound):
+        return claim.word, frozenset(map(_meaning, claim.parts))
+    return Fact.of(claim)
 
 
 def load_certificate(path: str | Path) -> Certificate:

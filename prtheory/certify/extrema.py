@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from math import inf
 from time import monotonic
 from typing import Any
 
@@ -11,8 +10,9 @@ from flint import arb, ctx
 
 from ..errors import InputError
 from ..formula import Expr, Operand, formula, latex
+from ..formula.lets import Lets
 from ..formula.tree import folded
-from .budget import Budget, OutOfTime
+from .budget import Budget, OutOfTime, deadline_in
 from .exclusive import exclusive
 from .kernel.exact import Point
 from .kernel.goal import Goal
@@ -21,7 +21,7 @@ from .kernel.problem import describe_region
 from .place import shortened
 from .prover import BOXES, Proof, prove
 from .refute.descent import Descent
-from .region import Ranges, Relations, as_problem
+from .region import Ranges, Relations, as_problem, ranges_of
 from .samples import sample, value_at
 from .values import decimal, describe, rounded
 
@@ -91,6 +91,7 @@ def bound(
     *,
     on: Ranges | None = None,
     given: Relations = (),
+    let: Lets | None = None,
     digits: int = 10,
     only: str | None = None,
     boxes: int = BOXES // 10,
@@ -105,8 +106,9 @@ def bound(
     """
     if not 1 <= digits <= 30 or only not in (None, "min", "max"):
         raise InputError('Ask for 1 to 30 digits, and for only "min", only "max" or both.')
-    f, deadline = formula(expr), monotonic() + (inf if timeout is None else timeout)
-    problem = as_problem(abs(f) >= 0, on, given)
+    deadline = deadline_in(timeout)
+    problem = as_problem(abs(formula(expr)) >= 0, on, given, let)
+    f, on, given = problem.inequalities[0].lhs.args[0], ranges_of(problem.box), problem.given
     domain = prove(problem.inequalities, on=on, given=given, boxes=boxes, timeout=timeout)
     found: dict[str, Any] = {}
     names = [name for name in ("min", "max") if domain and only in (None, name)]
@@ -116,7 +118,7 @@ def bound(
             problem.fact(f >= 0 if name == "min" else f <= 0).margin,
             False,
             problem.box,
-            problem.facts,
+            problem.cases[0],
         )
         found[name] = _extremum(
             f, goal, name == "max", {"on": on, "given": given}, digits, boxes, stop

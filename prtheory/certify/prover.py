@@ -5,27 +5,28 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import inf
+from itertools import product
 from pathlib import Path
-from time import monotonic
 from typing import Any, Literal
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, latex
-from .budget import Budget, OutOfTime
+from ..formula.lets import Lets
+from ..formula.logic import Compound, plain_parts
+from .budget import Budget, OutOfTime, by_deadline, deadline_in
 from .certificate import Certificate, save_certificates
 from .exclusive import exclusive
 from .kernel.checker import FORMAT, check
-from .kernel.exact import Point, in_region
-from .kernel.goal import Box, Goal, Invalid
+from .kernel.exact import Point
+from .kernel.goal import Box, Fact, Goal, Invalid
 from .kernel.problem import Problem, describe_region
 from .kernel.rules import Step, apply
 from .refute.descent import Descent
 from .refute.undefined import Fault, find_fault
 from .region import End, Ranges, Relations, as_problem
-from .samples import centre, corners
+from .samples import centre, corners, value_at
 from .search.strategy import ProofSearch
-from .values import approximately, describe, enclose, rough
+from .values import approximately, describe, enclose, rough, truth
 
 Verdict = Literal["proved", "refuted", "undefined", "unknown"]
 BOXES = 200_000
@@ -117,29 +118,23 @@ def prove(
     given: Relations = (),
     substitutions: Sequence[Substitution] = (),
     lemmas: Sequence[Proof | Lemma] = (),
+    let: Lets | None = None,
     boxes: int = BOXES,
     timeout: float | None = None,
 ) -> Proof:
     """Decide whether inequalities are defined and true at every point of a region.
 
-    The region is the box `on`, cut down by the side conditions `given`. The search ends with
-    "unknown" after about `boxes` boxes, or after `timeout` seconds. An empty region is an error.
+    The region is the box `on`, cut down by the side conditions `given`. `let` gives names to
+    formulas. The search ends with "unknown" after about `boxes` boxes. After `timeout` seconds
+    all work does, the check of the proof included. An empty region is an error.
 
     >>> prove("sin(x) >= 2x/π", on={"x": (0, "pi/2")}).verdict
     'proved'
     """
-    if timeout is not None and not timeout > 0:
-        raise InputError(f"A time limit of {timeout} s leaves no time. Give a positive number.")
-    budget = Budget(monotonic() + (timeout or inf))
-    attempt = _Attempt(as_problem(claim, on, given), budget, substitutions, lemmas)
+    budget = Budget(deadline_in(timeout))
+    attempt = _Attempt(as_problem(claim, on, given, let), budget)
     try:
-        result, size = None, 1500
-        while result is None and budget.used < boxes and size < 64 * boxes:
-            result = attempt.round(min(size, boxes - budget.used))
-            attempt.search.patience += 1
-            size *= 4
-        if result is None:
-            result = attempt.unknown("The search ended")
+        result = by_deadline(budget.deadline, lambda: attempt.run(boxes, substitutions, lemmas))
     except OutOfTime:
         result = attempt.unknown("The time ran out")
     return replace(result, boxes=budget.used)
@@ -148,20 +143,27 @@ def prove(
 class _Attempt:
     """Looks for a counterexample and for a proof in turn, with growing budgets."""
 
-    def __init__(
-        self,
-        problem: Problem,
-        budget: Budget,
-        substitutions: Sequence[Substitution],
-        lemmas: Sequence[Proof | Lemma],
-    ) -> None:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget, self.search = problem, budget, ProofSearch(budget)
         self.domain, self.truth = problem.domain_goals(), problem.truth_goals()
-        self.nowhere = Goal(formula(-1), False, problem.box, problem.facts)
-        self.descents = {g: Descent(g, budget) for g in (self.nowhere, *self.domain, *self.truth)}
-        self.hints = [[self._lemma(each)] for each in lemmas] + [
-            list(s.steps()) for s in substitutions
-        ]
+        #: for each case of the region, the goal that it has no point
+        self.nowhere = [Goal(formula(-1), False, problem.box, facts) for facts in problem.cases]
+        self.descents = {g: Descent(g, budget) for g in (*self.nowhere, *self.domain, *self.truth)}
+        self.hints: list[list[Step]] = []
+        self.point: Point | None = None
+
+    def run(
+        self, boxes: int, substitutions: Sequence[Substitution], lemmas: Sequence[Proof | Lemma]
+    ) -> Proof:
+        self.hints += [[self._lemma(each)] for each in lemmas]
+        self.hints += [list(each.steps()) for each in substitutions]
+        size = 1500
+        while self.budget.used < boxes and size < 64 * boxes:
+            if (result := self.round(min(size, boxes - self.budget.used))) is not None:
+                return result
+            self.search.patience += 1
+            size *= 4
+        return self.unknown("The search ended")
 
     def _lemma(self, lemma: Proof | Lemma) -> Step:
         proof, values = (lemma, {}) if isinstance(lemma, Proof) else (lemma.proof, lemma.values)
@@ -180,24 +182,34 @@ class _Attempt:
                 fault := find_fault(problem, self.descents[goal], budget.used + size // 4)
             ):
                 return _undefined(problem, fault)
-        point = self.descents[self.nowhere].refute(budget.used + size // 4)
-        if point is None and search.prove(self.nowhere, budget.used + size // 2):
-            raise EmptyRegion(
-                f"The region is empty: no point has {describe_region(problem.box, problem.given)}. "
-                "Check the ranges and the side conditions."
-            )
+        self._look_for_a_point(size)
         unproved = [goal for goal in self.truth if goal not in search.proofs]
         for goal in unproved:
             limit = budget.used + size // 30
             if (witness := self.descents[goal].refute(limit)) is not None:
-                return _refuted(problem, problem.inequalities[self.truth.index(goal)], witness)
+                claim = next(c for c in problem.inequalities if goal in problem.goals_of(c))
+                return Proof(problem, "refuted", both_sides(claim, witness), witness)
         for goal in unproved:
             if steps := self._with_hints(goal, self.hints, budget.used + size):
                 search.proofs[goal] = steps
         goals = (*self.domain, *self.truth)
-        if point is None or not all(goal in search.proofs for goal in goals):
+        if self.point is None or not all(goal in search.proofs for goal in goals):
             return None
-        return _checked(problem, point, [step for goal in goals for step in search.proofs[goal]])
+        steps = [step for goal in goals for step in search.proofs[goal]]
+        return _checked(problem, self.point, steps, budget)
+
+    def _look_for_a_point(self, size: int) -> None:
+        budget, problem = self.budget, self.problem
+        for goal in self.nowhere:
+            if self.point is None:
+                self.point = self.descents[goal].refute(budget.used + size // 4)
+        if self.point is None and all(
+            self.search.prove(goal, budget.used + size // 2) for goal in self.nowhere
+        ):
+            raise EmptyRegion(
+                f"The region is empty: no point has {describe_region(problem.box, problem.given)}. "
+                "Check the ranges and the side conditions."
+            )
 
     def _with_hints(self, goal: Goal, hints: list[list[Step]], limit: int) -> list[Step] | None:
         """Apply the user's lemmas and substitutions in turn, and search for the rest."""
@@ -216,18 +228,20 @@ class _Attempt:
 
     def _has_a_point(self) -> bool:
         """Whether the region is known not to be empty, even if the search never got to look."""
-        if self.descents[self.nowhere].witness is not None:
+        if self.point is not None:
             return True
-        box, facts = self.problem.box, self.problem.facts
-        return any(in_region(point, box, facts) for point in (next(corners(box)), centre(box)))
+        box = self.problem.box
+        tried = product((next(corners(box)), centre(box)), self.problem.cases)
+        return any(_plainly_in(point, facts) for point, facts in tried)
 
     def unknown(self, why: str) -> Proof:
         if not self._has_a_point():
             reason = f"{why} before any point of the region was found. The region may be empty."
             return Proof(self.problem, "unknown", reason, open_boxes=[self.problem.box])
-        goal = next(
-            (g for g in (*self.domain, *self.truth) if g not in self.search.proofs), self.truth[0]
-        )
+        goal = next((g for g in (*self.domain, *self.truth) if g not in self.search.proofs), None)
+        if goal is None:
+            reason = f"{why} before the checker had finished with the proof. Give it more time."
+            return Proof(self.problem, "unknown", reason, open_boxes=[self.problem.box])
         boxes = self.descents[goal].open_boxes or [goal.box]
         what = (
             "the claim"
@@ -248,12 +262,26 @@ def _undefined(problem: Problem, fault: Fault) -> Proof:
     return Proof(problem, "undefined", reason, fault.point, [fault.box] if fault.box else [])
 
 
-def _refuted(problem: Problem, relation: Relation, witness: Point) -> Proof:
-    return Proof(problem, "refuted", both_sides(relation, witness), witness)
+def _plainly_in(point: Point, facts: Sequence[Fact]) -> bool:
+    """Whether a point of the box meets the facts, by a test that takes no time."""
+    margins = (value_at(margin, point) for margin, _ in facts)
+    return all(
+        value is not None and (value > 0 if fact.strict else value >= 0)
+        for fact, value in zip(facts, margins, strict=True)
+    )
 
 
 def both_sides(relation: Relation, witness: Point) -> str:
-    """The values of the two sides at a point, in a sentence."""
+    """The values of the two sides at a point, in a sentence. With `or`, those of each part."""
+    if isinstance(relation, Compound) and relation.word == "=":
+        return both_sides(relation.parts[0], witness)
+    if isinstance(relation, Compound):
+        lines = [f"At {describe(witness)}, these parts fail:" if witness else "These parts fail:"]
+        for part in dict.fromkeys(plain_parts(relation)):
+            if truth(part.subs(witness)) is False:
+                left, right = (approximately(side, witness, 10) for side in (part.lhs, part.rhs))
+                lines.append(f"  {part}: the left side is {left} and the right side is {right}")
+        return "\n".join(lines)
     left, right, gap = (
         approximately(side, witness, digits)
         for side, digits in (
@@ -266,13 +294,19 @@ def both_sides(relation: Relation, witness: Point) -> str:
     return f"{where} left side is {left} and the right side is {right}; left − right = {gap}."
 
 
-def _checked(problem: Problem, point: Point, steps: list[Step]) -> Proof:
+def _checked(problem: Problem, point: Point, steps: list[Step], budget: Budget) -> Proof:
     """The only way to "proved": the checker accepts the certificate as a file would hold it."""
     at = {name: str(x) for name, x in point.items()}
     written = {"format": FORMAT, "problem": problem.to_data(), "point": at, "proof": steps}
     certificate = json.loads(json.dumps(written))
+
+    def timed() -> Iterator[Step]:
+        for step in certificate["proof"]:
+            budget.spend(0)
+            yield step
+
     try:
-        if check(certificate) != problem:
+        if check({**certificate, "proof": timed()}) != problem:
             raise Invalid("it is for another problem")
     except Invalid as error:
         return Proof(problem, "unknown", f"The checker rejects the proof that was found: {error}.")

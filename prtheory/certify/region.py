@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, relations
+from ..formula.lets import Lets, Named, definitions, written_out
 from ..formula.numeric import reads_as_range
 from ..formula.tree import folded
 from .kernel.exact import sign_of
@@ -23,9 +24,9 @@ MAX_VARIABLES = 12
 INFINITY = re.compile(r"\s*([-−–‐‑‒+]?)\s*(inf|infinity|∞|oo)\s*", re.IGNORECASE)
 
 
-def as_relations(source: Relations) -> tuple[Relation, ...]:
+def as_relations(source: Relations, named: Named | None = None) -> tuple[Relation, ...]:
     parts = source if isinstance(source, Iterable) and not isinstance(source, str) else [source]
-    return tuple(link for part in parts for link in relations(part))
+    return tuple(written_out(link, named or {}) for part in parts for link in relations(part))
 
 
 def parse_ranges(texts: Iterable[str]) -> dict[str, str]:
@@ -41,14 +42,14 @@ def parse_ranges(texts: Iterable[str]) -> dict[str, str]:
     return ranges
 
 
-def as_box(on: Ranges | None) -> Box:
+def as_box(on: Ranges | None, named: Named | None = None) -> Box:
     box = []
     for key, ends in (on or {}).items():
         variable = formula(key)
         if variable.op != "var":
             raise InputError(f"`{variable}` is not a variable, so it cannot have a range.")
         pair = two_ends(variable, ends)
-        low, high = _end(variable, pair[0], -inf), _end(variable, pair[1], inf)
+        low, high = _end(variable, pair[0], -inf, named), _end(variable, pair[1], inf, named)
         order = sign_of(folded(high - low)) if low and high else 1
         if order == -1:
             raise InputError(
@@ -93,14 +94,14 @@ def _single(variable: Expr, text: str) -> Expr:
     return value
 
 
-def _end(variable: Expr, end: End, infinite: float) -> Expr | None:
+def _end(variable: Expr, end: End, infinite: float, named: Named | None) -> Expr | None:
     if isinstance(end, str) and (m := INFINITY.fullmatch(end)):
         end = inf if m[1] in ("", "+") else -inf
     if end is None or end == infinite:
         return None
     if end == -infinite:
         raise InputError(f"The region is empty: the range of {variable} is the wrong way round.")
-    constant = formula(end)
+    constant = written_out(formula(end), named or {})
     if constant.variables:
         raise InputError(
             f"The end `{constant}` of the range of {variable} is not a constant. Use constants "
@@ -120,8 +121,21 @@ def require_ranges(box: Box, items: Iterable[Expr | Relation]) -> None:
         raise InputError(message)
 
 
-def as_problem(claim: Relations, on: Ranges | None, given: Relations = ()) -> Problem:
-    inequalities, box, sides = as_relations(claim), as_box(on), as_relations(given)
+def names_in(*mappings: Mapping[Any, Any] | None) -> list[str]:
+    """The variables that have ranges or values."""
+    return [str(formula(key)) for mapping in mappings for key in mapping or {}]
+
+
+def ranges_of(box: Box) -> dict[str, tuple[End, End]]:
+    return {name: (low, high) for name, low, high in box}
+
+
+def as_problem(
+    claim: Relations, on: Ranges | None, given: Relations = (), let: Lets | None = None
+) -> Problem:
+    named = definitions(let, taken=names_in(on))
+    inequalities, sides = as_relations(claim, named), as_relations(given, named)
+    box = as_box(on, named)
     if not inequalities:
         raise InputError("There is nothing to prove. Give an inequality.")
     require_ranges(box, [*inequalities, *sides])

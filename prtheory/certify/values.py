@@ -1,6 +1,6 @@
 """Certified values at a point."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
@@ -11,6 +11,8 @@ from flint import arb, ctx
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula
+from ..formula.defined import as_call
+from ..formula.logic import Compound
 from ..formula.tree import folded, walk
 from .exclusive import exclusive
 from .kernel.exact import PRECISIONS, Point, holds, is_defined, sign_of
@@ -24,6 +26,9 @@ _FAULTS = {
     "pow": "a power of zero, or a fractional power of a negative number",
     "sqrt": "the square root of a negative number",
     "log": "the logarithm of a number that is not positive",
+    "log2": "the logarithm of a number that is not positive",
+    "log10": "the logarithm of a number that is not positive",
+    "atan2": "atan2 at the origin",
     "Gamma": "Gamma of a number that is not positive",
     "asin": "asin of a number outside [-1, 1]",
     "acos": "acos of a number outside [-1, 1]",
@@ -36,10 +41,21 @@ class Undefined(InputError):
     """A formula has no value at a point."""
 
 
-def fault(node: Expr) -> str:
-    """What goes wrong where an operation is outside its domain."""
-    shown = str(node)
-    return f"{_FAULTS[node.op]}, in {shown if len(shown) < 80 else shown[:77] + '...'}"
+def fault(node: Expr, formulas: Sequence[Expr], values: Point) -> str:
+    """What goes wrong where an operation is outside its domain.
+
+    It is a part of the formulas, once they have the values. If it belongs to the definition of a
+    function such as atan2, that is named in its place.
+    """
+
+    def has_it(*exprs: Expr) -> bool:
+        return folded(node) in walk(*(folded(expr.subs(values)) for expr in exprs))
+
+    op, shown = node.op, str(node)
+    for part in walk(*formulas):
+        if (call := as_call(part)) and call[0] in _FAULTS and has_it(part) and not has_it(*call[1]):
+            op, shown = call[0], str(part)
+    return f"{_FAULTS[op]}, in {shown if len(shown) < 80 else shown[:77] + '...'}"
 
 
 def exact_point(point: Mapping[Any, str | Operand]) -> dict[str, Expr]:
@@ -63,10 +79,12 @@ def require_defined(expr: Expr, point: Point) -> Expr:
     for node in walk(expr):
         for fact in domain(folded(node.subs(point))) if domain(node) else ():
             truth = holds(fact, {})
+            if truth:
+                continue
+            what = fault(node, [expr], {})
             if truth is None:
-                raise InputError(f"Could not rule out {fault(node)}{where}. Simplify it.")
-            if not truth:
-                raise Undefined(f"Undefined{where}: {fault(node)}.")
+                raise InputError(f"Could not rule out {what}{where}. Simplify it.")
+            raise Undefined(f"Undefined{where}: {what}.")
     return constant
 
 
@@ -105,6 +123,9 @@ def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None)
 
 def truth(relation: Relation) -> bool | None:
     """Whether an inequality between constants holds. None if it is undefined, or not known."""
+    if isinstance(relation, Compound):
+        goes_on = relation.word != "or"
+        return next((found for found in map(truth, relation.parts) if found != goes_on), goes_on)
     margin = folded(relation.margin)
     return holds(Fact(margin, relation.strict), {}) if is_defined(margin, {}) else None
 

@@ -13,7 +13,7 @@ from ..formula import Expr
 from ..model import CATALOGUE, Model
 from ..model.design import DESIGNS
 from ..model.model import Options
-from .options import assignments
+from .options import Let, assignments, lets
 
 if TYPE_CHECKING:
     from ..claims import Suite
@@ -47,6 +47,7 @@ class Choice:
         list[str] | None,
         Option(metavar="NAME=VALUE,...", help="Values, such as eta=1/2,sigma=0.3."),
     ] = None
+    let: Let = None
 
     @property
     def arguments(self) -> list[str]:
@@ -66,7 +67,7 @@ class Choice:
         """Whether a model was named or written. Its other options need one."""
         if name is not None or self.gradient or self.loss is not None:
             return True
-        if others := replace(self, at=None).arguments:
+        if others := replace(self, at=None, let=None).arguments:
             option = others[0].partition("=")[0]
             raise InputError(f"{option} needs a model. Add --model, --gradient or --loss.")
         return False
@@ -85,6 +86,7 @@ class Choice:
             "batch": self.batch,
             "decay": self.decay,
             "spherical": self.spherical,
+            "let": lets(self.let),
         }
         if self.gradient:
             model = Model(self.gradient, **options)
@@ -102,8 +104,9 @@ class Choice:
         from ..claims import load_suite, model_suite
 
         if not self.has_model(name):
-            if self.at:
-                raise InputError("--at needs a model. Add --model, --gradient or --loss.")
+            if self.at or self.let:
+                option = "--at" if self.at else "--let"
+                raise InputError(f"{option} needs a model. Add --model, --gradient or --loss.")
             return load_suite(suite or "paper"), [] if suite is None else [f"--suite={suite}"]
         if suite is not None:
             raise InputError("A model has its own suite. Give either --suite or a model.")

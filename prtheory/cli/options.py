@@ -50,9 +50,29 @@ def assignments(texts: Sequence[str] | None, in_d: Collection[str] = ()) -> dict
     return values
 
 
+def lets(texts: Sequence[str] | None) -> dict[str, str]:
+    """`["u = x*y", "v = 1 + u"]` by name."""
+    found: dict[str, str] = {}
+    for text in texts or ():
+        for item in re.split(r"[,;]\s*(?=[^\W\d]\w*\s*:?=)", text.strip(" ,;")):
+            left, equals, right = item.partition("=")
+            name = left.strip().removesuffix(":").strip()
+            if not (name and equals and right.strip()):
+                raise InputError(f'`{item}` is not NAME=FORMULA. Write it as in --let "u=x*y".')
+            if name in found:
+                raise InputError(f"`{name}` names two formulas. Rename one.")
+            found[name] = right
+    return found
+
+
+Let = Annotated[
+    list[str] | None, Option(metavar="NAME=FORMULA", help="A name for a formula. Repeat it.")
+]
 On = Annotated[
     list[str] | None, Option(metavar="X=LOW:HIGH", help="A variable's range; ends may be inf.")
 ]
-Given = Annotated[list[str] | None, Option(metavar="INEQUALITY", help="A side condition.")]
+Given = Annotated[
+    list[str] | None, Option(metavar="INEQUALITY", help="A side condition. It may have =, and, or.")
+]
 #: Every command has --timeout, from `limits`. One with this parameter is told the seconds left.
 Timeout = float

@@ -1,5 +1,7 @@
 """Formulas as small exact trees: parsed from text or built with Python's operators."""
 
+from .defined import Phi, atan2, log2, log10
+from .logic import equal
 from .numeric import evaluate
 from .parse import formula, relations
 from .printing import latex, latex_text
@@ -34,13 +36,16 @@ from .tree import (
 __all__ = [
     "Expr",
     "Operand",
+    "Phi",
     "Relation",
     "acos",
     "asin",
     "atan",
+    "atan2",
     "cos",
     "cosh",
     "derivative",
+    "equal",
     "erf",
     "erfc",
     "evaluate",
@@ -50,6 +55,8 @@ __all__ = [
     "latex",
     "latex_text",
     "log",
+    "log2",
+    "log10",
     "maximum",
     "minimum",
     "pi",

@@ -5,8 +5,6 @@ import re
 from .tokens import refuse
 
 _AFTER_OPERAND = r"(?:[\w|]\s+|[)\]}]\s*)"
-_SEPARATELY = "Write a chain such as 0 <= x <= 1, or give each inequality by itself."
-_EITHER = "For a >= 0 or b >= 0 write max(a, b) >= 0, or take one case at a time."
 _CASES = "Write the cases with min, max, abs or sign."
 
 #: The group that matches is the notation. None of them can occur in a formula.
@@ -15,18 +13,13 @@ _ADVICE = {
     r"(?<![0-9])(\.[*/^])|[A-Za-z_][0-9]+(\.[*/^])": "Leave out the dot: * / and ^ need none.",
     r"(\\[dt]?frac)": r"This is not LaTeX: for \frac{a}{b} write (a)/(b).",
     r"(\\[A-Za-z]*|\$|_\{)": "This is not LaTeX: write as in sqrt(x_1)*sin(pi*x) <= 1.",
-    rf"(&&?|∧)|{_AFTER_OPERAND}\b(and|AND)\b": _SEPARATELY,
-    rf"(∨)|{_AFTER_OPERAND}\b(or|OR)\b": _EITHER,
-    r"^[^|<>≤≥]*[<>≤≥][^|]*(\|\|)[^|]*$": _EITHER,
+    r"^[^|<>≤≥]*[<>≤≥][^|]*(\|\|)[^|]*$": "Write `or`.",
     r"(¬|~(?!=)|\bnot(?=\s+[\w|(]|\())": "Write the opposite comparison.",
     rf"(\?)|{_AFTER_OPERAND}\b(if|else)\b": _CASES,
     rf"(∈)|{_AFTER_OPERAND}\b(for|in|where)\b": "Give ranges and conditions apart from a formula.",
     r"(%|//)": "Write a quotient with /. There are no remainders, and 5% is 0.05.",
-    r"(=<|=>)": "The comparisons are <=, <, >= and >.",
-    r"(==|(?<![<>!~])=(?![<>]))": (
-        "The comparisons are <=, <, >= and >. For a = b, put b in the place of a."
-    ),
-    r"(≠|!=|~=|<>)": "For a ≠ b write abs(a - b) > 0.",
+    r"(=<|=>)": "The comparisons are <=, <, =, >= and >.",
+    r"(≠|!=|~=|<>)": "For a ≠ b write abs(a - b) > 0, or `a < b or a > b`.",
     r"(!)": "For n! write Gamma(n + 1).",
     r"(['′])": "Write out the derivative, or choose a name such as x1.",
 }

@@ -1,6 +1,8 @@
 """Text to tree, by recursive descent. The text is never run as Python.
 
-chain   = sum (("<=" | "<" | ">=" | ">") sum)+
+either  = both ("or" both)*
+both    = chain ("and" chain)*
+chain   = sum (("<=" | "<" | "=" | ">=" | ">") sum)+ | "(" either ")"
 sum     = product (("+" | "-") product)*
 product = signed (("*" | "/") signed | power)*       the last is 2x
 signed  = ("+" | "-") signed | power
@@ -9,6 +11,7 @@ atom    = number | name | function "(" sum ("," sum)* ")" | "(" sum ")" | "|" su
 
 A name before a bracket may be a call, an index or a factor. It is read as a factor only where the
 text shows it to be a number: a letter that also stands by itself, as in x(1 - x).
+`and` and `or` join only after an operand. Elsewhere they are names, as stored formulas may have.
 """
 
 import re
@@ -19,7 +22,9 @@ from functools import reduce
 from typing import Any, NoReturn, cast
 
 from ..errors import InputError
+from .defined import ARGUMENTS, DEFINED
 from .foreign import refuse_foreign
+from .logic import equal, joined, parts_of
 from .tokens import GREEK, Token, refuse, tokenize
 from .tree import FUNCTIONS, Expr, Operand, Relation, as_expr, hyp2f1, pi, sqrt, var
 
@@ -29,12 +34,15 @@ MAX_DIGITS = 1_000  #: digits in a number, and the size of its decimal exponent
 MAX_EXPONENT = 10_000  #: size of a constant exponent
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
-_COMPARISONS = ("<=", "<", ">=", ">")
-_ARGUMENTS = {**FUNCTIONS, "hyp2f1": 4}
+_COMPARISONS = ("<=", "<", "=", ">=", ">")
+_AND, _OR = ("and", "AND", "∧", "&", "&&"), ("or", "OR", "∨")
+_ARGUMENTS = {**FUNCTIONS, **{name: len(ARGUMENTS[name]) for name in DEFINED}, "hyp2f1": 4}
 #: Names that are functions before a bracket, and variables elsewhere. Most are Mathematica's.
 _UNRESERVED = {
     **dict.fromkeys(["hyp2f1", "Hypergeometric2F1"], "hyp2f1"),
-    **{name.capitalize(): name for name in FUNCTIONS},
+    **{name: name for name in DEFINED},
+    **{"arctan2": "atan2", "log_2": "log2", "log_10": "log10"},
+    **{name.capitalize(): name for name in (*FUNCTIONS, *DEFINED)},
     **{f"Arc{name.capitalize()}": f"a{name}" for name in ("sin", "cos", "tan")},
 }
 
@@ -49,30 +57,24 @@ def formula(source: str | Operand) -> Expr:
     return result
 
 
-def relations(source: str | Relation) -> tuple[Relation, ...]:
-    """The links of an inequality or a chain: `"0 <= s <= r"` gives two."""
-    if isinstance(source, Relation):
-        return (source,)
-    if not isinstance(source, str):
-        raise InputError(f"{source!r} is not an inequality. Compare two sides with <=, <, >= or >.")
-    parser = _Parser(source)
-    left, links = parser.sum(), []
-    while parser.next.text in _COMPARISONS:
-        op, right = parser.take().text, parser.sum()
-        links.append(Relation(left, cast(Any, op), right))
-        left = right
-    parser.finish()
-    if not links:
-        parser.refuse("This is not an inequality. Compare two sides with <=, <, >= or >.")
-    return tuple(links)
-
-
 def relation(source: str | Relation) -> Relation:
-    """One inequality."""
-    first, *more = relations(source)
-    if more:
-        raise InputError(f"`{source}` is a chain. Write one inequality, with abs, min or max.")
-    return first
+    """An inequality, an equation, a chain, or several that `and` and `or` join."""
+    if isinstance(source, Relation):
+        return source
+    if not isinstance(source, str):
+        raise InputError(
+            f"{source!r} is not an inequality. Compare two sides with <=, <, >= or >, "
+            "or write equal(a, b) for an equation."
+        )
+    parser = _Parser(source)
+    result = parser.either()
+    parser.finish()
+    return result
+
+
+def relations(source: str | Relation) -> tuple[Relation, ...]:
+    """The conditions that must all hold: `"0 <= s <= r"` gives two, and `"s < 0 or r > 1"` one."""
+    return parts_of(relation(source), "and")
 
 
 def compares(source: str) -> bool:
@@ -123,11 +125,13 @@ class _Parser:
         elif self.comma_in_number(self.position):
             self.refuse_comma(self.position)
         elif found == ",":
-            self.refuse("Unexpected `,`. Only min, max and hyp2f1 take several arguments.")
+            self.refuse("Unexpected `,`. Only min, max, atan2 and hyp2f1 take several arguments.")
         elif text:
             self.refuse(f"Expected `{text}` here.")
         elif found in _COMPARISONS:
             self.refuse(f"Expected a formula with no comparison. Leave out `{found}` and one side.")
+        elif found in (*_AND, *_OR):
+            self.refuse(f"`{found}` joins inequalities, and a formula was expected here.")
         else:
             self.refuse(f"Unexpected `{found}`. Remove it, or put an operator before it.")
 
@@ -152,6 +156,52 @@ class _Parser:
             self.refuse(f"The formula nests deeper than {MAX_NESTING} levels. Flatten it.")
         yield
         self.depth -= 1
+
+    def either(self) -> Relation:
+        parts = [self.both()]
+        while self.next.text in _OR:
+            self.take()
+            parts.append(self.both())
+        return joined("or", *parts)
+
+    def both(self) -> Relation:
+        parts = [self.chain()]
+        while self.next.text in _AND:
+            self.take()
+            parts.append(self.chain())
+        return joined("and", *parts)
+
+    def chain(self) -> Relation:
+        if self.brackets_a_condition():
+            with self.nested():
+                closer, inner = _BRACKETS[self.take().text], self.either()
+            self.end_condition(closer)
+            return inner
+        left, links = self.sum(), []
+        while self.next.text in _COMPARISONS:
+            op, right = self.take().text, self.sum()
+            links.append(equal(left, right) if op == "=" else Relation(left, cast(Any, op), right))
+            left = right
+        if not links:
+            if self.next.text not in (*_AND, *_OR, *_BRACKETS.values()):
+                self.finish()
+            self.refuse("This is not an inequality. Compare two sides with <=, <, >= or >.")
+        return joined("and", *links)
+
+    def brackets_a_condition(self) -> bool:
+        """Whether a bracket comes next, with a comparison in it."""
+        depth = 0
+        for i in range(self.position, len(self.tokens)):
+            text = self.tokens[i].text
+            depth += (text in _BRACKETS) - (text in _BRACKETS.values())
+            if depth <= 0 or text in _COMPARISONS:
+                break
+        return depth > 0 and text in _COMPARISONS
+
+    def end_condition(self, closer: str) -> None:
+        self.expect(closer)
+        if self.next.text not in ("", *_AND, *_OR, *_BRACKETS.values()):
+            self.refuse("An inequality in brackets is no number. Join it with `and` or `or`.")
 
     def sum(self) -> Expr:
         result = self.product()
@@ -184,6 +234,8 @@ class _Parser:
     def starts_factor(self) -> bool:
         if self.next.text == "|":
             return self.closers[-1:] != ["|"]
+        if self.next.text in (*_AND, *_OR):
+            return False
         return self.next.kind == "name" or self.next.text in (*_BRACKETS, "√")
 
     def holds_one_token(self) -> bool:
@@ -206,6 +258,9 @@ class _Parser:
 
     def after_variable(self, name: Token) -> None:
         """Refuse what follows a variable, or its power, if it may be an argument or an index."""
+        argument = self.next.text in _BRACKETS or (name.text not in GREEK and self.starts_factor())
+        if name.text in DEFINED and argument:
+            self.refuse(f"Write {name.text}(…) for the function, and {name.text}(…)^n.", name)
         if self.next.text in _BRACKETS:
             letter = name.stop - name.start == 1
             if not letter or self.next.text != "(" or self.holds_one_token():
@@ -329,6 +384,7 @@ class _Parser:
             if len(args) != 4:
                 self.refuse("`hyp2f1` takes four arguments: hyp2f1(a, b, c, x).", function)
             return hyp2f1(*args)
-        if len(args) != 1:
-            self.refuse(f"`{name}` takes one argument.", function)
-        return Expr(name, *args)
+        if len(args) != _ARGUMENTS[name]:
+            count = "two arguments: atan2(y, x)" if name == "atan2" else "one argument"
+            self.refuse(f"`{name}` takes {count}.", function)
+        return DEFINED[name](*args) if name in DEFINED else Expr(name, *args)

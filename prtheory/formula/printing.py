@@ -1,12 +1,15 @@
 """Trees as text, which parses back to the same tree, and as LaTeX."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
+from itertools import pairwise
 
-from .parse import compares, formula, relations
+from .defined import as_call
+from .logic import Compound, parts_of
+from .parse import compares, formula, relation
 from .tokens import GREEK
-from .tree import Expr, Operand, Relation, fold
+from .tree import Expr, Operand, Relation, walk
 
 SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
 Printed = tuple[str, int]  #: a string, and how tightly it binds
@@ -15,7 +18,8 @@ _INFIX = {"add": (" + ", SUM), "sub": (" - ", SUM), "mul": ("*", PRODUCT), "div"
 _COMPARISONS = {"<=": r"\le", "<": "<", ">=": r"\ge", ">": ">"}
 _NAMES = {
     **{name: "\\" + name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    **{name: "\\" + name for name in ("min", "max", "Gamma")},
+    **{name: "\\" + name for name in ("min", "max", "Gamma", "Phi")},
+    **{"log2": r"\log_2", "log10": r"\log_{10}"},
     **{"a" + name: r"\arc" + name for name in ("sin", "cos", "tan")},
 }
 
@@ -33,6 +37,21 @@ def _decimal(value: Fraction) -> str | None:
                 digits = digits.rjust(places + 1, "0")
                 return f"{digits[:-places]}.{digits[-places:]}"
     return None
+
+
+def _printed(
+    expr: Expr,
+    show: Callable[[Expr, list[Printed]], Printed],
+    call: Callable[[str, list[Printed]], Printed],
+) -> str:
+    """From the leaves up. The tree of a defined function is shown as its call."""
+    done: dict[Expr, Printed] = {}
+    for node in walk(expr):
+        if len(node.args) == 2 and (found := as_call(node)):
+            done[node] = call(found[0], [done[arg] for arg in found[1]])
+        else:
+            done[node] = show(node, [done[arg] for arg in node.args])
+    return done[expr][0]
 
 
 def text(expr: Expr) -> str:
@@ -56,9 +75,12 @@ def text(expr: Expr) -> str:
                 symbol, level = _INFIX[op]
                 right = wrap(args[1], ATOM if args[1][0][0] == "-" else level + 1)
                 return wrap(args[0], level) + symbol + right, level
-        return f"{node.op}({', '.join(arg for arg, _ in args)})", ATOM
+        return call(node.op, args)
 
-    return fold(expr, show)[0]
+    def call(name: str, args: list[Printed]) -> Printed:
+        return f"{name}({', '.join(arg for arg, _ in args)})", ATOM
+
+    return _printed(expr, show, call)
 
 
 def latex(item: Operand | Relation | str, names: Mapping[str, str] | None = None) -> str:
@@ -67,9 +89,7 @@ def latex(item: Operand | Relation | str, names: Mapping[str, str] | None = None
     `names` gives the LaTeX of any variable that should look otherwise.
     """
     if isinstance(item, Relation) or (isinstance(item, str) and compares(item)):
-        links = relations(item)
-        rest = (f" {_COMPARISONS[link.op]} {latex(link.rhs, names)}" for link in links)
-        return latex(links[0].lhs, names) + "".join(rest)
+        return _latex_relation(relation(item), names)
 
     def wrap(printed: Printed, level: int) -> str:
         return printed[0] if printed[1] >= level else rf"\left({printed[0]}\right)"
@@ -112,11 +132,26 @@ def latex(item: Operand | Relation | str, names: Mapping[str, str] | None = None
             case "hyp2f1":
                 a, b, c, x = (arg for arg, _ in args)
                 return rf"{{}}_2F_1\left({a}, {b}; {c}; {x}\right)", ATOM
-        name = _NAMES.get(node.op, rf"\operatorname{{{node.op}}}")
+        return call(node.op, args)
+
+    def call(op: str, args: list[Printed]) -> Printed:
+        name = _NAMES.get(op, rf"\operatorname{{{op}}}")
         inner = ", ".join(arg for arg, _ in args)
         return (rf"{name}\left({inner}\right)" if "\\frac" in inner else f"{name}({inner})"), ATOM
 
-    return fold(formula(item), show)[0]
+    return _printed(formula(item), show, call)
+
+
+def _latex_relation(whole: Relation, names: Mapping[str, str] | None) -> str:
+    links = parts_of(whole, "and")
+    plain = not any(isinstance(link, Compound) for link in links)
+    if isinstance(whole, Compound) and not (
+        plain and all(a.rhs is b.lhs for a, b in pairwise(links))
+    ):
+        joints = {word: rf"\ \text{{{word}}}\ " for word in ("and", "or")}
+        return whole.written(lambda part: latex(part, names), joints)
+    rest = (f" {_COMPARISONS[link.op]} {latex(link.rhs, names)}" for link in links)
+    return latex(links[0].lhs, names) + "".join(rest)
 
 
 def _latex_name(name: str) -> str:

@@ -24,6 +24,7 @@ _SPELLINGS = {
     "/": "÷ ∕ ⁄",
     "^": "** ˆ",
     "|": "∣",
+    "=": "==",
     "log": "ln",
     "asin": "arcsin",
     "acos": "arccos",
@@ -42,7 +43,7 @@ _TOKEN = re.compile(
       | (?P<fraction>[¼-¾⅐-⅞])
       | (?P<superscript>⁻?[⁰¹²³⁴-⁹]+)
       | (?P<name>(?:[A-Za-z][A-Za-z0-9]*|[µΑ-ϵ][0-9]*)(?:_[A-Za-z0-9]+|[₀-₉])*|∞)
-      | (?P<symbol><=|>=|\*\*|.)""",
+      | (?P<symbol><=|>=|==|&&|\*\*|.)""",
     re.VERBOSE | re.DOTALL,
 )
 

@@ -56,9 +56,10 @@ class Expr:
         key = (op, args, value.numerator, value.denominator, name)
         node = _nodes.get(key)
         if node is None:
-            node = _nodes[key] = super().__new__(cls)
+            node = super().__new__(cls)
             node.op, node.args, node.value, node.name = op, args, value, name
             node.variables = frozenset([name] if name else []).union(*(a.variables for a in args))
+            _nodes[key] = node
         return node
 
     @property
@@ -148,7 +149,7 @@ Operand: TypeAlias = Expr | int | float | Fraction
 
 @dataclass(frozen=True, repr=False)
 class Relation:
-    """An inequality between two expressions."""
+    """An inequality between two expressions. `|` and `&` join several by `or` and `and`."""
 
     lhs: Expr
     op: Literal["<=", "<", ">=", ">"]
@@ -176,9 +177,22 @@ class Relation:
     def subs(self, values: Mapping[Any, Operand] | None = None, /, **named: Operand) -> Relation:
         return Relation(self.lhs.subs(values, **named), self.op, self.rhs.subs(values, **named))
 
+    def __or__(self, other: Relation) -> Relation:
+        from .logic import joined
+
+        return joined("or", self, other)
+
+    def __and__(self, other: Relation) -> Relation:
+        from .logic import joined
+
+        return joined("and", self, other)
+
     def __bool__(self) -> bool:
         # Python reads `a <= x <= b` as `(a <= x) and (x <= b)`, and would drop the first half.
-        raise InputError(f"`{self}` has no truth value. Write a chain as a list: [a <= x, x <= b].")
+        raise InputError(
+            f"`{self}` has no truth value. Write a chain as a list, [a <= x, x <= b], "
+            "and `or` as in (x <= a) | (x >= b)."
+        )
 
     def __repr__(self) -> str:
         return f"{self.lhs} {self.op} {self.rhs}"

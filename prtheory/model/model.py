@@ -15,6 +15,7 @@ from typing import Any, TypedDict, Unpack
 
 from ..errors import InputError
 from ..formula import Expr, Operand, formula, latex, var
+from ..formula.lets import Lets, written_out
 from ..formula.printing import latex_text
 from ..formula.slopes import right_derivative
 from ..formula.tokens import plain_name
@@ -36,13 +37,15 @@ class Options(TypedDict, total=False):
     decay: str | Operand
     spherical: bool
     signal: str | None
+    let: Lets | None
 
 
 @dataclass(init=False, unsafe_hash=True)
 class Model:
     """SGD with a gradient, or with a list of one for each vector. Treat it as immutable.
 
-    `eta` is a number, `"eta"` for a symbolic step size, or a formula in d.
+    `eta` is a number, `"eta"` for a symbolic step size, or a formula in d. `let` gives names to
+    parts of the formulas, as in `let={"w": "p - y"}`.
     """
 
     gradients: tuple[Expr, ...]
@@ -64,16 +67,20 @@ class Model:
         decay: str | Operand = 0,
         spherical: bool = False,
         signal: str | None = None,
+        let: Lets | None = None,
     ) -> None:
+        named = names.definitions_for_model(let)
         given = (
             gradient
             if isinstance(gradient, Sequence) and not isinstance(gradient, str)
             else [gradient]
         )
-        space, gradients = _in_fields([formula(each) for each in given], len(given))
+        space, gradients = _in_fields([written_out(formula(g), named) for g in given], len(given))
         self.space = replace(space, complex=bool(complex), spherical=bool(spherical))
         self.gradients, self.name, self.loss = gradients, name, None
         self.design = Design.named(design, signal)
+        if named:
+            eta, decay = (written_out(formula(each), named) for each in (eta, decay))
         self.update = Update.of(eta, batch, decay, spherical)
         names.require_free(self.update.variables - {"eta", "d", "e"}, numbered=space.numbered)
         if complex:
@@ -82,7 +89,7 @@ class Model:
     @classmethod
     def from_loss(cls, loss: str | Expr, *, name: str = "", **options: Unpack[Options]) -> Model:
         """The model whose gradients are the derivatives of `loss`; at a kink, from the right."""
-        written = formula(loss)
+        written = written_out(formula(loss), names.definitions_for_model(options.get("let")))
         vectors = max(names.numbers("p", written.variables).values(), default=0)
         space, (loss,) = _in_fields([written], vectors or 1)
         if not vectors:

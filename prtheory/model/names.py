@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from ..errors import InputError
 from ..formula import Expr, var
+from ..formula.lets import Lets, definitions
 
 MAX_SIZE = 6  #: the most vectors, and the most signals
 
@@ -17,6 +18,15 @@ def is_input(name: str) -> bool:
 
 def is_reserved(name: str) -> bool:
     return name in _RESERVED
+
+
+def definitions_for_model(let: Lets | None, taken: Collection[str] = ()) -> dict[str, Expr]:
+    """What each name stands for. None may be one of a projection, the state or the step."""
+    named = definitions(let, taken)
+    for name in named:
+        if is_input(name) or re.fullmatch(r"r2?|d|eta|q\d\d|(s|alpha|beta)(\d\d)?", name):
+            raise InputError(f"`{name}` has a meaning in a model. Give the formula another name.")
+    return named
 
 
 def require_free(names: Collection[str], *, numbered: bool) -> None:

@@ -6,22 +6,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import product
-from math import floor, inf
+from math import floor
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from ..certify.budget import deadline_in
 from ..certify.certificate import save_certificates
 from ..certify.exclusive import exclusive
 from ..certify.extrema import Extrema, Extremum, bound
 from ..certify.kernel.exact import Point, in_region
-from ..certify.kernel.goal import Fact
 from ..certify.prover import BOXES, EmptyRegion, Proof, Verdict, both_sides
-from ..certify.region import Ranges, Relations, as_relations
-from ..certify.values import describe, value
+from ..certify.region import Ranges, Relations, as_box, as_relations, names_in, ranges_of
+from ..certify.values import describe, truth, value
 from ..errors import InputError
 from ..formula import Operand, Relation, formula, latex
+from ..formula.lets import Lets, written_out
+from ..formula.logic import all_of
 from ..model import Model, as_model
+from ..model.names import definitions_for_model
 from .cases import Case
 from .failures import TooLarge, Unconfirmed
 from .question import Question, Values
@@ -44,7 +47,7 @@ class ModelProof:
 
     @property
     def claim(self) -> str:
-        return " and ".join(map(str, self.inequalities)) + self.setting
+        return all_of(self.inequalities) + self.setting
 
     def __str__(self) -> str:
         return f"{self.verdict}: {self.claim}\n{self.reason}"
@@ -80,6 +83,7 @@ def prove_for(
     on: Ranges | None = None,
     given: Relations = (),
     at: Values | None = None,
+    let: Lets | None = None,
     boxes: int = BOXES,
     timeout: float | None = None,
 ) -> ModelProof:
@@ -88,8 +92,10 @@ def prove_for(
     >>> prove_for("linear", "beta >= 0", on={"s": (0, 1)}).verdict
     'proved'
     """
-    deadline, inequalities = monotonic() + (timeout or inf), as_relations(claim)
-    question = Question(as_model(model), inequalities, on, given, at)
+    deadline, model = deadline_in(timeout), as_model(model)
+    named = definitions_for_model(let, taken=[*names_in(on, at), *model.parameters])
+    inequalities, sides = as_relations(claim, named), as_relations(given, named)
+    question = Question(model, inequalities, ranges_of(as_box(on, named)), sides, at)
 
     def result(
         verdict: Verdict, reason: str, proofs: Sequence[Proof], witness: Point | None = None
@@ -101,12 +107,12 @@ def prove_for(
     proofs, doubts = [], []
     try:
         for case in question.cases():
-            written_out = [question.written_out(each, case) for each in inequalities]
-            proof = case.scope.prove(written_out, boxes, max(deadline - monotonic(), 1e-3))
+            claims = [question.written_out(each, case) for each in inequalities]
+            proof = case.scope.prove(claims, boxes, max(deadline - monotonic(), 1e-3))
             witness = _whole(proof.witness, case)
             why = proof.reason
             if proof.verdict == "refuted":
-                if found := _counterexample(written_out, case, proof.witness or {}):
+                if found := _counterexample(claims, case, proof.witness or {}):
                     return result("refuted", both_sides(*found), [proof], found[1])
                 why = f"It fails at {describe(witness or {})}, but that d is no whole number."
             reason = f"{why}\nWith the drift written out: {_described(case, proof)}"
@@ -140,13 +146,16 @@ def bound_for(
     on: Ranges | None = None,
     given: Relations = (),
     at: Values | None = None,
+    let: Lets | None = None,
     digits: int = 10,
     boxes: int = BOXES // 10,
     timeout: float | None = None,
 ) -> Extrema:
     """As `bound`, with `alpha` and `beta` standing for the model's drift. `at` gives values."""
-    deadline, f = monotonic() + (timeout or inf), formula(expr)
-    question = Question(as_model(model), [f >= 0], on, given, at)
+    deadline, model = deadline_in(timeout), as_model(model)
+    named = definitions_for_model(let, taken=[*names_in(on, at), *model.parameters])
+    f, sides = written_out(formula(expr), named), as_relations(given, named)
+    question = Question(model, [f >= 0], ranges_of(as_box(on, named)), sides, at)
     region = question.setting.removeprefix(" for ").removeprefix(", ")
     if (fault := question.fault()) is not None:
         return Extrema(f, region, fault)
@@ -155,8 +164,8 @@ def bound_for(
         raise question.empty()
     for i, case in enumerate(parts):
         seconds = max(deadline - monotonic(), 1e-3) / (len(parts) - i)
-        written_out = question.written_out(f >= 0, case).lhs
-        one = bound(written_out, **case.scope.region, digits=digits, boxes=boxes, timeout=seconds)
+        in_full = question.written_out(f >= 0, case).lhs
+        one = bound(in_full, **case.scope.region, digits=digits, boxes=boxes, timeout=seconds)
         if not one.domain:
             return Extrema(f, region, replace(one.domain, witness=_whole(one.domain.witness, case)))
         found.append([_placed(end, case) for end in (one.min, one.max) if end])
@@ -173,8 +182,12 @@ def _counterexample(
         below = floor(value(witness["d"]))
         points = [{**witness, "d": formula(whole)} for whole in (below, below + 1)]
     for point, inequality in product(points, inequalities):
-        fails = Fact(-inequality.margin, not inequality.strict)
-        if in_region(point, scope.box, [*map(Fact.of, scope.given), fails]):
+        fails = truth(inequality.subs(point)) is False
+        if (
+            fails
+            and in_region(point, scope.box, ())
+            and all(truth(g.subs(point)) for g in scope.given)
+        ):
             return inequality, scope.completed(point)
     return None
 

@@ -23,7 +23,7 @@ def check(certificate: Mapping[str, Any]) -> Problem:
         if not problem.inequalities:
             raise Invalid("it claims nothing")
         point = {name: formula(str(text)) for name, text in certificate["point"].items()}
-        if not in_region(point, problem.box, problem.facts):
+        if not any(in_region(point, problem.box, facts) for facts in problem.cases):
             raise Invalid("its point does not show that the region is not empty")
         for n, step in enumerate(certificate["proof"], 1):
             if not goals:

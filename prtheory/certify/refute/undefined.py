@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from ...formula import Expr, formula, pi, sin
+from ...formula.logic import plain_parts
 from ...formula.tree import folded, walk
 from ..kernel.balls import slopes
 from ..kernel.exact import Point, holds, in_region, is_defined, sign_of
-from ..kernel.goal import Box, Fact, Goal, Invalid, Range, domain
+from ..kernel.goal import Box, Fact, Goal, Invalid, Range, domain, fixed_values
 from ..kernel.interval import enclosure
 from ..kernel.problem import Problem
 from ..samples import sample
@@ -27,23 +28,25 @@ class Fault:
 def find_fault(problem: Problem, descent: Descent, limit: int) -> Fault | None:
     """A fault that refutes the domain goal on which a descent runs."""
     goal = descent.goal
-    margins = [problem.fact(each).margin for each in (*problem.given, *problem.inequalities)]
+    parts = [part for each in (*problem.given, *problem.inequalities) for part in plain_parts(each)]
+    margins = [problem.fact(part).margin for part in parts]
     node = next(n for n in walk(*margins) if Fact(goal.f, goal.strict) in domain(n))
+    what = fault(node, [part.margin for part in parts], fixed_values(problem.box))
     if witness := descent.refute(limit):
         # A negative base is a sure fault only under an exponent that is not whole.
         base, exponent = node.args[0], node.args[-1]
         if node.op != "pow" or exponent.is_integer or (goal.strict and holds(Fact(base), witness)):
-            return Fault(fault(node), witness)
+            return Fault(what, witness)
         sure = [Fact(-base, strict=True), Fact(abs(sin(pi * exponent)), strict=True)]
         for point in (witness, *sample(goal.box)):
             if in_region(point, goal.box, (*goal.given, *sure)):
-                return Fault(fault(node), point)
+                return Fault(what, point)
     elif goal.f.op == "abs" and goal.strict and (box := _sign_change(goal.f.args[0], descent)):
         near = {name: low for name, low, _ in box if low}
         exact = {name: (recognise(x.value, 1e-15) or [x])[0] for name, x in near.items()}
         if in_region(exact, goal.box, (*goal.given, Fact(-goal.f))):
-            return Fault(fault(node), exact)
-        return Fault(fault(node), near, box)
+            return Fault(what, exact)
+        return Fault(what, near, box)
     return None
 
 

@@ -4,9 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ...formula import formula
 from .. import options
-from ..formulas import with_values
 from ..models import Choice, ModelOption
 from ..output import Exit, print_json, status_of
 
@@ -28,18 +26,25 @@ def command(
     """
     from ...certify import bound
     from ...certify.region import parse_ranges
+    from ..formulas import Setting
 
-    ranges = parse_ranges(on or ())
     if not choice.has_model(model):
-        values = options.assignments(choice.at)
-        f, sides = formula(expr).subs(values), with_values(given, values, ranges)
-        found = bound(f, on=ranges, given=sides, digits=digits, timeout=timeout)
+        setting = Setting(choice, on)
+        f, sides = setting.formula(expr), setting.relations(given)
+        found = bound(f, on=setting.on, given=sides, digits=digits, timeout=timeout)
     else:
         from ...symbolic import bound_for
 
         chosen, values = choice.chosen(model)
         found = bound_for(
-            chosen, expr, on=ranges, given=given or (), at=values, digits=digits, timeout=timeout
+            chosen,
+            expr,
+            on=parse_ranges(on or ()),
+            given=given or (),
+            at=values,
+            let=options.lets(choice.let),
+            digits=digits,
+            timeout=timeout,
         )
     if json:
         print_json(found.to_data())

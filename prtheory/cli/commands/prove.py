@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import options
-from ..formulas import with_values
 from ..models import Choice, ModelOption
 from ..output import print_json, status_of
 
@@ -36,21 +35,28 @@ def command(
     from ...certify import Proof, prove
     from ...certify.certificate import check_certificate_path
     from ...certify.region import parse_ranges
+    from ..formulas import Setting
 
     if certificate:
         check_certificate_path(certificate)
-    ranges = parse_ranges(on or ())
     proof: Proof | ModelProof
     if not choice.has_model(model):
-        values = options.assignments(choice.at)
-        claims, sides = with_values([claim], values, ranges), with_values(given, values, ranges)
-        proof = prove(claims, on=ranges, given=sides, boxes=_BOXES, timeout=timeout)
+        setting = Setting(choice, on)
+        claims, sides = setting.relations([claim]), setting.relations(given)
+        proof = prove(claims, on=setting.on, given=sides, boxes=_BOXES, timeout=timeout)
     else:
         from ...symbolic import prove_for
 
         chosen, values = choice.chosen(model)
         proof = prove_for(
-            chosen, claim, on=ranges, given=given or (), at=values, boxes=_BOXES, timeout=timeout
+            chosen,
+            claim,
+            on=parse_ranges(on or ()),
+            given=given or (),
+            at=values,
+            let=options.lets(choice.let),
+            boxes=_BOXES,
+            timeout=timeout,
         )
     if certificate and proof:
         proof.save(certificate)

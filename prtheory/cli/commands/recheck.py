@@ -17,15 +17,18 @@ def command(
     ] = None,
     on: options.On = None,
     given: options.Given = None,
+    let: options.Let = None,
     json: options.Json = False,
 ) -> None:
     """Check a certificate again, with the checker alone, and print what it proves."""
     from ...certify import recheck
     from ...certify.region import as_problem, parse_ranges
 
-    if claim is None and (on or given):
-        raise InputError("--on and --given describe the region of --claim. Give that too.")
-    wanted = None if claim is None else as_problem(claim, parse_ranges(on or ()), given or ())
+    if claim is None and (on or given or let):
+        raise InputError("--on, --given and --let belong to --claim. Give that too.")
+    wanted = None
+    if claim is not None:
+        wanted = as_problem(claim, parse_ranges(on or ()), given or (), options.lets(let))
     result = recheck(file, wanted)
     if json:
         print_json(vars(result))

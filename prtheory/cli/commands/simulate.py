@@ -9,7 +9,9 @@ import typer
 
 from ...errors import InputError
 from ...formula import Expr, evaluate, formula
-from ...formula.parse import compares
+from ...formula.lets import definitions, written_out
+from ...formula.logic import all_of
+from ...formula.parse import compares, relation
 from ...model import StateSpace
 from .. import options
 from ..models import Choice, ModelArgument, with_values
@@ -59,7 +61,10 @@ def command(
     chosen = with_values(general, values)
     d, count = _whole("--dim", dim), _whole("--runs", runs)
     limit = None if max_steps is None else _number("--max-steps", max_steps, d=d)
-    rule = until if compares(until) else _number("--until", until, d=d)
+    named = definitions(options.lets(choice.let), taken=["k", "Psi"])
+    rule = (
+        written_out(relation(until), named) if compares(until) else _number("--until", until, d=d)
+    )
     if plot:
         from ...report.portrait import check_plot_path
 
@@ -156,7 +161,7 @@ def _summary(runs: "Runs") -> str:
         steps = f"{estimate.value:,.0f}" if estimate.value < math.inf else "?"
         return f"{name:<8}{steps:>15}{value:>11}   {low} to {high}"
 
-    rule = " and ".join(map(str, runs.until))
+    rule = all_of(runs.until)
     lines = [f"{runs.finished.sum()} of {runs.steps.size} runs reached {rule} at d = {runs.d:,}."]
     symmetry = runs.final.symmetry
     if not runs.model.design.invariant:

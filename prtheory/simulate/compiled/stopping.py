@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import and_, or_
 
 from ...formula import Expr, Relation
 from ...formula.doubled import Doubled, Pair, prepared
+from ...formula.logic import Compound, joined
 from ...formula.numeric import function_of, functions_of
 from ...model import StateSpace
 from ...model.factor import in_entries
@@ -37,11 +40,17 @@ class Stopping:
         d: int,
         guides: Iterable[str],
     ) -> Stopping:
-        constants, rule, error = Constants(), [], None
-        for part in (on_whole_steps(part.subs(d=d)) for part in until):
+        constants, error = Constants(), None
+
+        def ready(part: Relation) -> Relation:
+            if isinstance(part, Compound):
+                return part.map(ready)
+            part = on_whole_steps(part.subs(d=d))
             sides = [prepared(in_entries(side, space)) for side in (part.lhs, part.rhs)]
             lhs, rhs = constants.hoisted(sides)
-            rule.append(Relation(lhs, part.op, rhs))
+            return Relation(lhs, part.op, rhs)
+
+        rule = [ready(part) for part in until]
         if any("Psi" in part.variables for part in rule):
             (error,) = constants.hoisted([error_of(symmetry)])
         numbers = {name: pair.head for name, pair in constants.values.items()}
@@ -57,12 +66,19 @@ class Stopping:
             known = {**known, "Psi": function_of(self.error, ARITHMETIC)(known)}
         doubled = Doubled(ARITHMETIC, Lanes.choose, excess, known["k"].like(0.0))
         pairs = {name: Pair(x, known.get(name + _TAIL, doubled.zero)) for name, x in known.items()}
-        met, unmet = lanes, nowhere
-        for relation in self.until:
+
+        def test(relation: Relation) -> tuple[Lanes, Lanes]:
+            if isinstance(relation, Compound):
+                mets, unmets = zip(*map(test, relation.parts), strict=True)
+                if relation.word == "or":
+                    return reduce(or_, mets), reduce(and_, unmets)
+                return reduce(and_, mets), reduce(or_, unmets)
             low, high = functions_of([relation.lhs, relation.rhs], doubled.arithmetic)(pairs)
             if relation.op in (">", ">="):
                 low, high = high, low
             margin = doubled.difference(high, low)
-            met = met & (margin > 0.0 if relation.strict else margin >= 0.0)
-            unmet = unmet | (lanes & (margin <= 0.0 if relation.strict else margin < 0.0))
-        return met, unmet
+            if relation.strict:
+                return lanes & (margin > 0.0), lanes & (margin <= 0.0)
+            return lanes & (margin >= 0.0), lanes & (margin < 0.0)
+
+        return test(joined("and", *self.until))

@@ -304,9 +304,9 @@ PROBLEMS = [
     F("problem.from_data", "formula(name) is not var(name) -> False", "x/2 >= 0", "x=-1:1 =0:inf",
       "x=-1 =0", [bare("x/2"), ["anchor", "", "inf", []]]),
     F("problem.fact", ", relation.strict", "x > 0", UNIT, "x=0"),
-    F("problem.domain_goals", "facts[:i] -> facts", "x <= 1", AROUND_ZERO, "x=-1",
+    F("problem.domain_goals", "self._stages[i] -> self.cases", "x <= 1", AROUND_ZERO, "x=-1",
       given=["sqrt(x)^2 >= 0"], point="x=0"),
-    F("problem.domain_goals", "enumerate(facts) -> []", "x <= 1", AROUND_ZERO, "x=-1",
+    F("problem.domain_goals", "enumerate(self._in_order) -> []", "x <= 1", AROUND_ZERO, "x=-1",
       given=["sqrt(x) >= 0"], point="x=0"),
     F("problem.domain_goals", "in self.inequalities -> in []", "sqrt(x) >= 0", AROUND_ZERO, "x=-1"),
     F("problem.truth_goals", "in self.inequalities -> in self.inequalities[:1]", "0 <= x <= 1/2",
@@ -414,7 +414,9 @@ def test_every_rule_has_a_false_certificate():
 
 
 def test_only_the_point_rejects_a_claim_about_an_empty_region():
-    forgery = F("checker.check", "not in_region -> False and in_region", "0 >= 1", UNIT, "x=0")
+    forgery = F(
+        "checker.check", "not any(in_region -> False and any(in_region", "0 >= 1", UNIT, "x=0"
+    )
     certificate = {
         "format": FORMAT,
         "problem": problem(forgery.claim, forgery.on, given=["x >= 2"]),

@@ -8,7 +8,7 @@ from pathlib import Path
 import prtheory
 
 ROOT = Path(prtheory.__file__).parent
-FORMULA = ["tree", "tokens", "foreign", "parse", "printing", "calculus", "program"]
+FORMULA = "tree defined logic tokens foreign parse printing calculus program".split()  # noqa: SIM905
 TRUSTED = {
     *(
         ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
