@@ -19,9 +19,10 @@ from ..kernel.normal import NormalForm
 from ..kernel.rules import Step
 from ..kernel.rules.slopes import is_affine
 from ..samples import as_fraction, ends, inside, value_at
-from .at_infinity import factors_of, with_a_limit
 from .box_bound import size
 from .curvature import bowl
+from .ends import Ends
+from .ends.at_infinity import factors_of
 from .exact_zeros import atoms_in, coefficients, kinks, recognise, solve, special_values
 from .probe import look, placed_sample
 
@@ -60,18 +61,18 @@ class Tactics:
         return NormalForm(self.goal.box, self.goal.given)
 
     def __iter__(self) -> Iterator[Step]:
-        tried = []
+        tried, at_ends = [], Ends(self.goal, self.spot)
         for tactic in (
             self.no_points,
             self.outer,
             self.bowls,
             self.multiples,
-            self.algebra if collapses(self.goal) else self.tails,
-            self.tails,
+            self.algebra if collapses(self.goal) else at_ends.tails,
+            at_ends.tails,
             self.roots,
             self.algebra,
             self.branches,
-            self.exponentials,
+            at_ends.exponentials,
             self.zero_faces,
             self.zero_planes,
             self.toward_zero_faces,
@@ -82,7 +83,7 @@ class Tactics:
             self.exact_splits,
             self.concavity,
             self.blow_up,
-            self.far_away,
+            at_ends.far_away,
         ):
             with suppress(Invalid, NotImplementedError):
                 for step in tactic():
@@ -303,17 +304,6 @@ class Tactics:
             curvature.variables
         )
 
-    def exponentials(self) -> Iterator[Step]:
-        """Far out, two exponentials are best compared by their logarithms."""
-        terms = self.normal(self.goal.f).terms()
-        grows = any(
-            node.op in ("exp", "pow") and node.args[-1].variables for node in walk(self.goal.f)
-        )
-        if grows and not all(each.low and each.high for each in self.ranges):
-            a, b = ([t * abs(k) for k, t in terms if k * side > 0] for side in (1, -1))
-            if a and b and len(b) == 1 and any(n.op in ("exp", "pow") for n in walk(b[0].tree)):
-                yield "logarithms", str(sum(a[1:], a[0]).tree), str(b[0].tree)
-
     def blow_up(self) -> Iterator[Step]:
         """At a zero in a corner, cut along the diagonal; `straighten` makes it a whole face."""
         shares = []
@@ -324,24 +314,3 @@ class Tactics:
                         shares.append((var(each.name) - here) / (there - here))
         if len(shares) > 1 and not self.active:
             yield "cases", str(folded(shares[0] - shares[1]))
-
-    def tails(self) -> Iterator[Step]:
-        """On an infinite range, fall to a limit, or else part the tail from what lies near 0."""
-        for each in self.ranges:
-            for end, text in ((each.high, "inf"), (each.low, "-inf")):
-                if end is None:
-                    yield "anchor", each.name, text, [], self.goal.strict
-                    yield from with_a_limit(self.goal, each.name, 1 if text == "inf" else -1)
-        yield from self.cut_tails(1 if len(self.ranges) == 1 else 2, far=len(self.ranges) > 1)
-
-    def far_away(self) -> Iterator[Step]:
-        yield from (("invert", each.name) for each in self.ranges)
-        yield from self.cut_tails(1 if len(self.ranges) > 1 else 64)
-
-    def cut_tails(self, reach: int, far: bool = False) -> Iterator[Step]:
-        for each in self.ranges:
-            low, high = ends(each)
-            if far and -1000 < (self.number(var(each.name)) or 0) < 1000:
-                continue  # The trouble is not out there.
-            if (high is None and (low or 0) < reach) or (low is None and (high or 0) > -reach):
-                yield "split", each.name, str(inside(each, 0.5, 0.1))

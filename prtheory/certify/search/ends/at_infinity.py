@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ...formula import Expr, formula, var
-from ...formula.tree import fold, walk
-from ..kernel.algebra import Ratio
-from ..kernel.exact import is_defined
-from ..kernel.goal import Goal, Invalid
-from ..kernel.limit import limit
-from ..kernel.normal import NormalForm
-from ..kernel.rules import Step
-from .exact_zeros import atoms_in, coefficients
+from ....formula import Expr, formula, var
+from ....formula.tree import fold, walk
+from ...kernel.algebra import Ratio
+from ...kernel.exact import is_defined
+from ...kernel.goal import Goal, Invalid
+from ...kernel.limit import limit
+from ...kernel.normal import NormalForm
+from ...kernel.rules import Step
+from ..exact_zeros import atoms_in, coefficients
 
 
 def factors_of(expr: Expr) -> list[tuple[Expr, int]]:
