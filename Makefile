@@ -34,7 +34,7 @@ refresh: $(VENV)/dev
 certificates: $(VENV)/base
 	$(BIN)/python -m prtheory.verification.theorem
 
-benchmarks: $(VENV)/dev
+benchmarks: $(VENV)/dev $(VENV)/benchmarks
 	for script in benchmarks/*.py; do $(BIN)/python $$script || exit; done
 
 $(BIN)/python:
@@ -44,6 +44,6 @@ $(VENV)/base: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-$(VENV)/dev $(VENV)/mutation $(VENV)/notebooks: $(VENV)/%: pyproject.toml | $(BIN)/python
+$(VENV)/benchmarks $(VENV)/dev $(VENV)/mutation $(VENV)/notebooks: $(VENV)/%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[$*]"
 	touch $@ $(VENV)/base

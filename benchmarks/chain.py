@@ -13,6 +13,7 @@ import time
 from functools import partial
 
 import numpy as np
+from common.releases import least_figures
 from threadpoolctl import threadpool_limits
 
 from prtheory import AMPLITUDE, Model
@@ -60,12 +61,6 @@ def numpy_sgd(batch, model=AMPLITUDE):
     for _ in range(steps):
         x = sgd.step(model, x, model.design.sample(rng, batch, D), signal)
     return batch * steps
-
-
-def paper_chain(python):
-    """The least time a step, in a process of that Python's."""
-    command = [python, "-I", "-c", PAPER_CHAIN]
-    return float(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
 def nanoseconds(tasks, clock):
@@ -147,8 +142,7 @@ def on_two_workers():
 
 
 def against_release(python):
-    times = [(paper_chain(sys.executable), paper_chain(python)) for _ in range(REPEATS)]
-    ours, theirs = np.min(times, axis=0)
+    ours, theirs = least_figures([sys.executable, python], PAPER_CHAIN, repeats=REPEATS)
     return report(
         "A step in those of the release", f"{ours / theirs:.2f}", "at most 1", ours <= theirs
     )

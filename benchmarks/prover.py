@@ -1,63 +1,66 @@
-"""The prover on the problems of tests/data/inequalities.json, beside plain interval bisection."""
+"""The prover on a file of labelled problems, beside CoqInterval and z3 if they are installed.
 
-import json
-import statistics
+The exit status is 1 if a verdict is wrong, if only a peer proves some problem, or if the median
+processor time is more than half of CoqInterval's.
+"""
+
+import argparse
 import sys
-import time
+from math import inf
 from pathlib import Path
 
-from prtheory.certify import prove
-from prtheory.certify.kernel.interval import enclosure
-from prtheory.certify.kernel.rules import apply
-from prtheory.certify.region import as_problem
-from prtheory.certify.search.box_bound import BoxBound, bisection
+from contest import ours
+from contest.peers import PEERS, Attempts
+from contest.problems import CLASSICAL, NOT_TRIED, load
+from contest.summary import Results, cell, print_line, summarise
 
-PROBLEMS = json.loads((Path(__file__).parents[1] / "tests/data/inequalities.json").read_text())
-VERDICTS = {"true": "proved", "false": "refuted", "undefined": "undefined"}
-BOXES = 20_000
+from prtheory.errors import InputError
 
 
-def bisect(claim, on):
-    """The baseline: halve the variables in turn, breadth first, with the same intervals."""
-    problem = as_problem(claim, on)
-    queue = [(goal, {}) for goal in (*problem.domain_goals(), *problem.truth_goals())]
-    for goal, depths in queue:
-        low, high = enclosure(goal.f, goal.box, 64)
-        if high < 0:
-            return "refuted" if goal.f is queue[len(problem.domain_goals())][0].f else "undefined"
-        if not (low > 0 or (low == 0 and not goal.strict)):
-            step = bisection(goal, BoxBound(), depths)
-            if step is None or len(queue) > BOXES or depths.get(step[1], 0) > 60:
-                return "unknown"
-            deeper = {**depths, step[1]: depths.get(step[1], 0) + 1}
-            queue += [(part, deeper) for part in apply(goal, step)]
-    return "proved"
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("file", nargs="?", type=Path, default=CLASSICAL, help="default: classical.json")
+    add("--only", nargs="+", default=[], metavar="NAME", help="problems or families")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="for each; default: 10")
+    add("--peer-results", type=Path, metavar="FILE", help="save the peers' results, and reuse them")
+    add("--listed", action="store_true", help="try a peer only where a row's `peers` names it")
+    add("--alone", action="store_true", help="run no peer")
+    options = parser.parse_args()
+    if not 0 < options.timeout < inf:
+        parser.error("--timeout must be a positive number of seconds")
+    if options.peer_results and not options.peer_results.parent.is_dir():
+        parser.error(f"there is no folder {options.peer_results.parent}")
+    return options
 
 
-def timed(function, *args, **options):
-    begun = time.perf_counter()
-    return function(*args, **options), time.perf_counter() - begun
+def main(options: argparse.Namespace) -> bool:
+    rows, attempts = load(options.file, options.only), Attempts(options.peer_results)
+    peers = []
+    for peer in () if options.alone else PEERS:
+        if peer.is_installed():
+            peers.append(peer)
+        else:
+            print(f"{peer.NAME} is not installed, so it is left out.")
+    names = [peer.NAME for peer in peers]
 
-
-def main():
-    print(f"{'problem':<28}{'prtheory':<11}{'seconds':>8}   {'bisection':<11}{'seconds':>8}")
-    times, right = [], [0, 0]
-    for row in PROBLEMS:
-        proof, ours = timed(prove, row["claim"], on=row["box"])
-        baseline, theirs = timed(bisect, row["claim"], row["box"])
-        print(f"{row['name']:<28}{proof.verdict:<11}{ours:8.2f}   {baseline:<11}{theirs:8.2f}")
-        times.append(ours)
-        right = [
-            n + (v == VERDICTS[row["truth"]])
-            for n, v in zip(right, (proof.verdict, baseline), strict=True)
-        ]
-    print(f"Decided rightly, of {len(PROBLEMS)}: prtheory {right[0]}, bisection {right[1]}.")
-    print(
-        f"Slowest {max(times):.2f} s (target 10),",
-        f"median {statistics.median(times):.3f} s (target 1).",
-    )
-    return right[0] < len(PROBLEMS) or max(times) > 10 or statistics.median(times) > 1
+    print_line("problem", "truth", [ours.NAME, *names])
+    results: Results = []
+    for row in rows:
+        outcomes = {ours.NAME: ours.solve(row, options.timeout)}
+        for peer in peers:
+            if options.listed and peer.NAME not in row.peers:
+                outcomes[peer.NAME] = NOT_TRIED
+            else:
+                outcomes[peer.NAME] = attempts.outcome(peer, row, options.timeout)
+        print_line(row.name, row.truth, [cell(outcome) for outcome in outcomes.values()])
+        results.append((row, outcomes))
+    return summarise(results, names)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(not main(arguments()))
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""The parts of benchmarks/prover.py, which runs `prove` beside CoqInterval and z3."""
