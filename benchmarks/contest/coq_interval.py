@@ -14,7 +14,7 @@ from .problems import UNKNOWN, Outcome
 from .timing import fastest
 
 NAME = "CoqInterval"
-DEPTH = 60
+DEPTH = 120
 DEGREES = (3, 6, 10)
 BITS = 90  #: for the problems on which the machine's floats fail
 FINALISTS = 3
@@ -49,7 +49,7 @@ def solve(problem: Problem, limit: float) -> Outcome:
 
 
 def portfolio(problem: Problem) -> list[list[str]]:
-    """Lists of options. Only a variable that occurs twice can gain from being bisected."""
+    """Lists of options. The variables that occur more than once gain most from bisection."""
     names = coq_names(problem)
     counts = sum((_occurrences(each.margin) for each in problem.inequalities), Counter())
     free = [name for name, low, high in problem.box if low is None or low is not high]
@@ -69,6 +69,9 @@ def portfolio(problem: Problem) -> list[list[str]]:
         taylor = [*bisecting(repeated), f"i_taylor {repeated[0]}"]
         options += [[*taylor, f"i_degree {degree}"] for degree in DEGREES]
         options.append(bisecting(repeated))
+    if 0 < len(repeated) < len(free):
+        everywhere = bisecting([names[name] for name in free])
+        options += [everywhere, [*everywhere, f"i_autodiff {repeated[0]}"]]
     return options
 
 

@@ -1,8 +1,9 @@
-"""z3, in the faster of its two strategies for polynomials over the reals."""
+"""z3, in the fastest of its strategies for polynomials over the reals."""
 
 import time
 from functools import partial
 from importlib.util import find_spec
+from itertools import product
 from typing import Any
 
 from prtheory.certify.kernel.problem import Problem
@@ -25,16 +26,16 @@ def is_installed() -> bool:
 def solve(problem: Problem, limit: float) -> Outcome:
     from .z3_terms import Counterexample
 
-    warm_up, counterexample = Counterexample(WARM_UP), Counterexample(problem)
-
-    def warm(strategy: str) -> Outcome:
-        _timed(warm_up, strategy)
+    def warm(counterexample: Counterexample, strategy: str) -> Outcome:
+        _timed(Counterexample(WARM_UP), strategy)
         return _timed(counterexample, strategy)
 
+    plain, named = Counterexample(problem), Counterexample(problem, named_quotients=True)
+    has_quotients = len(named.constraints) > len(plain.constraints)
     outcomes = []
-    for strategy in STRATEGIES:
+    for form, strategy in product([named, plain] if has_quotients else [plain], STRATEGIES):
         try:
-            outcome = fastest(partial(in_child, partial(warm, strategy), limit + GRACE))
+            outcome = fastest(partial(in_child, partial(warm, form, strategy), limit + GRACE))
         except (TimeoutError, EOFError):
             continue
         if outcome.decided:

@@ -29,9 +29,13 @@ OPERATIONS = {
 
 
 class Counterexample:
-    """Each root is a new variable. So is π, of which z3 is told only two bounds."""
+    """Each root is a new variable. So is π, of which z3 is told only two bounds.
 
-    def __init__(self, problem: Problem) -> None:
+    With `named_quotients` each quotient is one too, which z3 finds easier on some problems.
+    """
+
+    def __init__(self, problem: Problem, named_quotients: bool = False) -> None:
+        self.named_quotients = named_quotients
         self.constraints: list[z3.BoolRef] = []
         self.terms: dict[Expr, z3.ArithRef] = {}
         self.exact = True  #: whether every solution is a counterexample
@@ -68,6 +72,10 @@ class Counterexample:
                 self.constraints += [low < pi, pi < high]
                 self.exact = False
                 return pi
+            case "div" if self.named_quotients and node.args[1].variables:
+                quotient = z3.FreshReal()
+                self.constraints.append(quotient * args[1] == args[0])
+                return quotient
             case "sqrt":
                 return self._power(args[0], Fraction(1, 2))
             case "pow" if node.args[1].op == "num":

@@ -170,3 +170,13 @@ def test_a_peer_is_asked_again_only_for_a_new_problem_or_with_more_time(tmp_path
 def test_the_targets(peer, truth, our_outcome, their_outcome, met):
     outcomes = {ours.NAME: our_outcome, peer: their_outcome}
     assert summarise([(Row("a", "1 < 2", {}, truth), outcomes)], [peer]) is met
+
+
+@pytest.mark.parametrize("named_quotients", [False, True])
+def test_each_form_of_a_quotient_has_its_value_in_z3(named_quotients):
+    z3 = pytest.importorskip("z3")
+    from benchmarks.contest.z3_terms import Counterexample
+
+    true, false = around_the_value("(x + 1)/(y/x - 2)")
+    forms = [Counterexample(problem, named_quotients) for problem in (true, *false)]
+    assert [z3.Solver().check(form.constraints) for form in forms] == [z3.unsat, z3.sat, z3.sat]
