@@ -168,18 +168,22 @@ def is_convex(expr: Expr, box: Box, bits: int) -> bool:
     return not hessian
 
 
+def series(expr: Expr, at: arb, order: int) -> list[arb]:
+    """The Taylor coefficients up to an order, at each point of a ball, of a formula in one variable."""
+    ctx.cap = max(ctx.cap, order + 1)  # Arb drops the terms past this in silence.
+    (x,), nothing = expr.variables, arb_series([], prec=order + 1)
+    found = program((expr,), ctx.prec)({x: arb_series([at, 1], prec=order + 1)})[0] + nothing
+    if found.prec <= order:
+        raise Invalid("the series is too short")
+    return [found[k] for k in range(order + 1)]
+
+
 def taylor_bound(expr: Expr, order: int, over: Range, bits: int) -> arb:
     """A lower bound in one variable: the series at the middle, and Lagrange's remainder."""
-    ctx.cap = max(ctx.cap, order + 1)  # Arb drops the terms past this in silence.
     with ctx.workprec(bits):
-        ball, run = _ball(over, bits), program((expr,), bits)
-        at_middle, on_range = (
-            run({over.name: arb_series([x, 1], prec=order + 1)})[0] + arb_series([], prec=order + 1)
-            for x in (ball.mid(), ball)
-        )
-        if min(at_middle.prec, on_range.prec) <= order:
-            raise Invalid("the series is too short")
-        terms = [*(at_middle[k] for k in range(1, order)), on_range[order]]
+        ball = _ball(over, bits)
+        value, *terms = series(expr, ball.mid(), order)
+        terms[-1] = series(expr, ball, order)[order]
         loss = sum(abs(c) * ball.rad() ** k for k, c in enumerate(terms, 1))
-        bound: arb = (at_middle[0] - loss).lower()
+        bound: arb = (value - loss).lower()
         return bound

@@ -38,8 +38,8 @@ def size(expr: Expr) -> int:
     return sum(1 for _ in walk(expr))
 
 
-def box_bound(goal: Goal, target: arb = ZERO) -> BoxBound:
-    """Try the rules, cheapest first, until one shows f ≥ target."""
+def by_intervals(goal: Goal) -> BoxBound:
+    """The givens that may fail on the box, and the bound of plain intervals on a small formula."""
     f, _, box, given, bits = goal
     best = BoxBound()
     for i, (margin, strict) in enumerate(given):
@@ -48,14 +48,19 @@ def box_bound(goal: Goal, target: arb = ZERO) -> BoxBound:
             return BoxBound(INF, ("outside", i))
         if low < 0:
             best.active.append(i)
-    if small := size(f) < _SMALL:
+    if size(f) < _SMALL:
         best.offer(enclosure(f, box, bits).low, "enclose")
+    return best
+
+
+def box_bound(goal: Goal, target: arb = ZERO) -> BoxBound:
+    """Try the rules, cheapest first, until one shows f ≥ target."""
+    best = by_intervals(goal)
     try:
-        if not best.settles(goal, target):
+        if best.low != INF and not best.settles(goal, target):
             _with_slopes(goal, best, target)
     except (Invalid, NotImplementedError):
-        if not small:
-            best.offer(enclosure(f, box, bits).low, "enclose")
+        best.offer(enclosure(goal.f, goal.box, goal.bits).low, "enclose")
     return best
 
 

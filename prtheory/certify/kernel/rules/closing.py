@@ -1,8 +1,13 @@
 """Rules that close a goal."""
 
+from collections.abc import Sequence
+from fractions import Fraction
+
 from flint import arb, ctx
 
 from ..balls import mean_value_bound, taylor_bound
+from ..bernstein import is_positive, place
+from ..taylor import Frame, Side, as_fmpq, models_on
 from ..goal import Goal
 from ..interval import enclosure, rational
 from ..normal import NormalForm
@@ -24,11 +29,10 @@ def outside(goal: Goal, i: int) -> list[Goal]:
 @rule
 def mean(goal: Goal, *multipliers: tuple[int, str]) -> list[Goal]:
     """The mean-value form of f − Σ λᵢ·givenᵢ, with each λᵢ ≥ 0. That is at most f in the region."""
-    weights = [constant(text) for _, text in multipliers]
-    require(all(w.op == "num" and w.value >= 0 for w in weights), "a multiplier is negative")
+    weights = [_multiplier(text) for _, text in multipliers]
     exprs = (goal.f, *(goal.given[i].margin for i, _ in multipliers))
     with ctx.workprec(goal.bits):
-        signed = [arb(1), *(rational(-w.value) for w in weights)]
+        signed = [arb(1), *(rational(-w) for w in weights)]
     return settled(goal, mean_value_bound(exprs, signed, goal.box, goal.bits)[0])
 
 
@@ -36,6 +40,44 @@ def mean(goal: Goal, *multipliers: tuple[int, str]) -> list[Goal]:
 def taylor(goal: Goal, order: int) -> list[Goal]:
     require(len(goal.f.variables) == 1 and order in range(1, 33), "Taylor's form does not apply")
     return settled(goal, taylor_bound(goal.f, order, goal.range(*goal.f.variables), goal.bits))
+
+
+@rule
+def bernstein(
+    goal: Goal,
+    sides: Sequence[tuple[str, str, str]],
+    order: int,
+    bits: int,
+    degrees: Sequence[int],
+    *multipliers: tuple[int, str],
+) -> list[Goal]:
+    """The Bernstein form of a Taylor model of f − Σ λᵢ·givenᵢ, with each λᵢ ≥ 0.
+
+    The model is made on a frame that holds the box, so that the boxes of a proof can share it.
+    """
+    frame = Frame(tuple(_side(*side) for side in sides), order, bits)
+    require(0 < len({side.name for side in frame.sides}) == len(sides), "a side is given twice")
+    require(order in range(1, 33) and bits in range(8, 4097), "the accuracy is out of range")
+    models = models_on(frame)
+    total = models(goal.f)
+    for i, text in multipliers:
+        if weight := _multiplier(text):
+            total -= models(goal.given[i].margin).scaled(as_fmpq(weight))
+    cell = [place(goal.range(side.name), side, goal.bits) for side in frame.sides]
+    require(is_positive(total, cell, degrees, goal.strict), "a Bernstein coefficient is too low")
+    return []
+
+
+def _side(x: str, start: str, stop: str) -> Side:
+    low, high = constant(start), constant(stop)
+    require(low.op == high.op == "num" and low.value < high.value, "a side is not a range")
+    return Side(x, low.value, high.value)
+
+
+def _multiplier(text: str) -> Fraction:
+    weight = constant(text)
+    require(weight.op == "num" and weight.value >= 0, "a multiplier is negative")
+    return weight.value
 
 
 @rule

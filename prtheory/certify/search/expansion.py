@@ -1,0 +1,179 @@
+"""A goal's Taylor model, followed in floats from its frame down to the boxes that it settles.
+
+Each step that it proposes is the rule `bernstein`, for which the checker does the same exactly.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import comb, inf, prod
+
+import numpy as np
+
+from ...formula import Expr, formula
+from ..kernel.goal import Goal, Invalid, Range
+from ..kernel.rules import Step, apply
+from ..kernel.taylor import Frame, Side, models_on
+from ..samples import ends, simplest
+from . import polynomials
+from .polynomials import Array
+
+_MOST_TERMS, _MOST_ENTRIES = 1300, 70_000  # of a model, and of its array
+_MOST_CHECKED = 5000  # Bernstein coefficients for one box
+_ROUNDING = 1e-13  # of floats, as a share of a polynomial's size on its frame
+
+
+@dataclass
+class Estimate:
+    """What an expansion says of one box."""
+
+    low: float  #: about the least value that the Bernstein form allows
+    least: float  #: the polynomial's least value at some points
+    error: float
+    costs: dict[str, float] = field(default_factory=dict)
+    step: Step = ()  #: that settles the box, if one does
+
+
+def frame_around(goal: Goal, names: frozenset[str], degree: int | None, bits: int) -> Frame | None:
+    """A frame that just holds the box, with as high an order as its variables allow."""
+    sides = []
+    for each in (each for each in goal.box if each.name in names):
+        low, high = ends(each)
+        if low is None or high is None or not low < high:
+            return None
+        room = (high - low) / 2**15
+        if each.low and each.low.op != "num":
+            low = simplest(low - 2 * room, low - room)
+        if each.high and each.high.op != "num":
+            high = simplest(high + room, high + 2 * room)
+        sides.append(Side(each.name, low, high))
+    n = len(sides)
+    orders = [k for k in range(2, 15 if n == 1 else 10) if comb(n + k, k) <= _MOST_TERMS]
+    orders = [k for k in orders if (k + 1) ** n <= _MOST_ENTRIES / 4]
+    if degree is not None and degree <= 32:
+        orders.append(max(degree, 1))
+    return Frame(tuple(sides), orders[-1], bits) if orders and sides else None
+
+
+class Expansion:
+    """The models on a frame, or on a half of another expansion's box."""
+
+    def __init__(self, frame: Frame, cut: tuple[Expansion, int, int] | None = None) -> None:
+        self.frame, self._cut = frame, cut
+        self._arrays: dict[Expr, tuple[Array, float]] = {}
+        self.sides, self.halvings = frame.sides, 0
+        if cut:
+            whole, axis, side = cut
+            name, low, high = whole.sides[axis]
+            ends = (low, (low + high) / 2) if side < 0 else ((low + high) / 2, high)
+            self.sides = (*whole.sides[:axis], Side(name, *ends), *whole.sides[axis + 1 :])
+            self.halvings = whole.halvings + 1
+
+    def halves(self, name: str) -> tuple[Step, list[Expansion]] | None:
+        """The split of a variable at the middle, and the expansions on its two parts."""
+        for axis, side in enumerate(self.sides):
+            if side.name == name:
+                step = "split", name, str(formula((side.low + side.high) / 2))
+                return step, [Expansion(self.frame, (self, axis, sign)) for sign in (-1, 1)]
+        return None
+
+    def array(self, expr: Expr) -> tuple[Array, float]:
+        """A formula's polynomial on this box, and the error."""
+        if expr not in self._arrays:
+            if self._cut:
+                whole, axis, side = self._cut
+                array, error = whole.array(expr)
+                self._arrays[expr] = polynomials.half(array, axis, side), error
+            else:
+                self._arrays[expr] = self._on_frame(expr)
+        return self._arrays[expr]
+
+    def _on_frame(self, expr: Expr) -> tuple[Array, float]:
+        try:
+            model = models_on(self.frame)(expr)
+            degrees = sum(model.parts[1:], model.parts[0]).degrees()
+            if prod(int(d) + 1 for d in degrees) <= _MOST_ENTRIES:
+                array, error = polynomials.as_array(model)
+                return array, error + _ROUNDING * float(model.size)
+        except Invalid:
+            pass
+        return np.zeros([1] * len(self.sides)), inf
+
+    def estimate(self, goal: Goal, active: list[int]) -> Estimate:
+        array, error = self.array(goal.f)
+        least = float(polynomials.on_grid(array).min())
+        if error == inf:
+            return Estimate(-inf, least, error)
+        multipliers = self._multipliers(goal, active) if least < 2 * error else []
+        for i, text in multipliers:
+            given, its_error = self.array(goal.given[i].margin)
+            array = polynomials.minus(array, float(text) * given)
+            error += float(text) * its_error
+        if multipliers:
+            least = float(polynomials.on_grid(array).min())
+        found = Estimate(least - error, least, error)
+        touches = abs(least) < error <= 2 * _ROUNDING * float(np.abs(array).sum())
+        if least > error or touches:
+            degrees, dropped = polynomials.degrees_within(array, max(least - error, 0) / 3)
+            if prod(d + 1 for d in degrees) <= _MOST_CHECKED:
+                found.low = float(polynomials.bernstein(array, degrees).min()) - dropped - error
+                step = self._step(degrees, multipliers)
+                if found.low > 0 or (touches and found.low > -2 * error and _closes(goal, step)):
+                    found.step = step
+                    return found
+        costs = polynomials.curvatures(array)
+        if least < -error:  # Only the region's edge can help, so it must be resolved.
+            for i in active:
+                spread = polynomials.by_power(np.abs(self.array(goal.given[i].margin)[0]))
+                widths = [float(masses[1:].sum()) for masses in spread]
+                share = sum(costs) / (sum(widths) or 1) / len(active) / 2
+                costs = [cost + share * width for cost, width in zip(costs, widths, strict=True)]
+        found.costs = {side.name: cost for side, cost in zip(self.sides, costs, strict=True)}
+        return found
+
+    def _step(self, degrees: tuple[int, ...], multipliers: list[tuple[int, str]]) -> Step:
+        sides = [(name, str(low), str(high)) for name, low, high in self.frame.sides]
+        return "bernstein", sides, self.frame.order, self.frame.bits, degrees, *multipliers
+
+    def _multipliers(self, goal: Goal, active: list[int]) -> list[tuple[int, str]]:
+        """Weights for the givens that raise the least Bernstein coefficient, one at a time."""
+        usable = [i for i in active if self.array(goal.given[i].margin)[1] < inf]
+        if not usable:
+            return []
+        parts = [self.array(expr) for expr in (goal.f, *(goal.given[i].margin for i in usable))]
+        most = 4 if len(self.sides) < 4 else 3 if len(self.sides) < 6 else 2
+        shape = np.max([array.shape for array, _ in parts], axis=0)
+        degrees = tuple(min(int(n) - 1, most) for n in shape)
+        f, *givens = (polynomials.bernstein(array, degrees).ravel() for array, _ in parts)
+        givens = [g + error for g, (_, error) in zip(givens, parts[1:], strict=True)]
+        weights = [0.0] * len(givens)
+        alone = [(f - _best_weight(f, g) * g).min() for g in givens] if len(givens) > 1 else [0]
+        for j in [*np.argsort(alone)[::-1]] * min(len(givens), 2):
+            f = f + weights[j] * givens[j]
+            weights[j] = _best_weight(f, givens[j])
+            f = f - weights[j] * givens[j]
+        return [(i, f"{w:.9g}") for i, w in zip(usable, weights, strict=True) if 1e-99 < w < 1e99]
+
+
+def _best_weight(f: Array, g: Array) -> float:
+    """The λ ≥ 0 at which min(f − λ·g) is greatest, by meeting a rising and a falling line."""
+    rising, falling = int(f.argmin()), int(g.argmax())
+    if g[rising] >= 0:
+        return 0.0
+    if g[falling] <= 0:  # The given fails on the whole box, so any large weight will do.
+        return 4 * float(np.abs(f).max() / max(-g[falling], -1e-9 * g[rising]))
+    for _ in range(12):
+        weight = float((f[falling] - f[rising]) / (g[falling] - g[rising]))
+        lowest = int((f - weight * g).argmin())
+        if lowest in (rising, falling):
+            break
+        rising, falling = (lowest, falling) if g[lowest] < 0 else (rising, lowest)
+    return max(weight, 0.0)
+
+
+def _closes(goal: Goal, step: Step) -> bool:
+    try:
+        return not apply(goal, step)
+    except Invalid:
+        return False
