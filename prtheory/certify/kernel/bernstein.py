@@ -13,22 +13,21 @@ from flint import fmpq, fmpz
 
 from .goal import Invalid, Range
 from .interval import extent
-from .taylor import Model, Polynomial, Side, as_fmpq, exactly, norm
+from .taylor import HUGE, TINY, Model, Polynomial, Side, as_fmpq, exactly, norm
 
 MAX_COEFFICIENTS = 100_000
-_GRID = 2**12
+_GRID = fmpq(2**12)  # An end that is not rational is rounded outward, to keep the numbers short.
 
 
 def place(of: Range, side: Side, bits: int) -> tuple[fmpq, fmpq]:
     """Two values of t in [−1, 1] between which the range lies."""
     mid, rad = as_fmpq((side.low + side.high) / 2), as_fmpq((side.high - side.low) / 2)
-    if of.low and of.high and of.low.op == of.high.op == "num":
-        low, high = ((as_fmpq(end.value) - mid) / rad for end in (of.low, of.high))
-    elif all(abs(end) < 1e300 and not 0 < abs(end) < 1e-300 for end in extent(of, bits)):
-        low, high = ((exactly(end) - mid) / rad * _GRID for end in extent(of, bits))
-        low, high = fmpq(low.floor(), _GRID), fmpq(high.ceil(), _GRID)
-    else:
+    outer = extent(of, bits)
+    if not (of.low and of.high and all(end == 0 or TINY < abs(end) < HUGE for end in outer)):
         raise Invalid("the box is not bounded")
+    low, high = ((exactly(end) - mid) / rad * _GRID for end in outer)
+    low = (as_fmpq(of.low.value) - mid) / rad if of.low.op == "num" else low.floor() / _GRID
+    high = (as_fmpq(of.high.value) - mid) / rad if of.high.op == "num" else high.ceil() / _GRID
     if not -1 <= low <= high <= 1:
         raise Invalid("the frame does not hold the box")
     return low, high

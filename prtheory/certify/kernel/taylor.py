@@ -22,7 +22,7 @@ from .interval import ZERO, enclosure
 Polynomial = Any  #: flint's fmpz_mpoly
 
 MAX_PRODUCTS, MAX_BITS = 10**6, 20_000
-_X, _HUGE, _TINY = var("x"), arb(2) ** MAX_BITS, arb(2) ** -(MAX_BITS // 4)
+_X, HUGE, TINY = var("x"), arb(2) ** MAX_BITS, arb(2) ** -(MAX_BITS // 4)
 
 
 class Side(NamedTuple):
@@ -59,9 +59,9 @@ class Model:
         return Model([self.parts[0].context().constant(sign)], abs(value) or fmpq(1), error)
 
     def ball(self, value: arb) -> Model:
-        if not abs(value) < _HUGE:
+        if not abs(value) < HUGE:
             raise Invalid("a value is out of range for a Taylor model")
-        if abs(value) < _TINY:
+        if abs(value) < TINY:
             return self.number(fmpq(0), abs(value))
         return self.number(exactly(value.mid()), value.rad())
 

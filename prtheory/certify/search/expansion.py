@@ -70,11 +70,13 @@ class Expansion:
             self.sides = (*whole.sides[:axis], Side(name, *ends), *whole.sides[axis + 1 :])
             self.halvings = whole.halvings + 1
 
-    def halves(self, name: str) -> tuple[Step, list[Expansion]] | None:
-        """The split of a variable at the middle, and the expansions on its two parts."""
+    def halves(self, over: Range) -> tuple[Step, list[Expansion]] | None:
+        """The split of a range at the middle, and the expansions on its two parts."""
+        low, high = ends(over)
         for axis, side in enumerate(self.sides):
-            if side.name == name:
-                step = "split", name, str(formula((side.low + side.high) / 2))
+            middle = (side.low + side.high) / 2
+            if side.name == over.name and low is not None and high is not None and low < middle < high:
+                step = "split", side.name, str(formula(middle))
                 return step, [Expansion(self.frame, (self, axis, sign)) for sign in (-1, 1)]
         return None
 

@@ -84,7 +84,7 @@ class Paving:
         depths, halves = cell.depths, None
         if step[0] == "split":
             depths = {**depths, step[1]: depths.get(step[1], 0) + 1}
-            halves = cell.expansion.halves(step[1]) if cell.expansion else None
+            halves = cell.expansion.halves(cell.goal.range(step[1])) if cell.expansion else None
         if halves:
             step = halves[0]
         parts = [_Cell(goal, depths) for goal in apply(cell.goal, step)]
