@@ -6,7 +6,6 @@ model of a formula holds at each point of the frame at which the formula is defi
 
 from __future__ import annotations
 
-from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import zip_longest
@@ -23,6 +22,7 @@ Polynomial = Any  #: flint's fmpz_mpoly
 
 MAX_PRODUCTS, MAX_BITS = 10**6, 20_000
 _X, HUGE, TINY = var("x"), arb(2) ** MAX_BITS, arb(2) ** -(MAX_BITS // 4)
+_POLYNOMIAL = ("add", "sub", "neg", "mul")
 
 
 class Side(NamedTuple):
@@ -184,11 +184,21 @@ class Models:
     def _model(self, node: Expr) -> Model:
         if node.op == "num":
             return self.one.number(as_fmpq(node.value))
-        if node.args:
-            with suppress(Invalid):
-                return self._smooth(node, *[self.known[arg] for arg in node.args])
-        # For π, at a kink and at the edge of a domain, an interval is a model too.
-        return self.one.ball(arb.union(*enclosure(node, self.box, ctx.prec)))
+        if not node.args:
+            return self.one.ball(self._range(node))
+        try:
+            found = self._smooth(node, *[self.known[arg] for arg in node.args])
+        except Invalid:  # as at a kink, or at the edge of a domain
+            return self.one.ball(self._range(node))
+        if node.op not in _POLYNOMIAL and 8 * found.error > found.size:
+            values = self._range(node)
+            if values.rad() < found.error:
+                return self.one.ball(values)
+        return found
+
+    def _range(self, node: Expr) -> arb:
+        """An interval is a model too."""
+        return arb.union(*enclosure(node, self.box, ctx.prec))
 
     def _smooth(self, node: Expr, *args: Model) -> Model:
         x, y, last = args[0], args[-1], node.args[-1]

@@ -7,19 +7,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import comb, inf, prod
+from functools import lru_cache, reduce
+from math import inf, prod
 
 import numpy as np
 
 from ...formula import Expr, formula
+from ...formula.tree import fold
 from ..kernel.goal import Goal, Invalid, Range
 from ..kernel.rules import Step, apply
 from ..kernel.taylor import Frame, Side, models_on
 from ..samples import ends, simplest
 from . import polynomials
+from .multipliers import best_weights
 from .polynomials import Array
 
-_MOST_TERMS, _MOST_ENTRIES = 1300, 70_000  # of a model, and of its array
+_MOST_TERMS, _MOST_ENTRIES = 800, 70_000  # of a model, and of its array
 _MOST_CHECKED = 5000  # Bernstein coefficients for one box
 _ROUNDING = 1e-13  # of floats, as a share of a polynomial's size on its frame
 
@@ -35,7 +38,7 @@ class Estimate:
     step: Step = ()  #: that settles the box, if one does
 
 
-def frame_around(goal: Goal, names: frozenset[str], degree: int | None, bits: int) -> Frame | None:
+def frame_around(goal: Goal, names: frozenset[str]) -> Frame | None:
     """A frame that just holds the box, with as high an order as its variables allow."""
     sides = []
     for each in (each for each in goal.box if each.name in names):
@@ -48,12 +51,42 @@ def frame_around(goal: Goal, names: frozenset[str], degree: int | None, bits: in
         if each.high and each.high.op != "num":
             high = simplest(high + room, high + 2 * room)
         sides.append(Side(each.name, low, high))
-    n = len(sides)
-    orders = [k for k in range(2, 15 if n == 1 else 10) if comb(n + k, k) <= _MOST_TERMS]
-    orders = [k for k in orders if (k + 1) ** n <= _MOST_ENTRIES / 4]
-    if degree is not None and degree <= 32:
-        orders.append(max(degree, 1))
-    return Frame(tuple(sides), orders[-1], bits) if orders and sides else None
+    order = _order(goal.f, tuple(side.name for side in sides))
+    # Short coefficients are much faster, and in many variables the margin is seldom tiny.
+    rough = len(sides) > 2 and degree(goal.f, names) == inf
+    bits = goal.bits - 30 if rough else goal.bits
+    return Frame(tuple(sides), order, bits) if order and sides and bits <= 4096 else None
+
+
+@lru_cache(maxsize=1024)
+def _order(f: Expr, names: tuple[str, ...]) -> int:
+    """The highest order at which a model of f has few enough terms, or 0."""
+    degrees = [degree(f, frozenset([x])) for x in names]
+    if (whole := degree(f, frozenset(names))) <= 32:
+        return max(int(whole), 2)
+    # The terms of a polynomial variable cost little, so they come on top of the others'.
+    free = sum(d for d in degrees if d < inf) if degrees.count(inf) < 3 else 0
+    for order in range(min(int(free) + (14 if degrees.count(inf) == 1 else 9), 32), 1, -1):
+        counts = [int(min(d, order)) + 1 for d in degrees]
+        terms = reduce(np.convolve, map(np.ones, counts), np.ones(1))[: order + 1].sum()
+        if terms <= _MOST_TERMS * (10 if degrees.count(inf) == 1 else 1) and prod(counts) <= _MOST_ENTRIES:
+            return order
+    return 0
+
+
+def degree(f: Expr, names: frozenset[str]) -> float:
+    """The degree in some variables as the formula is written: inf if it is no polynomial."""
+
+    def combine(node: Expr, degrees: list[float]) -> float:
+        if node.op == "var" or not node.variables & names:
+            return len(node.variables & names)
+        if node.op == "pow" and node.args[1].is_integer and 0 < node.args[1].value < 99:
+            return degrees[0] * int(node.args[1].value)
+        if node.op in ("add", "sub", "neg") or (node.op == "div" and degrees[1] == 0):
+            return max(degrees)
+        return sum(degrees) if node.op == "mul" else inf
+
+    return fold(f, combine)
 
 
 class Expansion:
@@ -124,7 +157,10 @@ class Expansion:
                 if found.low > 0 or (touches and found.low > -2 * error and _closes(goal, step)):
                     found.step = step
                     return found
-        costs = polynomials.curvatures(array)
+        # Where the error stands in the way, split what the highest terms depend on.
+        lowest = 2 if 4 * error < abs(least) else max(self.frame.order - 1, 2)
+        costs = polynomials.shares(array, lowest)
+        costs = costs if any(costs) else polynomials.shares(array, 2)
         if least < -error:  # Only the region's edge can help, so it must be resolved.
             for i in active:
                 spread = polynomials.by_power(np.abs(self.array(goal.given[i].margin)[0]))
@@ -139,7 +175,7 @@ class Expansion:
         return "bernstein", sides, self.frame.order, self.frame.bits, degrees, *multipliers
 
     def _multipliers(self, goal: Goal, active: list[int]) -> list[tuple[int, str]]:
-        """Weights for the givens that raise the least Bernstein coefficient, one at a time."""
+        """Weights for the givens that raise the least Bernstein coefficient."""
         usable = [i for i in active if self.array(goal.given[i].margin)[1] < inf]
         if not usable:
             return []
@@ -149,29 +185,8 @@ class Expansion:
         degrees = tuple(min(int(n) - 1, most) for n in shape)
         f, *givens = (polynomials.bernstein(array, degrees).ravel() for array, _ in parts)
         givens = [g + error for g, (_, error) in zip(givens, parts[1:], strict=True)]
-        weights = [0.0] * len(givens)
-        alone = [(f - _best_weight(f, g) * g).min() for g in givens] if len(givens) > 1 else [0]
-        for j in [*np.argsort(alone)[::-1]] * min(len(givens), 2):
-            f = f + weights[j] * givens[j]
-            weights[j] = _best_weight(f, givens[j])
-            f = f - weights[j] * givens[j]
+        weights = best_weights(f, np.array(givens))
         return [(i, f"{w:.9g}") for i, w in zip(usable, weights, strict=True) if 1e-99 < w < 1e99]
-
-
-def _best_weight(f: Array, g: Array) -> float:
-    """The λ ≥ 0 at which min(f − λ·g) is greatest, by meeting a rising and a falling line."""
-    rising, falling = int(f.argmin()), int(g.argmax())
-    if g[rising] >= 0:
-        return 0.0
-    if g[falling] <= 0:  # The given fails on the whole box, so any large weight will do.
-        return 4 * float(np.abs(f).max() / max(-g[falling], -1e-9 * g[rising]))
-    for _ in range(12):
-        weight = float((f[falling] - f[rising]) / (g[falling] - g[rising]))
-        lowest = int((f - weight * g).argmin())
-        if lowest in (rising, falling):
-            break
-        rising, falling = (lowest, falling) if g[lowest] < 0 else (rising, lowest)
-    return max(weight, 0.0)
 
 
 def _closes(goal: Goal, step: Step) -> bool:

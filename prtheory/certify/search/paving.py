@@ -13,7 +13,8 @@ from flint import arb
 from ...formula.tree import Expr, fold, walk
 from ..budget import Budget
 from ..kernel.exact import PRECISIONS, Point
-from ..kernel.goal import Goal
+from ..kernel.goal import Goal, Invalid
+from ..kernel.normal import NormalForm
 from ..kernel.interval import enclosure
 from ..kernel.rules import Step, apply
 from ..samples import centre, value_at
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from .expansion import Estimate, Expansion
 
 _PLAIN = 24  # boxes that are tried before any Taylor model is made
-_MOST_KINKS = 3  # on one box, to be taken by cases
+_MOST_KINKS = 6  # on one box, to be taken by cases
 
 
 @dataclass
@@ -33,6 +34,7 @@ class _Cell:
     depths: dict[str, int]
     expansion: Expansion | None = None
     estimate: Estimate | None = None
+    is_cleared: bool = False  #: whether clearing the denominators has been tried
     found: BoxBound = None  # type: ignore[assignment]
     step: Step = ()
     parts: Sequence[_Cell] = ()
@@ -68,6 +70,8 @@ class Paving:
             if self._boxes >= _PLAIN and step[0] == "split":
                 if (kink := _kink_to_branch_on(cell.goal)) is not None:
                     step = "branch", str(kink)
+                elif not (cell.is_cleared or cell.expansion) and (clearing := _without_denominators(cell.goal)):
+                    step = clearing
                 elif _expand(cell, budget):
                     self._boxes += 2
                     if cell.settled:
@@ -87,7 +91,8 @@ class Paving:
             halves = cell.expansion.halves(cell.goal.range(step[1])) if cell.expansion else None
         if halves:
             step = halves[0]
-        parts = [_Cell(goal, depths) for goal in apply(cell.goal, step)]
+        is_cleared = cell.is_cleared or step[0] == "factor" or cell.expansion is not None
+        parts = [_Cell(goal, depths, is_cleared=is_cleared) for goal in apply(cell.goal, step)]
         for k, part in enumerate(parts):
             part.expansion = halves[1][k] if halves else None
             _bound(part, budget)
@@ -155,9 +160,7 @@ def _expand(cell: _Cell, budget: Budget) -> bool:
         if old.halvings == 0 or (shrinks_by < max(needed, 2) and old.halvings < n):
             return False
     names = goal.f.variables.union(*(goal.given[i].margin.variables for i in cell.found.active))
-    degree = _degree(goal.f)
-    bits = goal.bits if len(names) < 3 or degree is not None else goal.bits - 30
-    frame = frame_around(goal, names, degree, bits)
+    frame = frame_around(goal, names)
     if frame is None:
         return False
     budget.spend(5 + size(goal.f) // 2)
@@ -183,21 +186,36 @@ def _kink_to_branch_on(goal: Goal) -> Expr | None:
         low, high = enclosure(switch, goal.box, goal.bits)
         if low <= 0 <= high:
             inside.append(kink)
-    return inside[0] if 0 < len(inside) <= _MOST_KINKS else None
+    return inside[0] if 0 < len(inside) <= min(len(goal.f.variables) + 2, _MOST_KINKS) else None
 
 
-@lru_cache(maxsize=1024)
-def _degree(f: Expr) -> int | None:
-    """The degree of a polynomial as it is written, or None for another formula."""
+def _without_denominators(goal: Goal) -> Step | None:
+    """The step that leaves the numerator, whose Taylor model is good on much larger boxes."""
+    if not _divides(goal.f):
+        return None
+    try:
+        normal = NormalForm(goal.box, goal.given)
+        factors = normal.factors(normal(goal.f))[1]
+    except Invalid:
+        return None
+    if sum(size(f.tree) for f, _ in factors) > 100 + 10 * size(goal.f):
+        return None
+    signs = []
+    for f, power in factors:
+        sign = normal.known_sign(f)
+        if not sign and power < 0 and not goal.given:  # It keeps its sign, or f would be undefined.
+            value = value_at(f.tree, centre(goal.box))
+            sign = 0 if value is None else 1 if value > 0 else -1
+        signs.append(sign)
+    return "factor", signs
 
-    def combine(node: Expr, degrees: list[float]) -> float:
-        if not node.variables or not node.args:
-            return len(node.variables)
-        if node.op == "pow" and node.args[1].is_integer and 0 < node.args[1].value < 99:
-            return degrees[0] * int(node.args[1].value)
-        if node.op in ("add", "sub", "neg") or (node.op == "div" and degrees[1] == 0):
-            return max(degrees)
-        return sum(degrees) if node.op == "mul" else inf
 
-    degree = fold(f, combine)
-    return None if degree == inf else int(degree)
+def _divides(f: Expr) -> bool:
+    """Whether a formula, outside its functions, has a denominator that varies."""
+
+    def combine(node: Expr, below: list[bool]) -> bool:
+        if node.op == "div" and node.args[1].variables:
+            return True
+        return node.op in ("add", "sub", "neg", "mul", "div", "pow") and any(below)
+
+    return fold(f, combine)

@@ -1,6 +1,6 @@
 """Polynomials on [−1, 1]ⁿ as arrays of floats, with one axis for each variable's powers."""
 
-from functools import cache
+from functools import cache, lru_cache
 from math import comb, prod
 
 import numpy as np
@@ -78,11 +78,9 @@ def by_power(sizes: Array) -> list[Array]:
     return found
 
 
-def curvatures(array: Array) -> list[float]:
-    """How much of the polynomial's bending is owed to each variable."""
-    sizes = np.abs(array)
-    for axis in (axis for axis, n in enumerate(array.shape) if n > 1):
-        sizes[tuple(int(k == axis) for k in range(array.ndim))] = 0
+def shares(array: Array, lowest: int) -> list[float]:
+    """How much of the terms of some degree and higher is owed to each variable."""
+    sizes = np.abs(array) * (_total_degrees(array.shape) >= lowest)
     return [float(masses @ np.arange(len(masses))) for masses in by_power(sizes)]
 
 
@@ -91,6 +89,12 @@ def minus(a: Array, b: Array) -> Array:
     difference[tuple(map(slice, a.shape))] = a
     difference[tuple(map(slice, b.shape))] -= b
     return difference
+
+
+@lru_cache(maxsize=64)
+def _total_degrees(shape: tuple[int, ...]) -> NDArray[np.int_]:
+    degrees: NDArray[np.int_] = np.indices(shape).sum(axis=0)
+    return degrees
 
 
 @cache
