@@ -7,13 +7,13 @@ model of a formula holds at each point of the frame at which the formula is defi
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq, fmpz, fmpz_mpoly_ctx
 
-from ...formula.tree import Expr, as_expr, exp, log, var, walk
+from ...formula.tree import Expr, as_expr, exp, fold, log, var
 from .balls import series
 from .goal import Invalid, Range
 from .interval import ZERO, enclosure
@@ -44,15 +44,18 @@ class Model:
         if unit.height_bits() > MAX_BITS or not error.is_finite():
             raise Invalid("a value is out of range for a Taylor model")
         self.parts, self.unit, self.error = parts, unit, error.upper()
+        self._norms: list[fmpz] = []
 
-    @cached_property
+    @property
     def norms(self) -> list[fmpz]:
         """A bound on each part."""
-        return [norm(part) for part in self.parts]
+        if not self._norms:
+            self._norms = [norm(part) for part in self.parts]
+        return self._norms
 
-    @cached_property
+    @property
     def size(self) -> arb:
-        return arb(self.unit * sum(self.norms))
+        return arb(self.unit) * sum(self.norms)
 
     def number(self, value: fmpq, error: arb = ZERO) -> Model:
         sign = 1 if value > 0 else -1 if value < 0 else 0
@@ -161,33 +164,50 @@ def _remainder(function: Expr, c: arb, radius: arb, terms: list[arb]) -> arb:
     return abs(left).max(abs(right))
 
 
-class Models:
-    """Call it on a formula to get its model on a frame. Common parts are computed once."""
+@lru_cache(maxsize=2048)
+def model(expr: Expr, frame: Frame) -> Model:
+    with ctx.workprec(frame.bits + 32):
+        return _Models(frame).of(expr)
 
+
+@lru_cache(maxsize=256)
+def _table(sides: tuple[Side | None, ...], order: int, bits: int) -> dict[Expr, Model]:
+    """The models found so far of formulas in some variables. Frames with those sides share it."""
+    return {}
+
+
+class _Models:
     def __init__(self, frame: Frame) -> None:
         self.sides, self.order, self.bits = frame
         self.box = tuple(Range(x, as_expr(low), as_expr(high)) for x, low, high in self.sides)
-        ring = fmpz_mpoly_ctx.get(("t", len(self.sides)), "lex")
-        self.one = Model([ring.constant(1)], fmpq(1))
-        self.known: dict[Expr, Model] = {}
-        for (x, low, high), t in zip(self.sides, ring.gens(), strict=True):
-            mid, rad = as_fmpq((low + high) / 2), as_fmpq((high - low) / 2)
-            self.known[var(x)] = self.one.number(mid) + Model([ring.constant(0), t], rad)
+        self.ring = fmpz_mpoly_ctx.get(("t", len(self.sides)), "lex")
+        self.one = Model([self.ring.constant(1)], fmpq(1))
 
-    def __call__(self, expr: Expr) -> Model:
-        with ctx.workprec(self.bits + 32):
-            for node in () if expr in self.known else walk(expr):
-                if node not in self.known:
-                    self.known[node] = self._model(node)
-        return self.known[expr]
+    def of(self, expr: Expr) -> Model:
+        tables: dict[frozenset[str], dict[Expr, Model]] = {}
 
-    def _model(self, node: Expr) -> Model:
+        def remembered(node: Expr, args: list[Model]) -> Model:
+            if node.variables not in tables:
+                sides = tuple(side if side.name in node.variables else None for side in self.sides)
+                tables[node.variables] = _table(sides, self.order, self.bits)
+            known = tables[node.variables]
+            if node not in known:
+                known[node] = self._model(node, args)
+            return known[node]
+
+        return fold(expr, remembered)
+
+    def _model(self, node: Expr, args: list[Model]) -> Model:
         if node.op == "num":
             return self.one.number(as_fmpq(node.value))
+        for (x, low, high), t in zip(self.sides, self.ring.gens(), strict=True) if node.name else ():
+            if x == node.name:
+                mid, rad = as_fmpq((low + high) / 2), as_fmpq((high - low) / 2)
+                return self.one.number(mid) + Model([t * 0, t], rad)
         if not node.args:
             return self.one.ball(self._range(node))
         try:
-            found = self._smooth(node, *[self.known[arg] for arg in node.args])
+            found = self._smooth(node, *args)
         except Invalid:  # as at a kink, or at the edge of a domain
             return self.one.ball(self._range(node))
         if node.op not in _POLYNOMIAL and 8 * found.error > found.size:
@@ -209,6 +229,8 @@ class Models:
                 return x - y
             case "neg":
                 return -x
+            case "mul" if node.args[0].op == "num" and node.args[0].value:
+                return y.scaled(as_fmpq(node.args[0].value))
             case "mul":
                 return self._times(x, y)
             case "div" if last.op == "num" and last.value:
@@ -231,6 +253,3 @@ class Models:
 
     def _through(self, function: Expr, x: Model) -> Model:
         return x.through(function, self.order, self.bits)
-
-
-models_on = lru_cache(maxsize=64)(Models)

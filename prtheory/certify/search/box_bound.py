@@ -1,5 +1,6 @@
 """The best lower bound on one box that a single rule gives, and where to split if it is too low."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from math import inf
@@ -15,7 +16,7 @@ from ..kernel.rules import Step
 from ..samples import inside
 
 TAYLOR_ORDER = 10
-_SMALL = 120  # nodes; on larger formulas plain intervals are slow and seldom the best
+
 
 
 @dataclass
@@ -39,7 +40,7 @@ def size(expr: Expr) -> int:
 
 
 def by_intervals(goal: Goal) -> BoxBound:
-    """The givens that may fail on the box, and the bound of plain intervals on a small formula."""
+    """The givens that may fail on the box, and the bound of plain intervals."""
     f, _, box, given, bits = goal
     best = BoxBound()
     for i, (margin, strict) in enumerate(given):
@@ -48,19 +49,16 @@ def by_intervals(goal: Goal) -> BoxBound:
             return BoxBound(INF, ("outside", i))
         if low < 0:
             best.active.append(i)
-    if size(f) < _SMALL:
-        best.offer(enclosure(f, box, bits).low, "enclose")
+    best.offer(enclosure(f, box, bits).low, "enclose")
     return best
 
 
 def box_bound(goal: Goal, target: arb = ZERO) -> BoxBound:
     """Try the rules, cheapest first, until one shows f ≥ target."""
     best = by_intervals(goal)
-    try:
-        if best.low != INF and not best.settles(goal, target):
+    if best.low != INF and not best.settles(goal, target):
+        with suppress(Invalid, NotImplementedError):
             _with_slopes(goal, best, target)
-    except (Invalid, NotImplementedError):
-        best.offer(enclosure(goal.f, goal.box, goal.bits).low, "enclose")
     return best
 
 

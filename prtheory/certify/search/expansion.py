@@ -5,6 +5,7 @@ Each step that it proposes is the rule `bernstein`, for which the checker does t
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -16,7 +17,7 @@ from ...formula import Expr, formula
 from ...formula.tree import fold
 from ..kernel.goal import Goal, Invalid, Range
 from ..kernel.rules import Step, apply
-from ..kernel.taylor import Frame, Side, models_on
+from ..kernel.taylor import Frame, Side, model
 from ..samples import ends, simplest
 from . import polynomials
 from .multipliers import best_weights
@@ -38,7 +39,7 @@ class Estimate:
     step: Step = ()  #: that settles the box, if one does
 
 
-def frame_around(goal: Goal, names: frozenset[str]) -> Frame | None:
+def frame_around(goal: Goal, names: frozenset[str], depth: int) -> Frame | None:
     """A frame that just holds the box, with as high an order as its variables allow."""
     sides = []
     for each in (each for each in goal.box if each.name in names):
@@ -52,9 +53,9 @@ def frame_around(goal: Goal, names: frozenset[str]) -> Frame | None:
             high = simplest(high + room, high + 2 * room)
         sides.append(Side(each.name, low, high))
     order = _order(goal.f, tuple(side.name for side in sides))
-    # Short coefficients are much faster, and in many variables the margin is seldom tiny.
-    rough = len(sides) > 2 and degree(goal.f, names) == inf
-    bits = goal.bits - 30 if rough else goal.bits
+    # Short coefficients are much faster, and in many variables a large box seldom needs more.
+    rough = len(sides) > 2 and depth < 5 and degree(goal.f, names) == inf
+    bits = 28 if rough else goal.bits
     return Frame(tuple(sides), order, bits) if order and sides and bits <= 4096 else None
 
 
@@ -74,6 +75,7 @@ def _order(f: Expr, names: tuple[str, ...]) -> int:
     return 0
 
 
+@lru_cache(maxsize=4096)
 def degree(f: Expr, names: frozenset[str]) -> float:
     """The degree in some variables as the formula is written: inf if it is no polynomial."""
 
@@ -125,14 +127,10 @@ class Expansion:
         return self._arrays[expr]
 
     def _on_frame(self, expr: Expr) -> tuple[Array, float]:
-        try:
-            model = models_on(self.frame)(expr)
-            degrees = sum(model.parts[1:], model.parts[0]).degrees()
-            if prod(int(d) + 1 for d in degrees) <= _MOST_ENTRIES:
-                array, error = polynomials.as_array(model)
-                return array, error + _ROUNDING * float(model.size)
-        except Invalid:
-            pass
+        with suppress(Invalid):
+            found = model(expr, self.frame)
+            if (array := polynomials.as_array(found, _MOST_ENTRIES)) is not None:
+                return array, float(found.error) + _ROUNDING * float(found.size)
         return np.zeros([1] * len(self.sides)), inf
 
     def estimate(self, goal: Goal, active: list[int]) -> Estimate:
@@ -149,14 +147,18 @@ class Expansion:
             least = float(polynomials.on_grid(array).min())
         found = Estimate(least - error, least, error)
         touches = abs(least) < error <= 2 * _ROUNDING * float(np.abs(array).sum())
-        if least > error or touches:
-            degrees, dropped = polynomials.degrees_within(array, max(least - error, 0) / 3)
-            if prod(d + 1 for d in degrees) <= _MOST_CHECKED:
-                found.low = float(polynomials.bernstein(array, degrees).min()) - dropped - error
-                step = self._step(degrees, multipliers)
-                if found.low > 0 or (touches and found.low > -2 * error and _closes(goal, step)):
-                    found.step = step
-                    return found
+        # Low degrees make the checker's work less, so first drop as much as there is room for.
+        for share in (2, 0.4) if least > error else (0,) if touches else ():
+            degrees, dropped = polynomials.degrees_within(array, share * max(least - error, 0))
+            if prod(d + 1 for d in degrees) > _MOST_CHECKED:
+                break
+            if dropped >= least - error > 0:
+                continue
+            found.low = float(polynomials.bernstein(array, degrees).min()) - dropped - error
+            step = self._step(degrees, multipliers)
+            if found.low > 0 or (touches and found.low > -2 * error and _closes(goal, step)):
+                found.step = step
+                return found
         # Where the error stands in the way, split what the highest terms depend on.
         lowest = 2 if 4 * error < abs(least) else max(self.frame.order - 1, 2)
         costs = polynomials.shares(array, lowest)

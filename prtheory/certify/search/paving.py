@@ -160,10 +160,10 @@ def _expand(cell: _Cell, budget: Budget) -> bool:
         if old.halvings == 0 or (shrinks_by < max(needed, 2) and old.halvings < n):
             return False
     names = goal.f.variables.union(*(goal.given[i].margin.variables for i in cell.found.active))
-    frame = frame_around(goal, names)
+    frame = frame_around(goal, names, max(cell.depths.values(), default=0))
     if frame is None:
         return False
-    budget.spend(5 + size(goal.f) // 2)
+    budget.spend(5 + size(goal.f) // 4)
     cell.expansion = Expansion(frame)
     _bound(cell, budget)
     return True

@@ -1,6 +1,7 @@
 """Polynomials on [−1, 1]ⁿ as arrays of floats, with one axis for each variable's powers."""
 
 from functools import cache, lru_cache
+from itertools import chain
 from math import comb, prod
 
 import numpy as np
@@ -12,19 +13,19 @@ from ..kernel.taylor import Model
 Array = NDArray[np.float64]
 
 
-def as_array(model: Model) -> tuple[Array, float]:
-    """The coefficients and the error. They are infinite if floats cannot hold them."""
+def as_array(model: Model, most: int) -> Array | None:
+    """The coefficients, unless there would be too many entries, or floats cannot hold them."""
     whole = sum(model.parts[1:], model.parts[0])
-    array = np.zeros([max(int(d), 0) + 1 for d in whole.degrees()])
-    if whole and 1e-200 < model.size < 1e200:
-        total = sum(model.norms)
+    shape = [max(int(d), 0) + 1 for d in whole.degrees()]
+    if prod(shape) > most or (whole and not 1e-200 < model.size < 1e200):
+        return None
+    array, total = np.zeros(shape), sum(model.norms)
+    if whole:
         short = max(total.bit_length() - 900, 0)
-        shares = [float(int(c) >> short) for c in whole.coeffs()]
-        places = np.array([[*map(int, powers)] for powers in whole.monoms()])
-        array[tuple(places.T)] = np.array(shares) / float(int(total) >> short) * float(model.size)
-    elif whole:
-        return array, np.inf
-    return array, float(model.error)
+        shares = np.array([int(c) >> short for c in whole.coeffs()], float) / (int(total) >> short)
+        places = np.fromiter(map(int, chain.from_iterable(whole.monoms())), int)
+        array[tuple(places.reshape(-1, len(shape)).T)] = shares * float(model.size)
+    return array
 
 
 def along(matrix: Array, array: Array, axis: int) -> Array:

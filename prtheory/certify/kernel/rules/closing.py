@@ -7,7 +7,7 @@ from flint import arb, ctx
 
 from ..balls import mean_value_bound, taylor_bound
 from ..bernstein import is_positive, place
-from ..taylor import Frame, Side, as_fmpq, models_on
+from ..taylor import Frame, Side, as_fmpq, model
 from ..goal import Goal
 from ..interval import enclosure, rational
 from ..normal import NormalForm
@@ -58,11 +58,10 @@ def bernstein(
     frame = Frame(tuple(_side(*side) for side in sides), order, bits)
     require(0 < len({side.name for side in frame.sides}) == len(sides), "a side is given twice")
     require(order in range(1, 33) and bits in range(8, 4097), "the accuracy is out of range")
-    models = models_on(frame)
-    total = models(goal.f)
+    total = model(goal.f, frame)
     for i, text in multipliers:
         if weight := _multiplier(text):
-            total -= models(goal.given[i].margin).scaled(as_fmpq(weight))
+            total -= model(goal.given[i].margin, frame).scaled(as_fmpq(weight))
     cell = [place(goal.range(side.name), side, goal.bits) for side in frame.sides]
     require(is_positive(total, cell, degrees, goal.strict), "a Bernstein coefficient is too low")
     return []
