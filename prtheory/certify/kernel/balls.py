@@ -169,7 +169,7 @@ def is_convex(expr: Expr, box: Box, bits: int) -> bool:
 
 
 def series(expr: Expr, at: arb, order: int) -> list[arb]:
-    """The Taylor coefficients up to an order, at each point of a ball, of a formula in one variable."""
+    """The Taylor coefficients of a formula in one variable, for each point of a ball."""
     ctx.cap = max(ctx.cap, order + 1)  # Arb drops the terms past this in silence.
     (x,), nothing = expr.variables, arb_series([], prec=order + 1)
     found = program((expr,), ctx.prec)({x: arb_series([at, 1], prec=order + 1)})[0] + nothing
@@ -182,8 +182,8 @@ def taylor_bound(expr: Expr, order: int, over: Range, bits: int) -> arb:
     """A lower bound in one variable: the series at the middle, and Lagrange's remainder."""
     with ctx.workprec(bits):
         ball = _ball(over, bits)
-        value, *terms = series(expr, ball.mid(), order)
-        terms[-1] = series(expr, ball, order)[order]
+        at_middle, on_range = series(expr, ball.mid(), order), series(expr, ball, order)
+        terms = [*at_middle[1:order], on_range[order]]
         loss = sum(abs(c) * ball.rad() ** k for k, c in enumerate(terms, 1))
-        bound: arb = (value - loss).lower()
+        bound: arb = (at_middle[0] - loss).lower()
         return bound

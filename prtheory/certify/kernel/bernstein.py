@@ -47,7 +47,10 @@ def is_positive(
     p, axes = whole, list(zip(whole.context().gens(), degrees, strict=True))
     for t, d in axes:
         p %= t ** (d + 1)
-    p -= norm(whole - p) + (exactly(model.error) / unit).ceil()
+    error = norm(whole - p) + (exactly(model.error) / unit).ceil()
+    p -= error
+    if (spare := error.bit_length() - 28) > 0:  # Digits far below the error only cost time.
+        p = p // 2**spare - len(p)
     for t, d in axes:
         p = _substituted(p, t, d)
     coefficients = p.coeffs()  # those that are not 0
@@ -61,7 +64,7 @@ def _on_cell(model: Model, cell: Sequence[tuple[fmpq, fmpq]]) -> tuple[Polynomia
     for mid, rad in lines:
         scale = scale.lcm(mid.q).lcm(rad.q)
     top = len(model.parts) - 1
-    p = sum(part * scale ** (top - k) for k, part in enumerate(model.parts))
+    p: Polynomial = sum(part * scale ** (top - k) for k, part in enumerate(model.parts))
     pairs = zip(lines, p.context().gens(), strict=True)
     moved = [(mid * scale).p + (rad * scale).p * t for (mid, rad), t in pairs]
     return p.compose(*moved), model.unit / scale**top

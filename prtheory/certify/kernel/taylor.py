@@ -38,7 +38,7 @@ class Frame(NamedTuple):
 
 
 class Model:
-    """A value within `error` of unit·Σ parts[k](t). The unit is positive, and parts[k] has degree k."""
+    """A value within `error` of unit·Σ parts[k](t), where unit > 0 and parts[k] has degree k."""
 
     def __init__(self, parts: list[Polynomial], unit: fmpq, error: arb = ZERO) -> None:
         if unit.height_bits() > MAX_BITS or not error.is_finite():
@@ -87,7 +87,7 @@ class Model:
         return Model(signed.parts, self.unit * abs(factor), self.error * abs(factor))
 
     def rounded(self, bits: int) -> Model:
-        """With shorter coefficients. Each moves by less than the new unit, which is a power of 2."""
+        """With shorter coefficients. Each moves by less than the new unit."""
         if sum(self.norms).bit_length() <= bits + 2:
             return self
         size = self.unit * sum(self.norms)
@@ -200,7 +200,9 @@ class _Models:
     def _model(self, node: Expr, args: list[Model]) -> Model:
         if node.op == "num":
             return self.one.number(as_fmpq(node.value))
-        for (x, low, high), t in zip(self.sides, self.ring.gens(), strict=True) if node.name else ():
+        for (x, low, high), t in (
+            zip(self.sides, self.ring.gens(), strict=True) if node.name else ()
+        ):
             if x == node.name:
                 mid, rad = as_fmpq((low + high) / 2), as_fmpq((high - low) / 2)
                 return self.one.number(mid) + Model([t * 0, t], rad)

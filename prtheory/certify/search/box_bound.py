@@ -18,7 +18,6 @@ from ..samples import inside
 TAYLOR_ORDER = 10
 
 
-
 @dataclass
 class BoxBound:
     low: arb = field(default_factory=arb.neg_inf)

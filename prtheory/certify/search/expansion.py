@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import lru_cache, reduce
 from math import inf, prod
 
@@ -35,6 +34,7 @@ class Estimate:
     low: float  #: about the least value that the Bernstein form allows
     least: float  #: the polynomial's least value at some points
     error: float
+    is_coarse: bool = True  #: whether the error, rather than the box's size, stands in the way
     costs: dict[str, float] = field(default_factory=dict)
     step: Step = ()  #: that settles the box, if one does
 
@@ -70,7 +70,10 @@ def _order(f: Expr, names: tuple[str, ...]) -> int:
     for order in range(min(int(free) + (14 if degrees.count(inf) == 1 else 9), 32), 1, -1):
         counts = [int(min(d, order)) + 1 for d in degrees]
         terms = reduce(np.convolve, map(np.ones, counts), np.ones(1))[: order + 1].sum()
-        if terms <= _MOST_TERMS * (10 if degrees.count(inf) == 1 else 1) and prod(counts) <= _MOST_ENTRIES:
+        if (
+            terms <= _MOST_TERMS * (10 if degrees.count(inf) == 1 else 1)
+            and prod(counts) <= _MOST_ENTRIES
+        ):
             return order
     return 0
 
@@ -110,7 +113,12 @@ class Expansion:
         low, high = ends(over)
         for axis, side in enumerate(self.sides):
             middle = (side.low + side.high) / 2
-            if side.name == over.name and low is not None and high is not None and low < middle < high:
+            if (
+                side.name == over.name
+                and low is not None
+                and high is not None
+                and low < middle < high
+            ):
                 step = "split", side.name, str(formula(middle))
                 return step, [Expansion(self.frame, (self, axis, sign)) for sign in (-1, 1)]
         return None
@@ -145,7 +153,7 @@ class Expansion:
             error += float(text) * its_error
         if multipliers:
             least = float(polynomials.on_grid(array).min())
-        found = Estimate(least - error, least, error)
+        found = Estimate(least - error, least, error, is_coarse=4 * error >= abs(least))
         touches = abs(least) < error <= 2 * _ROUNDING * float(np.abs(array).sum())
         # Low degrees make the checker's work less, so first drop as much as there is room for.
         for share in (2, 0.4) if least > error else (0,) if touches else ():
@@ -154,13 +162,16 @@ class Expansion:
                 break
             if dropped >= least - error > 0:
                 continue
-            found.low = float(polynomials.bernstein(array, degrees).min()) - dropped - error
+            found.low = float(polynomials.bernstein(array, degrees).min()) - 1.01 * (
+                dropped + error
+            )
             step = self._step(degrees, multipliers)
-            if found.low > 0 or (touches and found.low > -2 * error and _closes(goal, step)):
+            if found.low > 0 or (touches and found.low > -3 * error and _closes(goal, step)):
                 found.step = step
                 return found
+            found.is_coarse |= found.low > -error
         # Where the error stands in the way, split what the highest terms depend on.
-        lowest = 2 if 4 * error < abs(least) else max(self.frame.order - 1, 2)
+        lowest = max(self.frame.order - 1, 2) if 4 * error >= abs(least) else 2
         costs = polynomials.shares(array, lowest)
         costs = costs if any(costs) else polynomials.shares(array, 2)
         if least < -error:  # Only the region's edge can help, so it must be resolved.

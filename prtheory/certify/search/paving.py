@@ -14,8 +14,8 @@ from ...formula.tree import Expr, fold, walk
 from ..budget import Budget
 from ..kernel.exact import PRECISIONS, Point
 from ..kernel.goal import Goal, Invalid
-from ..kernel.normal import NormalForm
 from ..kernel.interval import enclosure
+from ..kernel.normal import NormalForm
 from ..kernel.rules import Step, apply
 from ..samples import centre, value_at
 from .box_bound import BoxBound, bisection, box_bound, by_intervals, size
@@ -70,7 +70,9 @@ class Paving:
             if self._boxes >= _PLAIN and step[0] == "split":
                 if (kink := _kink_to_branch_on(cell.goal)) is not None:
                     step = "branch", str(kink)
-                elif not (cell.is_cleared or cell.expansion) and (clearing := _without_denominators(cell.goal)):
+                elif not (cell.is_cleared or cell.expansion) and (
+                    clearing := _without_denominators(cell.goal)
+                ):
                     step = clearing
                 elif _expand(cell, budget):
                     self._boxes += 2
@@ -153,7 +155,7 @@ def _expand(cell: _Cell, budget: Budget) -> bool:
     goal, old, estimate = cell.goal, cell.expansion, cell.estimate
     if old and estimate:
         n, order = len(old.sides), old.frame.order
-        if estimate.error < abs(estimate.least) / 4 and estimate.low < -estimate.error:
+        if not estimate.is_coarse:
             return False
         shrinks_by = old.halvings * (order + 1) / n
         needed = log2(4 * estimate.error / abs(estimate.least)) if estimate.least else inf

@@ -8,22 +8,24 @@ import numpy as np
 from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 
-from ..kernel.taylor import Model
+from ..kernel.taylor import Model, Polynomial
 
 Array = NDArray[np.float64]
 
 
 def as_array(model: Model, most: int) -> Array | None:
     """The coefficients, unless there would be too many entries, or floats cannot hold them."""
-    whole = sum(model.parts[1:], model.parts[0])
+    whole: Polynomial = sum(model.parts)
     shape = [max(int(d), 0) + 1 for d in whole.degrees()]
     if prod(shape) > most or (whole and not 1e-200 < model.size < 1e200):
         return None
     array, total = np.zeros(shape), sum(model.norms)
     if whole:
         short = max(total.bit_length() - 900, 0)
-        shares = np.array([int(c) >> short for c in whole.coeffs()], float) / (int(total) >> short)
-        places = np.fromiter(map(int, chain.from_iterable(whole.monoms())), int)
+        shares = np.array([int(c) >> short for c in whole.coeffs()], np.float64) / (
+            int(total) >> short
+        )
+        places = np.fromiter(map(int, chain.from_iterable(whole.monoms())), np.intp)
         array[tuple(places.reshape(-1, len(shape)).T)] = shares * float(model.size)
     return array
 
@@ -110,7 +112,8 @@ def _to_bernstein(degree: int) -> Array:
         polynomial.polymul(polynomial.polypow([-1, 1], k), polynomial.polypow([1, 1], degree - k))
         for k in range(degree + 1)
     ]
-    return np.array(columns).T / np.array([[comb(degree, j)] for j in range(degree + 1)])
+    binomials = np.array([[comb(degree, j)] for j in range(degree + 1)], np.float64)
+    return np.array(columns, np.float64).T / binomials
 
 
 @cache

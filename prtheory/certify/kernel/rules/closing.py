@@ -7,10 +7,10 @@ from flint import arb, ctx
 
 from ..balls import mean_value_bound, taylor_bound
 from ..bernstein import is_positive, place
-from ..taylor import Frame, Side, as_fmpq, model
 from ..goal import Goal
 from ..interval import enclosure, rational
 from ..normal import NormalForm
+from ..taylor import Frame, Side, as_fmpq, model
 from .step import constant, require, rule, settled
 
 
