@@ -92,6 +92,10 @@ class Budget:
         if monotonic() > min(self.deadline, _LATEST.get()):
             raise OutOfTime
 
+    @property
+    def seconds_left(self) -> float:
+        return max(min(self.deadline, _LATEST.get()) - monotonic(), 0)
+
     def share(self, limit: int, part: float) -> int:
         """A limit that leaves the rest of what remains for other ideas."""
         return self.used + int((limit - self.used) * part)

@@ -16,6 +16,8 @@ from ..samples import centre
 from .box_bound import BoxBound, bisection, size
 from .paving import Paving
 from .probe import look
+from .squares.attempts import Squares
+from .squares.prospects import defeats_paving
 from .tactics import Tactics, collapses
 
 Path = tuple[Goal, ...]
@@ -35,6 +37,7 @@ class ProofSearch:
         self.false: set[Goal] = set()
         self.pavings: dict[Goal, Paving] = {}
         self.moves: dict[Goal, tuple[list[Move], Iterator[Move]]] = {}
+        self.squares = Squares(budget, lambda goal, limit: self._prove(goal, limit, 1, ()))
         self.patience = 1  #: grows with each round; it scales how deep the search may go
 
     def prove(self, goal: Goal, limit: int) -> list[Step] | None:
@@ -65,6 +68,9 @@ class ProofSearch:
                 if size(goal.f) < _LARGE:
                     apply(goal, ("known",))
                     return [("known",)]
+        hard = paving.open and (spot is not None or defeats_paving(goal))
+        if hard and (identity := self.squares.attempt(path, limit, self.patience)):
+            return identity
         if (
             spot is None
             and paving.open
@@ -82,6 +88,8 @@ class ProofSearch:
                 return None
             if not paving.stalled:  # It is only slow, so this is the less likely way.
                 limit = self.budget.share(limit, 0.5 if size(goal.f) < _LARGE else 0)
+        if not hard and (identity := self.squares.attempt(path, limit, self.patience)):
+            return identity
         for step, subgoals in self._moves(goal, spot, path):
             if self.budget.used >= limit or detours < 0:
                 break

@@ -1,0 +1,1 @@
+"""The search for identities that the rule `squares` accepts. It only proposes them."""

@@ -1,0 +1,61 @@
+"""Which goals are worth a search for an identity, and how much of the budget."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from ....formula.tree import Expr, fold, walk
+from ...kernel.goal import Goal
+from ..box_bound import size
+
+_LARGE = 600  # nodes of a formula
+_ALGEBRAIC = {"num", "var", "neg", "add", "sub", "mul", "div", "sqrt", "abs", "min", "max"}
+_FAMILIES = {
+    **dict.fromkeys(["sin", "cos", "tan"], "waves"),
+    **dict.fromkeys(["exp", "sinh", "cosh", "tanh"], "exponentials"),
+}
+
+
+@lru_cache(maxsize=4096)
+def is_algebraic(f: Expr) -> bool:
+    """Whether the atoms of f vary independently but for their relations, as x and sin x do not."""
+
+    def uses(node: Expr, inner: list[set[tuple[str, object]]]) -> set[tuple[str, object]]:
+        if node.op == "var":
+            return {(node.name, "plain")}
+        if node.op in _ALGEBRAIC or (node.op == "pow" and node.args[1].op == "num"):
+            return set().union(*inner)
+        plain = all(use == "plain" for each in inner for _, use in each)
+        return {(x, _FAMILIES.get(node.op, node) if plain else node) for x in node.variables}
+
+    return size(f) < _LARGE and len(fold(f, uses)) == len(f.variables)
+
+
+def defeats_paving(goal: Goal) -> bool:
+    """Whether the region is unbounded or has side conditions, in several variables."""
+    ranges = [each for each in goal.box if each.name in goal.f.variables]
+    return len(goal.box) > 1 and bool(goal.given or not all(x.low and x.high for x in ranges))
+
+
+def share_for(path: Sequence[Goal], patience: int) -> float | None:
+    """The share of the budget for the last goal of a path. With 0, only the plain ways are tried.
+
+    Other tactics are quicker for one variable and for kinks, so these wait for the second round.
+    A goal that comes from one with the same prospects is seldom easier than that was.
+    """
+    goal = path[-1]
+    if not is_algebraic(goal.f):
+        return None
+    if patience == 1 and (len(goal.box) < 2 or _has_kinks(goal.f)):
+        return None
+    if not goal.f.variables or any(_is_plain(each.f) for each in path[:-1]):
+        return 0 if patience == 1 else 0.1
+    return 0.6 if len(goal.f.variables) > 1 or goal.given else 0.2
+
+
+def _is_plain(f: Expr) -> bool:
+    return is_algebraic(f) and not _has_kinks(f)
+
+
+@lru_cache(maxsize=4096)
+def _has_kinks(f: Expr) -> bool:
+    return any(node.op in ("abs", "min", "max", "sign") and node.variables for node in walk(f))
