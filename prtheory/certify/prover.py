@@ -21,10 +21,11 @@ from .kernel.exact import Point
 from .kernel.goal import Box, Fact, Goal, Invalid
 from .kernel.problem import Problem, describe_region
 from .kernel.rules import Step, apply
-from .refute.descent import Descent
+from .refute.charts import Descents
 from .refute.undefined import Fault, find_fault
 from .region import End, Ranges, Relations, as_problem
 from .samples import centre, corners, value_at
+from .search.equations import equations
 from .search.strategy import ProofSearch
 from .values import approximately, describe, enclose, rough, truth
 
@@ -148,7 +149,8 @@ class _Attempt:
         self.domain, self.truth = problem.domain_goals(), problem.truth_goals()
         #: for each case of the region, the goal that it has no point
         self.nowhere = [Goal(formula(-1), False, problem.box, facts) for facts in problem.cases]
-        self.descents = {g: Descent(g, budget) for g in (*self.nowhere, *self.domain, *self.truth)}
+        goals = (*self.nowhere, *self.domain, *self.truth)
+        self.descents = {goal: Descents([goal], budget) for goal in goals}
         self.hints: list[list[Step]] = []
         self.point: Point | None = None
 
@@ -237,6 +239,8 @@ class _Attempt:
     def unknown(self, why: str) -> Proof:
         if not self._has_a_point():
             reason = f"{why} before any point of the region was found. The region may be empty."
+            if any(equations(goal.box, goal.given) for goal in self.nowhere):
+                reason += " An equation needs an exact solution. Try abs(g - h) <= 1e-9 for g = h."
             return Proof(self.problem, "unknown", reason, open_boxes=[self.problem.box])
         goal = next((g for g in (*self.domain, *self.truth) if g not in self.search.proofs), None)
         if goal is None:

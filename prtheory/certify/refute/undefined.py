@@ -13,7 +13,7 @@ from ..kernel.problem import Problem
 from ..samples import sample
 from ..search.exact_zeros import recognise
 from ..values import fault
-from .descent import Descent
+from .charts import Descents
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Fault:
     box: Box | None = None
 
 
-def find_fault(problem: Problem, descent: Descent, limit: int) -> Fault | None:
+def find_fault(problem: Problem, descent: Descents, limit: int) -> Fault | None:
     """A fault that refutes the domain goal on which a descent runs."""
     goal = descent.goal
     parts = [part for each in (*problem.given, *problem.inequalities) for part in plain_parts(each)]
@@ -50,7 +50,7 @@ def find_fault(problem: Problem, descent: Descent, limit: int) -> Fault | None:
     return None
 
 
-def _sign_change(h: Expr, descent: Descent) -> Box | None:
+def _sign_change(h: Expr, descent: Descents) -> Box | None:
     """A tiny box inside the region on which h is smooth and takes both signs, so has a zero."""
     goal = descent.goal
     by_sign: dict[int | None, Point] = {}

@@ -19,10 +19,12 @@ from ..kernel.normal import NormalForm
 from ..kernel.rules import Step
 from ..kernel.rules.slopes import is_affine
 from ..samples import as_fraction, ends, inside, value_at
+from .angles import angles
 from .box_bound import size
 from .curvature import bowl
 from .ends import Ends
 from .ends.at_infinity import factors_of
+from .equations import eliminations
 from .exact_zeros import atoms_in, coefficients, kinks, recognise, solve, special_values
 from .probe import look, placed_sample
 
@@ -64,6 +66,8 @@ class Tactics:
         tried, at_ends = [], Ends(self.goal, self.spot)
         for tactic in (
             self.no_points,
+            lambda: eliminations(self.goal),
+            lambda: angles(self.goal),
             self.outer,
             self.bowls,
             self.multiples,
