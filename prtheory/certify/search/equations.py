@@ -57,6 +57,12 @@ def still_needed(goal: Goal, x: str, value: Expr) -> list[int]:
     return [i for i, fact in enumerate((*goal.given, *goal.range(x).facts())) if not is_idle(fact)]
 
 
+def can_eliminate(goal: Goal) -> bool:
+    with suppress(Invalid):
+        return next(eliminations(goal), None) is not None
+    return False
+
+
 def eliminations(goal: Goal) -> Iterator[Step]:
     found = equations(goal.box, goal.given)
     if not found:

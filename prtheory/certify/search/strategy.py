@@ -14,6 +14,7 @@ from ..kernel.goal import Goal, Invalid
 from ..kernel.rules import Step, apply
 from ..samples import centre
 from .box_bound import BoxBound, bisection, size
+from .equations import can_eliminate
 from .paving import Paving
 from .probe import look
 from .squares.attempts import Squares
@@ -76,7 +77,7 @@ class ProofSearch:
             and paving.open
             and not detours
             and size(goal.f) < _LARGE
-            and collapses(goal)
+            and (collapses(goal) or can_eliminate(goal))
         ):
             spot = centre(goal.box)
         if spot is None:
