@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,11 +26,13 @@ from .refute.undefined import Fault, find_fault
 from .region import End, Ranges, Relations, as_problem
 from .samples import centre, corners, value_at
 from .search.equations import equations
+from .search.paving import Paving
 from .search.strategy import ProofSearch
 from .values import approximately, describe, enclose, rough, truth
 
 Verdict = Literal["proved", "refuted", "undefined", "unknown"]
 BOXES = 200_000
+_AT_ONCE, _FIRST_ROUND = 500, 1500  # boxes
 _ADVICE = (
     "Try more time, a smaller region or a little slack. In Python, a substitution or a lemma "
     "may remove the difficulty."
@@ -159,7 +161,9 @@ class _Attempt:
     ) -> Proof:
         self.hints += [[self._lemma(each)] for each in lemmas]
         self.hints += [list(each.steps()) for each in substitutions]
-        size = 1500
+        if not self.hints and (result := self._at_once(min(_AT_ONCE, boxes))) is not None:
+            return result
+        size = _FIRST_ROUND
         while self.budget.used < boxes and size < 64 * boxes:
             if (result := self.round(min(size, boxes - self.budget.used))) is not None:
                 return result
@@ -176,6 +180,17 @@ class _Attempt:
             self.search.proofs[goal] = [step for _, step in replay(goal, steps)]
         at = {each.name: str(values.get(each.name, each.name)) for each in proof.problem.box}
         return "lemma", proof.problem.to_data(), at
+
+    def _at_once(self, limit: int) -> Proof | None:
+        """Most claims have some room. They need no more than a short paving."""
+        for goal in (*self.domain, *self.truth):
+            paving = Paving(goal)
+            if paving.extend(self.budget, limit, patience=0.5) is not None:
+                return None
+            self.search.proofs[goal] = list(paving.steps())
+        self.point = self._plain_point()
+        self._look_for_a_point(_FIRST_ROUND)
+        return self._finished()
 
     def round(self, size: int) -> Proof | None:
         budget, search, problem = self.budget, self.search, self.problem
@@ -194,11 +209,14 @@ class _Attempt:
         for goal in unproved:
             if steps := self._with_hints(goal, self.hints, budget.used + size):
                 search.proofs[goal] = steps
-        goals = (*self.domain, *self.truth)
-        if self.point is None or not all(goal in search.proofs for goal in goals):
+        return self._finished()
+
+    def _finished(self) -> Proof | None:
+        goals, proofs = (*self.domain, *self.truth), self.search.proofs
+        if self.point is None or not all(goal in proofs for goal in goals):
             return None
-        steps = [step for goal in goals for step in search.proofs[goal]]
-        return _checked(problem, self.point, steps, budget)
+        steps = [step for goal in goals for step in proofs[goal]]
+        return _checked(self.problem, self.point, steps, self.budget)
 
     def _look_for_a_point(self, size: int) -> None:
         budget, problem = self.budget, self.problem
@@ -228,16 +246,16 @@ class _Attempt:
                 return [step, *(each for side in sides for each in self.search.proofs[side]), *rest]
         return None
 
-    def _has_a_point(self) -> bool:
-        """Whether the region is known not to be empty, even if the search never got to look."""
-        if self.point is not None:
-            return True
+    def _plain_point(self) -> Point | None:
+        """A corner or the centre of the box, if it is plainly in the region."""
         box = self.problem.box
-        tried = product((next(corners(box)), centre(box)), self.problem.cases)
-        return any(_plainly_in(point, facts) for point, facts in tried)
+        for point in chain(islice(corners(box), 1), map(centre, [box])):
+            if any(_plainly_in(point, facts) for facts in self.problem.cases):
+                return point
+        return None
 
     def unknown(self, why: str) -> Proof:
-        if not self._has_a_point():
+        if self.point is None and self._plain_point() is None:
             reason = f"{why} before any point of the region was found. The region may be empty."
             if any(equations(goal.box, goal.given) for goal in self.nowhere):
                 reason += " An equation needs an exact solution. Try abs(g - h) <= 1e-9 for g = h."

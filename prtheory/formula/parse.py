@@ -18,7 +18,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NoReturn, cast
 
 from ..errors import InputError
@@ -49,8 +49,11 @@ _UNRESERVED = {
 
 def formula(source: str | Operand) -> Expr:
     """The tree of a formula such as `"2x/π + √(1 − x²)"`. Trees and numbers pass through."""
-    if not isinstance(source, str):
-        return as_expr(source)
+    return _parsed(source) if isinstance(source, str) else as_expr(source)
+
+
+@lru_cache(maxsize=1024)  # A proof names the same few numbers many times.
+def _parsed(source: str) -> Expr:
     parser = _Parser(source)
     result = parser.sum()
     parser.finish()

@@ -178,6 +178,7 @@ def series(expr: Expr, at: arb, order: int) -> list[arb]:
     return [found[k] for k in range(order + 1)]
 
 
+@lru_cache(maxsize=1024)
 def taylor_bound(expr: Expr, order: int, over: Range, bits: int) -> arb:
     """A lower bound in one variable: the series at the middle, and Lagrange's remainder."""
     with ctx.workprec(bits):

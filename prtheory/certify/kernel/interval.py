@@ -222,6 +222,9 @@ def _program(expr: Expr, bits: int) -> Program:
 @lru_cache(maxsize=65536)
 def extent(of: Range, bits: int) -> Interval:
     """An interval that holds a variable's range."""
+    if of.low and of.high and of.low.op == of.high.op == "num":
+        with ctx.workprec(bits):
+            return between(rational(of.low.value), rational(of.high.value))
     low = enclosure(of.low, (), bits).low if of.low else -INF
     return Interval(low, enclosure(of.high, (), bits).high if of.high else INF)
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import inf
+from math import floor, inf, log10
 
 from flint import arb, ctx
 
@@ -13,7 +13,7 @@ from ..kernel.balls import mean_value_bound, program, slopes, taylor_bound
 from ..kernel.goal import Goal, Invalid, Range
 from ..kernel.interval import INF, ZERO, enclosure, rational
 from ..kernel.rules import Step
-from ..samples import inside
+from ..samples import ends, inside
 
 TAYLOR_ORDER = 10
 
@@ -52,10 +52,20 @@ def by_intervals(goal: Goal) -> BoxBound:
     return best
 
 
-def box_bound(goal: Goal, target: arb = ZERO) -> BoxBound:
-    """Try the rules, cheapest first, until one shows f ≥ target."""
+def box_bound(goal: Goal, target: arb = ZERO, thorough: bool = True) -> BoxBound:
+    """Try the rules, cheapest first, until one shows f ≥ target.
+
+    In one variable, the mean-value form seldom beats Taylor's. It is tried only if `thorough`.
+    """
     best = by_intervals(goal)
-    if best.low != INF and not best.settles(goal, target):
+    names = goal.f.variables
+    if len(names) == 1 and not best.settles(goal, target) and best.low != INF:
+        with suppress(Invalid, NotImplementedError):
+            low = taylor_bound(goal.f, TAYLOR_ORDER, goal.range(*names), goal.bits)
+            best.offer(low, "taylor", TAYLOR_ORDER)
+            if not best.active and not thorough:
+                return best
+    if not best.settles(goal, target) and best.low != INF:
         with suppress(Invalid, NotImplementedError):
             _with_slopes(goal, best, target)
     return best
@@ -73,9 +83,6 @@ def _with_slopes(goal: Goal, best: BoxBound, target: arb) -> None:
     )
     if best.active:
         _with_multipliers(goal, best, target, low, costs)
-    elif len(f.variables) == 1:
-        low = taylor_bound(f, TAYLOR_ORDER, goal.range(*f.variables), bits)
-        best.offer(low, "taylor", TAYLOR_ORDER)
 
 
 def _shares(costs: dict[str, arb]) -> dict[str, float]:
@@ -143,7 +150,15 @@ def _with_multipliers(
 
 @lru_cache(maxsize=65536)
 def _middle(of: Range) -> str:
-    return str(inside(of, 0.5, 0.1))
+    """A short decimal near the middle. Floats find it faster, where they are fine enough."""
+    low, high = ends(of)
+    if low is None or high is None or not max(-low, high) < 10**9 or high - low < 1e-5:
+        return str(inside(of, 0.5, 0.1))
+    middle, room = float(low + high) / 2, float(high - low) / 20
+    digits = floor(-log10(20 * room))
+    while abs(round(middle, digits) - middle) > room:
+        digits += 1
+    return f"{round(middle, digits) + 0:.{max(digits, 0)}f}"
 
 
 def bisection(goal: Goal, found: BoxBound, depths: dict[str, int]) -> Step | None:

@@ -13,12 +13,12 @@ from math import inf, prod
 import numpy as np
 
 from ...formula import Expr, formula
-from ...formula.tree import fold
 from ..kernel.goal import Goal, Invalid, Range
 from ..kernel.rules import Step, apply
 from ..kernel.taylor import Frame, Side, model
 from ..samples import ends, simplest
 from . import polynomials
+from .degrees import degree
 from .multipliers import best_weights
 from .polynomials import Array
 
@@ -76,22 +76,6 @@ def _order(f: Expr, names: tuple[str, ...]) -> int:
         ):
             return order
     return 0
-
-
-@lru_cache(maxsize=4096)
-def degree(f: Expr, names: frozenset[str]) -> float:
-    """The degree in some variables as the formula is written: inf if it is no polynomial."""
-
-    def combine(node: Expr, degrees: list[float]) -> float:
-        if node.op == "var" or not node.variables & names:
-            return len(node.variables & names)
-        if node.op == "pow" and node.args[1].is_integer and 0 < node.args[1].value < 99:
-            return degrees[0] * int(node.args[1].value)
-        if node.op in ("add", "sub", "neg") or (node.op == "div" and degrees[1] == 0):
-            return max(degrees)
-        return sum(degrees) if node.op == "mul" else inf
-
-    return fold(f, combine)
 
 
 class Expansion:

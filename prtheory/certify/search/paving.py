@@ -4,27 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from math import inf, log2
 from typing import TYPE_CHECKING
 
 from flint import arb
 
-from ...formula.tree import Expr, fold, walk
 from ..budget import Budget
 from ..kernel.exact import PRECISIONS, Point
-from ..kernel.goal import Goal, Invalid
-from ..kernel.interval import enclosure
-from ..kernel.normal import NormalForm
+from ..kernel.goal import Goal
 from ..kernel.rules import Step, apply
 from ..samples import centre, value_at
 from .box_bound import BoxBound, bisection, box_bound, by_intervals, size
+from .degrees import degree
 from .probe import position
+from .smoothing import without_a_kink, without_denominators
 
 if TYPE_CHECKING:
     from .expansion import Estimate, Expansion
 
-_PLAIN = 24  # boxes that are tried before any Taylor model is made
+_PLAIN, _PLAIN_DEPTH = 48, 8  # boxes and halvings that are tried before any Taylor model is made
 _MOST_KINKS = 6  # on one box, to be taken by cases
 
 
@@ -52,30 +50,29 @@ class Paving:
     """
 
     def __init__(self, goal: Goal) -> None:
-        self.root = _Cell(goal, {}, found=box_bound(goal))
+        # The model of a polynomial is exact and cheap, so nothing is tried before it.
+        self._with_models = degree(goal.f, goal.f.variables) <= 12 and _is_bounded(goal)
+        self._boxes = 0
+        found = by_intervals(goal) if self._with_models else box_bound(goal, thorough=False)
+        self.root = _Cell(goal, {}, found=found)
         self.open = [] if self.root.settled else [self.root]
         self.false = self.stalled = False
-        self._boxes = 0
 
-    def extend(self, budget: Budget, limit: int, patience: int) -> Point | None:
+    def extend(self, budget: Budget, limit: int, patience: float) -> Point | None:
         """Go on until all is paved, or return the centre of the box at which it stops."""
         while self.open:
-            if self._boxes == _PLAIN and _is_bounded(self.root.goal):
-                self.open = [self.root]
+            if not self._with_models and (self._boxes >= _PLAIN or self._is_deep()):
+                self._with_models = True
+                self.open = [self.root] if _is_bounded(self.root.goal) else self.open
             cell = self.open[-1]
             step = self._next_step(cell, patience)
             self.stalled = step is None
             if step is None or budget.used >= limit:
                 return centre(cell.goal.box)
-            if self._boxes >= _PLAIN and step[0] == "split":
-                if (kink := _kink_to_branch_on(cell.goal)) is not None:
-                    step = "branch", str(kink)
-                elif not (cell.is_cleared or cell.expansion) and (
-                    clearing := _without_denominators(cell.goal)
-                ):
-                    step = clearing
-                elif _expand(cell, budget):
-                    self._boxes += 2
+            if step[0] == "split" and _is_bounded(cell.goal):
+                if smoothing := self._smoothing(cell):
+                    step = smoothing
+                elif self._with_models and _expand(cell, budget):
                     if cell.settled:
                         cell.step, cell.parts = (), ()
                         self.open.pop()
@@ -86,13 +83,26 @@ class Paving:
             self.open[-1:] = sorted(unsettled, key=lambda part: part.found.low, reverse=True)
         return None
 
+    def _is_deep(self) -> bool:
+        return max(self.open[-1].depths.values(), default=0) > _PLAIN_DEPTH
+
+    def _smoothing(self, cell: _Cell) -> Step | None:
+        if not self._with_models:
+            return without_a_kink(cell.goal, most=2)
+        most = min(len(cell.goal.f.variables) + 2, _MOST_KINKS)
+        if step := without_a_kink(cell.goal, most):
+            return step
+        return None if cell.is_cleared or cell.expansion else without_denominators(cell.goal)
+
     def _divide(self, cell: _Cell, step: Step, budget: Budget) -> None:
         depths, halves = cell.depths, None
         if step[0] == "split":
             depths = {**depths, step[1]: depths.get(step[1], 0) + 1}
             halves = cell.expansion.halves(cell.goal.range(step[1])) if cell.expansion else None
-        if halves:
+        if halves and step == bisection(cell.goal, cell.found, cell.depths):
             step = halves[0]
+        else:
+            halves = None
         is_cleared = cell.is_cleared or step[0] == "factor" or cell.expansion is not None
         parts = [_Cell(goal, depths, is_cleared=is_cleared) for goal in apply(cell.goal, step)]
         for k, part in enumerate(parts):
@@ -100,11 +110,11 @@ class Paving:
             _bound(part, budget)
         cell.step, cell.parts, cell.expansion = step, parts, None
 
-    def _next_step(self, cell: _Cell, patience: int) -> Step | None:
+    def _next_step(self, cell: _Cell, patience: float) -> Step | None:
         goal, deepest = cell.goal, max(cell.depths.values(), default=0)
         step = bisection(goal, cell.found, cell.depths)
         has_room = cell.estimate is not None and cell.estimate.least > cell.estimate.error
-        if step is None or (sum(cell.depths.values()) % 4 == 0 and not has_room):
+        if step is None or (sum(cell.depths.values()) % 4 == 1 and not has_room):
             point = centre(goal.box)
             for bits in (bits for bits in PRECISIONS if bits >= goal.bits):
                 value = value_at(goal.f, point, bits)
@@ -145,7 +155,7 @@ def _bound(cell: _Cell, budget: Budget) -> None:
             cell.found.costs = estimate.costs
             cell.found.low = arb(min(estimate.low, -1e-300))
             return
-    cell.found = box_bound(goal)
+    cell.found = box_bound(goal, thorough=False)
 
 
 def _expand(cell: _Cell, budget: Budget) -> bool:
@@ -175,49 +185,3 @@ def _is_bounded(goal: Goal) -> bool:
     return all(each.low and each.high for each in goal.box if each.name in goal.f.variables)
 
 
-@lru_cache(maxsize=1024)
-def _kinks(f: Expr) -> list[Expr]:
-    return [n for n in walk(f) if n.op in ("abs", "sign", "min", "max") and n.variables]
-
-
-def _kink_to_branch_on(goal: Goal) -> Expr | None:
-    """The innermost kink that may lie in the box, unless there are many."""
-    inside = []
-    for kink in _kinks(goal.f):
-        switch = kink.args[0] - kink.args[1] if len(kink.args) == 2 else kink.args[0]
-        low, high = enclosure(switch, goal.box, goal.bits)
-        if low <= 0 <= high:
-            inside.append(kink)
-    return inside[0] if 0 < len(inside) <= min(len(goal.f.variables) + 2, _MOST_KINKS) else None
-
-
-def _without_denominators(goal: Goal) -> Step | None:
-    """The step that leaves the numerator, whose Taylor model is good on much larger boxes."""
-    if not _divides(goal.f):
-        return None
-    try:
-        normal = NormalForm(goal.box, goal.given)
-        factors = normal.factors(normal(goal.f))[1]
-    except Invalid:
-        return None
-    if sum(size(f.tree) for f, _ in factors) > 100 + 10 * size(goal.f):
-        return None
-    signs = []
-    for f, power in factors:
-        sign = normal.known_sign(f)
-        if not sign and power < 0 and not goal.given:  # It keeps its sign, or f would be undefined.
-            value = value_at(f.tree, centre(goal.box))
-            sign = 0 if value is None else 1 if value > 0 else -1
-        signs.append(sign)
-    return "factor", signs
-
-
-def _divides(f: Expr) -> bool:
-    """Whether a formula, outside its functions, has a denominator that varies."""
-
-    def combine(node: Expr, below: list[bool]) -> bool:
-        if node.op == "div" and node.args[1].variables:
-            return True
-        return node.op in ("add", "sub", "neg", "mul", "div", "pow") and any(below)
-
-    return fold(f, combine)

@@ -3,6 +3,7 @@
 from ....formula.tree import as_expr, folded, var
 from ..exact import sign_of
 from ..goal import Fact, Goal, Range, conditions
+from ..interval import enclosure
 from .step import constant, defined, formula_in, has, is_fresh, part_of, replaced, require, rule
 
 
@@ -33,7 +34,10 @@ def cases(goal: Goal, text: str) -> list[Goal]:
 
 @rule
 def branch(goal: Goal, text: str) -> list[Goal]:
-    """An abs, min, max or sign has the value of one of its pieces, each in its own case."""
+    """An abs, min, max or sign has the value of one of its pieces, each in its own case.
+
+    If intervals show that one case holds on the whole box, that is the only one.
+    """
     kink = part_of(goal, text)
     require(kink.op in ("abs", "min", "max", "sign"), "the part has no kink")
     a, b = kink.args[0], kink.args[-1]
@@ -47,7 +51,15 @@ def branch(goal: Goal, text: str) -> list[Goal]:
             (as_expr(-1), [Fact(-a, strict=True)]),
         ],
     }
+    for piece, case in pieces[kink.op]:
+        if all(_holds_throughout(fact, goal) for fact in case):
+            return [replaced(goal, kink, piece)]
     return [replaced(goal, kink, piece).assuming(*case) for piece, case in pieces[kink.op]]
+
+
+def _holds_throughout(fact: Fact, goal: Goal) -> bool:
+    low = enclosure(fact.margin, goal.box, goal.bits).low
+    return bool(low > 0 if fact.strict else low >= 0)
 
 
 @rule

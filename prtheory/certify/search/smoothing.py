@@ -1,0 +1,89 @@
+"""Steps that rid a formula of what Taylor forms handle badly: kinks and denominators."""
+
+from fractions import Fraction
+from functools import lru_cache
+
+from ...formula import derivative, formula
+from ...formula.tree import Expr, fold, folded, walk
+from ..kernel.goal import Goal, Invalid
+from ..kernel.interval import enclosure
+from ..kernel.normal import NormalForm
+from ..kernel.rules import Step
+from ..samples import corners, ends, value_at
+from .box_bound import size
+from .degrees import degree
+
+_RATIONAL = ("add", "sub", "neg", "mul", "div", "pow")
+
+
+def without_a_kink(goal: Goal, most: int) -> Step | None:
+    """The step that removes one of the kinks in a box, unless more than `most` cut through it."""
+    inside = []
+    for kink, switch in _kinks(goal.f):
+        low, high = enclosure(switch, goal.box, goal.bits)
+        if kink.op != "sign" and (low >= 0 or high <= 0):
+            return "branch", str(kink)
+        if low <= 0 <= high:
+            inside.append((kink, switch))
+    for _, switch in inside:
+        if (zero := _zero_of_a_line(switch)) is not None:
+            low_end, high_end = ends(over := goal.range(*switch.variables))
+            if (low_end is None or low_end < zero) and (high_end is None or zero < high_end):
+                return "split", over.name, str(formula(zero))
+    return ("branch", str(inside[0][0])) if 0 < len(inside) <= most else None
+
+
+@lru_cache(maxsize=1024)
+def _kinks(f: Expr) -> list[tuple[Expr, Expr]]:
+    """Innermost first, each with the quantity at whose zeros it changes its piece."""
+    return [
+        (node, node.args[0] - node.args[1] if len(node.args) == 2 else node.args[0])
+        for node in walk(f)
+        if node.op in ("abs", "sign", "min", "max") and node.variables
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _zero_of_a_line(h: Expr) -> Fraction | None:
+    """Where a·x + b vanishes, for rational a and b."""
+    if len(h.variables) != 1 or degree(h, h.variables) != 1:
+        return None
+    (x,) = h.variables
+    zero = folded(-h.subs({x: 0}) / derivative(h, x))
+    return zero.value if zero.op == "num" else None
+
+
+def without_denominators(goal: Goal) -> Step | None:
+    """The step that leaves the numerator, whose Taylor model is good on much larger boxes."""
+    if not _divides(goal.f):
+        return None
+    try:
+        normal = NormalForm(goal.box, goal.given)
+        factors = normal.factors(normal(goal.f))[1]
+    except Invalid:
+        return None
+    if sum(size(f.tree) for f, _ in factors) > 100 + 10 * size(goal.f):
+        return None
+    signs = []
+    for f, power in factors:
+        sign = normal.known_sign(f)
+        if power < 0 and f.tree.variables:
+            values = [value_at(f.tree, corner) for corner in corners(goal.box)]
+            if any(value is None or value.contains(0) for value in values):
+                return None  # The numerator may vanish at this pole, where f has room.
+            if not sign and not goal.given:  # It keeps its sign, or f would be undefined.
+                sign = 1 if all(value is not None and value > 0 for value in values) else -1
+        signs.append(sign)
+    return "factor", signs
+
+
+@lru_cache(maxsize=1024)
+def _divides(f: Expr) -> bool:
+    """Whether a formula, outside its functions, has a denominator that varies."""
+
+    def combine(node: Expr, below: list[bool]) -> bool:
+        if node.op == "div" and node.args[1].variables:
+            return True
+        return node.op in _RATIONAL and any(below)
+
+    return fold(f, combine)
