@@ -183,5 +183,3 @@ def _expand(cell: _Cell, budget: Budget) -> bool:
 
 def _is_bounded(goal: Goal) -> bool:
     return all(each.low and each.high for each in goal.box if each.name in goal.f.variables)
-
-
