@@ -16,13 +16,20 @@ from ..kernel.interval import enclosure
 from ..kernel.rules import Step
 from ..refute.local_minima import polished
 from ..samples import as_fraction, ends, simplest, value_at
+from .box_bound import size
 from .exact_zeros import recognise
+from .situation import Situation
 
+_LARGE = 150  # nodes of a formula whose Hessian is too costly
 _RADII = [Fraction(1, 4**k) for k in range(7)]
 
 
-def bowl(goal: Goal, spot: Point) -> Iterator[Step]:
+def bowls(here: Situation) -> Iterator[Step]:
     """The next step, if the goal seems to have such a zero downhill from the spot."""
+    goal, spot = here.goal, here.spot
+    bounded = all(each.low and each.high for each in here.ranges)
+    if len(here.ranges) < 2 or not bounded or size(goal.f) >= _LARGE or goal.strict:
+        return
     c = spot if _vanishes(goal.f, spot) else _lowest(goal, spot)
     if not (_vanishes(goal.f, c) and in_region(c, goal.box, ())):
         return

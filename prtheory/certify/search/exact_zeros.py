@@ -72,7 +72,7 @@ def special_values(goal: Goal, x: str) -> list[Expr]:
     """Where f or its slope vanishes, where it has a kink or an edge, and where the region ends."""
     try:
         normal = NormalForm(goal.box, goal.given)
-        exprs = [goal.f, derivative(goal.f, x), *kinks(goal.f)]
+        exprs = [goal.f, derivative(goal.f, x), *map(switch, kinks(goal.f))]
     except (Invalid, NotImplementedError):
         return []
     exprs += [node.args[0] for node in walk(goal.f) if node.op in FUNCTIONS]
@@ -85,12 +85,13 @@ def special_values(goal: Goal, x: str) -> list[Expr]:
 
 
 def kinks(expr: Expr) -> list[Expr]:
-    """The quantities at whose zeros the formula switches branch."""
-    return [
-        node.args[0] - node.args[1] if len(node.args) == 2 else node.args[0]
-        for node in walk(expr)
-        if node.op in ("abs", "sign", "min", "max") and node.variables
-    ]
+    """The parts at which the formula switches branch, inner ones first."""
+    return [n for n in walk(expr) if n.op in ("abs", "sign", "min", "max") and n.variables]
+
+
+def switch(kink: Expr) -> Expr:
+    """The quantity at whose zeros a kink lies."""
+    return kink.args[0] - kink.args[1] if len(kink.args) == 2 else kink.args[0]
 
 
 def recognise(number: Fraction, tolerance: float) -> list[Expr]:

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from ..kernel.exact import Point
 from ..kernel.goal import Box, Fact, Goal
-from ..samples import sample, value_at
+from ..samples import sample, toward_the_ends, value_at
+
+_ENOUGH = 4  # samples in the region, for each variable
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,14 @@ def position(point: Point, given: tuple[Fact, ...]) -> int:
 
 @lru_cache(maxsize=1024)
 def placed_sample(box: Box, given: tuple[Fact, ...]) -> list[tuple[Point, int]]:
-    return [(point, at) for point in sample(box) if (at := position(point, given)) >= 0]
+    """The samples that are not outside the region, with more of them if the region is small."""
+    placed: list[tuple[Point, int]] = [
+        (point, at) for point in sample(box) if (at := position(point, given)) >= 0
+    ]
+    if lacking := max(_ENOUGH * len(box) - sum(at for _, at in placed), 0):
+        more = (point for point in toward_the_ends(box) if position(point, given) == 1)
+        placed += [(point, 1) for point in islice(more, lacking)]
+    return placed
 
 
 @lru_cache(maxsize=4096)

@@ -17,9 +17,10 @@ from .box_bound import BoxBound, bisection, size
 from .equations import can_eliminate
 from .paving import Paving
 from .probe import look
+from .rewriting import collapses
 from .squares.attempts import Squares
 from .squares.prospects import defeats_paving
-from .tactics import Tactics, collapses
+from .tactics import Tactics
 
 Path = tuple[Goal, ...]
 Move = tuple[Step, list[Goal]]
@@ -63,12 +64,9 @@ class ProofSearch:
         if goal not in self.pavings:
             self.pavings[goal] = Paving(goal)
         paving = self.pavings[goal]
+        if paving.open and goal not in self.moves and (steps := _at_once(goal)):
+            return steps
         spot = look(goal).zero if paving.open else None
-        if paving.open and goal not in self.moves:
-            with suppress(Invalid):
-                if size(goal.f) < _LARGE:
-                    apply(goal, ("known",))
-                    return [("known",)]
         hard = paving.open and (spot is not None or defeats_paving(goal))
         if hard and (identity := self.squares.attempt(path, limit, self.patience)):
             return identity
@@ -124,6 +122,15 @@ class ProofSearch:
         for move in more:
             seen.append(move)
             yield move
+
+
+def _at_once(goal: Goal) -> list[Step] | None:
+    """A proof by the signs of the parts, or by the normal form."""
+    for step in (("signs",), ("known",)) if size(goal.f) < _LARGE else ():
+        with suppress(Invalid):
+            apply(goal, step)
+            return [step]
+    return None
 
 
 def _splits(goal: Goal, path: Path) -> dict[str, int]:

@@ -1,0 +1,138 @@
+"""Steps that put a simpler formula in the place of f."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from ...formula import Expr
+from ...formula.tree import folded, log, walk
+from ..kernel.algebra import ONE
+from ..kernel.exact import is_defined
+from ..kernel.goal import Goal, Invalid
+from ..kernel.normal import NormalForm
+from ..kernel.rules import Step
+from .box_bound import size
+from .ends.at_infinity import factors_of
+from .monotonicity import zero_faces
+from .probe import look
+from .situation import Situation
+
+_MOST_TERMS = 24
+
+
+@lru_cache(maxsize=4096)
+def collapses(goal: Goal) -> bool:
+    """Whether the normal form is so much simpler that it should be tried before anything else."""
+    try:
+        normal = NormalForm(goal.box, goal.given)
+        form = normal(goal.f)
+        vast = len(goal.f.variables) > 1 and not all(each.low and each.high for each in goal.box)
+        if vast and sum(bool(f.tree.variables) for f, _ in normal.factors(form)[1]) > 1:
+            return True
+        return 3 * size(form.tree) < 2 * size(goal.f) - 15
+    except Invalid:
+        return False
+
+
+def outer(here: Situation) -> Iterator[Step]:
+    if here.goal.f.op == "abs":
+        yield "inside", -1
+    yield ("inside",)
+    sides = here.goal.f.args
+    if here.goal.f.op == "sub" and sides[0].op == "exp" and len(here.ranges) > 1:
+        yield "logarithms", *map(str, sides)
+
+
+def roots(here: Situation) -> Iterator[Step]:
+    """Raise both sides to a power, if one of them is a root."""
+    for side in here.goal.f.args if here.goal.f.op == "sub" else ():
+        for factor, _ in factors_of(side):
+            exponent = factor.args[1].value if factor.op == "pow" else Fraction(0)
+            if factor.variables and (n := 2 if factor.op == "sqrt" else exponent.denominator) > 1:
+                yield "powers", n
+
+
+def without_a_root(here: Situation) -> Iterator[Step]:
+    """a + b·√h is (a² − b²·h)/(a − b·√h), which helps if a and b have opposite signs."""
+    f = here.normal(here.goal.f)
+    if f.bottom != ONE or len(f.top) > _MOST_TERMS or not (conjugate := f.conjugate()):
+        return
+    root_part = ((f - conjugate) / 2).tree
+    if any(node.op == "sqrt" and node.variables for node in walk(root_part)):
+        for other in (conjugate, -conjugate):
+            if here.seems((other - f).tree) and here.seems(other.tree, strict=True):
+                yield "below", str(1 / other.tree), str((f * other).tree)
+
+
+def algebra(here: Situation) -> Iterator[Step]:
+    factors = here.normal.factors(here.normal(here.goal.f))[1]
+    # With several variables, clearing a denominator tends to spoil the next derivative.
+    splits = sum(max(n, 0) for f, n in factors if f.tree.variables) != 1
+    if (
+        len(here.ranges) > 1
+        and not (splits or collapses(here.goal))
+        and size(here.goal.f) < min(80, 1.5 * size(here.normal(here.goal.f).tree))
+    ):
+        yield from zero_faces(here)
+    yield from by_factors(here)
+
+
+def by_factors(here: Situation) -> Iterator[Step]:
+    """Show a sign for each factor. If several change sign, take the simplest by cases."""
+    step = factoring(here)
+    factors = here.normal.factors(here.normal(here.goal.f))[1]
+    changing = [f.tree for (f, n), sign in zip(factors, step[1], strict=True) if n % 2 and not sign]
+    if len(changing) > 1 and len(here.ranges) > 1:
+        yield "cases", str(min(changing, key=size))
+    yield step
+
+
+def factoring(here: Situation) -> Step:
+    signs = []
+    for f, _ in here.normal.factors(here.normal(here.goal.f))[1]:
+        fits = (side for side in (1, -1) if here.seems((f * side).tree))
+        signs.append(here.normal.known_sign(f) or next(fits, 0))
+    return "factor", signs
+
+
+def summands(here: Situation) -> Iterator[Step]:
+    """Set apart a term of a sum, or all those in one variable, if it is least at the zero of f."""
+    f, zero = here.goal.f, look(here.goal).zero
+    if zero is None or len(here.ranges) < 2 or here.goal.strict:
+        return
+    terms = [term for term in _terms(f) if term.variables]
+    groups = [[term for term in terms if each.name in term.variables] for each in here.ranges]
+    for group in (*groups, *([term] for term in terms)):
+        if len(group) < len(terms) <= _MOST_TERMS:
+            part = sum(group[1:], group[0])
+            rise = part - folded(part.subs(zero))
+            if is_defined(rise, zero) and here.seems(rise) and here.seems(f - rise):
+                yield "below", "1", str(rise)
+                return
+
+
+def _terms(expr: Expr) -> list[Expr]:
+    found: list[Expr] = []
+    waiting = [(expr, 1)]
+    while waiting and len(found) <= _MOST_TERMS:
+        node, sign = waiting.pop()
+        if node.op in ("add", "sub"):
+            waiting += [(node.args[1], sign if node.op == "add" else -sign), (node.args[0], sign)]
+        else:
+            found.append(node if sign == 1 else -node)
+    return found
+
+
+def without_logarithms(here: Situation) -> Iterator[Step]:
+    """f is a multiple of log h, where h has no function that f had not, and no logarithm."""
+    old = {node.op for node in walk(here.goal.f) if node.variables}
+    if "log" not in old:
+        return
+    f = here.normal(here.goal.f)
+    known = len(here.normal.atoms)
+    weight = next((abs(k) for k, term in f.terms() if term.tree.op == "log"), None)
+    if weight and f.bottom == ONE:
+        h = here.normal.exp(f / weight).tree
+        is_new = any(a.op == "exp" and a.variables for a in here.normal.atoms[known:])
+        if not (is_new or any(node.op == "log" and node.variables for node in walk(h))):
+            yield "below", str(weight), str(log(h))

@@ -1,0 +1,61 @@
+"""Finding the faces, planes and curves x = φ on which a formula vanishes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations
+
+from ...formula import Expr, derivative, formula, var
+from ...formula.tree import FUNCTIONS, folded, walk
+from ..kernel.exact import Point
+from ..kernel.goal import Goal, Invalid, Range
+from ..samples import value_at
+from .exact_zeros import solve
+from .probe import placed_sample
+from .situation import Situation
+
+_TINY = 1e-25
+
+
+def inner_points(goal: Goal) -> list[Point]:
+    """The samples of the region, those in general position first."""
+    return [point for point, at in reversed(placed_sample(goal.box, goal.given)) if at]
+
+
+def vanishes_on(goal: Goal, f: Expr, x: str, value: Expr) -> bool:
+    """Whether f seems to be 0 wherever x has that value."""
+    there, points = folded(f.subs({x: value})), inner_points(goal)[:3]
+    values = (value_at(there, point, 256) for point in points)
+    return bool(points) and all(v is not None and abs(v) < _TINY for v in values)
+
+
+def zero_sets(here: Situation, f: Expr, over: Range) -> list[Expr]:
+    """Values of one variable, in the others, at which f vanishes. The plainest are tried first."""
+    for guesses in (_plain(here, over), _solved(here, f, over.name)):
+        found = [v for v in dict.fromkeys(guesses) if vanishes_on(here.goal, f, over.name, v)]
+        if found:
+            return found
+    return []
+
+
+def _plain(here: Situation, over: Range) -> Iterator[Expr]:
+    """The edges of the region, the other variables, and the round numbers inside the range."""
+    for i in here.active:
+        if over.name in here.goal.given[i].margin.variables:
+            yield from solve(here.goal.given[i].margin, over.name, here.normal)
+    yield from (var(each.name) for each in here.ranges if each != over)
+    yield from (end for end in (over.low, over.high) if end)
+    for _, _, text in (cut for n in (0, 1) for cut in here.splits(over, [formula(n)])):
+        yield formula(text)
+
+
+def _solved(here: Situation, f: Expr, x: str) -> Iterator[Expr]:
+    """Where the slope is 0, where an argument is 0 or 1, and where two arguments meet."""
+    if len(here.ranges) == 1:
+        return
+    calls = [node for node in walk(here.goal.f) if node.op in FUNCTIONS and node.variables]
+    equations = [call.args[0] - 1 if call.op == "log" else call.args[0] for call in calls]
+    equations += [a.args[0] - b.args[0] for a, b in combinations(calls[:6], 2) if a.op == b.op]
+    with suppress(Invalid, NotImplementedError):
+        for equation in dict.fromkeys([derivative(f, x), *equations]):
+            if x in equation.variables:
+                yield from (v for v in solve(equation, x, here.normal) if v.variables)

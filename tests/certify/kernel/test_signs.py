@@ -1,0 +1,111 @@
+"""The signs of a formula from those of its parts, and the rules that rest on less."""
+
+import random
+
+import mpmath as mp
+import pytest
+
+from prtheory.certify.kernel.exact import is_defined
+from prtheory.certify.kernel.goal import Fact, Goal, Invalid, Range
+from prtheory.certify.kernel.rules import apply
+from prtheory.certify.kernel.signs import Signs
+from prtheory.formula import formula
+from tests.certify.kernel.forgery import Forgery as F
+from tests.certify.kernel.spelling import value
+
+UNIT, AROUND_ZERO, SIGNS = "x=0:1", "x=-1:1", [["signs"]]
+BOX = (Range("x", formula(0), None), Range("y", None, None))
+GIVEN = (Fact(formula("x - y"), strict=True),)
+
+# fmt: off
+FORGERIES = [
+    F("rules._allowed", "{1} if strict else ", "x > 0", UNIT, "x=0", proof=SIGNS),
+    F("rules.signs", "not signs_of(margin) & _allowed(strict) -> True", "x >= 1", UNIT, "x=1/2",
+      given=["x > 0"], proof=SIGNS),
+    F("rules.signs", "& _allowed(strict) -> & {1}", "x >= 1", UNIT, "x=0",
+      given=["x <= 0"], proof=SIGNS),
+    F("signs._by_parts", "{-a for a -> {a for a", "-x >= 0", UNIT, "x=1", proof=SIGNS),
+    F("signs._by_parts", "{abs(a) for a in parts[0]} -> {1}", "abs(x) > 0", UNIT, "x=0",
+      proof=SIGNS),
+    F("signs._by_parts", "{-b for b -> {b for b", "x >= 1", UNIT, "x=0", proof=SIGNS),
+    F("signs._by_parts", 'min if node.op == "min" else ', "min(x, 1) > 0", UNIT, "x=0",
+      proof=SIGNS),
+    F("signs._by_parts", "a if n % 2 else ", "x^3 >= 0", AROUND_ZERO, "x=-1", proof=SIGNS),
+    F("signs._by_parts", " if 0 not in parts[0] else {0, 1}", "x^pi > 0", UNIT, "x=0",
+      proof=[["enclose"], ["enclose"], *SIGNS]),
+    F("signs._by_parts", "node.args[0] - 1 -> node.args[0]", "log(x) >= 0", "x=1/2:1", "x=1/2",
+      proof=[["enclose"], *SIGNS]),
+    F("signs._by_parts", "self._as_a_whole(pi - node.args[0]) -> {1}", "sin(x) >= 0", "x=0:4",
+      "x=4", proof=SIGNS),
+    F("signs._compared", "a.op == b.op and a.op in _INCREASING -> a.op == b.op and a.args",
+      "exp(-x) >= exp(-(x/2))", UNIT, "x=1", proof=SIGNS),
+    F("signs._of_an_arch", "distances | {1} -> {1}", "cos(x) > 0", "x=0:pi/2", "x=pi/2",
+      proof=SIGNS),
+    F("signs._of_a_sum", "a * b < 0 -> False", "1 + x >= 0", "x=-2:-1", "x=-2", proof=SIGNS),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize("forgery", FORGERIES, ids=str)
+def test_only_this_condition_rejects_the_false_claim(forgery):
+    forgery.confirm()
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["exp(y)", "max(x - y, y)", "atan(x) - atan(y)", "(x - y)^x/cosh(y)", "x^2 + tanh(x - y)"],
+)
+def test_a_strict_sign_follows_from_the_parts(text):
+    assert apply(Goal(formula(text), True, BOX, GIVEN), ("signs",)) == []
+
+
+def random_formula(rng, depth):
+    if not depth:
+        return rng.choice(["x", "y", "(x - y)", "0", "1", "(-2)"])
+    a, b = (random_formula(rng, rng.randrange(depth)) for _ in range(2))
+    f = rng.choice(
+        [
+            "exp",
+            "log",
+            "sqrt",
+            "abs",
+            "sign",
+            "sin",
+            "cos",
+            "tanh",
+            "atan",
+            "asin",
+            "erf",
+            "erfc",
+            "sinh",
+            "cosh",
+        ]
+    )
+    forms = [f"({a} {op} {b})" for op in "+-*/^"]
+    forms += [f"{f}({a})", f"({f}({a}) - {f}({b}))", f"min({a}, {b})", f"max({a}, {b})"]
+    return rng.choice([*forms, f"(abs({a})^{b})", f"({a}^2)", f"({a}^(-3))"])
+
+
+def test_the_sign_at_a_point_is_among_those_found():
+    rng, compared = random.Random(0), 0
+    points = [(0, -1), (0, -0.25), (1, 0), (0.5, 0.25), (2, 1), (4, -3), (1, -1)]
+    for _ in range(400):
+        expr = formula(random_formula(rng, 3))
+        try:
+            signs = Signs(BOX, GIVEN)(expr)
+        except Invalid:
+            continue
+        for x, y in points:
+            if not is_defined(expr, {"x": formula(x), "y": formula(y)}):
+                continue
+            found = value(expr, {"x": mp.mpf(x), "y": mp.mpf(y)})
+            if found is not None and (found == 0 or abs(found) > 1e-9):
+                assert mp.sign(found) in signs, (expr, x, y)
+                compared += len(signs) < 3
+    assert compared > 500
+
+
+def test_forgetting_drops_the_variables_that_are_left_over():
+    goal = Goal(formula("x"), False, BOX, GIVEN)
+    assert apply(goal, ("forget", [])) == [goal]
+    assert apply(goal, ("forget", [0])) == [Goal(formula("x"), False, BOX[:1])]
