@@ -9,6 +9,7 @@ from prtheory.certify.kernel.exact import is_defined
 from prtheory.certify.kernel.goal import Fact, Goal, Invalid, Range
 from prtheory.certify.kernel.rules import apply
 from prtheory.certify.kernel.signs import Signs
+from prtheory.errors import InputError
 from prtheory.formula import formula
 from tests.certify.kernel.forgery import Forgery as F
 from tests.certify.kernel.spelling import value
@@ -90,10 +91,10 @@ def test_the_sign_at_a_point_is_among_those_found():
     rng, compared = random.Random(0), 0
     points = [(0, -1), (0, -0.25), (1, 0), (0.5, 0.25), (2, 1), (4, -3), (1, -1)]
     for _ in range(400):
-        expr = formula(random_formula(rng, 3))
         try:
+            expr = formula(random_formula(rng, 3))
             signs = Signs(BOX, GIVEN)(expr)
-        except Invalid:
+        except (InputError, Invalid):
             continue
         for x, y in points:
             if not is_defined(expr, {"x": formula(x), "y": formula(y)}):
