@@ -94,7 +94,7 @@ def test_a_variable_needs_a_range():
 
 
 def test_unknown_says_which_boxes_stay_open():
-    proof = prove("Gamma(x + 1) >= x*Gamma(x)", on={"x": (1, 2)}, boxes=300)
+    proof = prove("Gamma(x)*Gamma(1 - x) >= pi/sin(pi*x)", on={"x": (0.1, 0.4)}, boxes=300)
     assert (proof.verdict, bool(proof), proof.certificate) == ("unknown", False, None)
     assert proof.open_boxes
     assert "x in [" in proof.reason

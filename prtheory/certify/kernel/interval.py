@@ -112,6 +112,18 @@ def _wave(f: Callable[[arb], arb], phase: float) -> Callable[[Interval], Interva
     return enclose
 
 
+def _gamma(x: Interval) -> Interval:
+    """Γ is convex for x > 0: it falls to its one minimum, and then rises."""
+    ball = x.low.union(x.high).gamma()
+    if ball.rel_accuracy_bits() > 32:  # The values at the ends would gain little.
+        return _clip(hull(ball), _POSITIVE)
+    start, stop = _clip(x, _POSITIVE)
+    first, last = hull(start.gamma()), hull(stop.gamma())  # At 0 and at ∞ this is the whole line.
+    low = first.low if start > _GAMMA_ARGMIN else last.low if stop < _GAMMA_ARGMIN else -INF
+    by_ends = Interval(max(low, _below(_GAMMA_MIN)), max(first.high, last.high))
+    return _clip(hull(ball), by_ends)
+
+
 def _hyp2f1_at(a: Fraction, b: Fraction, c: Fraction, x: arb) -> arb:
     """F(a, b; c; x) at an exact x ≤ 1, or nan where it may have no finite value."""
     if not x.is_finite() or (x == 1 and c - a - b <= 0):
@@ -169,6 +181,8 @@ def hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Interval) -> Interval:
     return _clip(found, _POSITIVE) if _hyp2f1_is_positive(a, b, c, x) else found
 
 
+# Where Γ is least, and its value there (DLMF 5.4(iii)).
+_GAMMA_ARGMIN, _GAMMA_MIN = arb("1.46163214496836 +/- 1e-14"), arb("0.88560319441089 +/- 1e-14")
 _UNIT, _POSITIVE = Interval(-ONE, ONE), Interval(ZERO, INF)
 _exp, _log = _monotone(arb.exp, LINE, _POSITIVE), _monotone(arb.log, _POSITIVE, LINE)
 _sin, _cos = _wave(arb.sin, 0.5), _wave(arb.cos, 0)
@@ -195,7 +209,7 @@ _OPERATIONS: dict[str, Callable[..., Interval]] = {
     "tanh": _monotone(arb.tanh, LINE, _UNIT),
     "erf": _monotone(arb.erf, LINE, _UNIT),
     "erfc": _monotone(arb.erfc, LINE, Interval(ZERO, arb(2)), rising=False),
-    "Gamma": lambda x: _clip(hull(x.low.union(x.high).gamma()), _POSITIVE),
+    "Gamma": _gamma,
     "abs": _abs,
     "sign": lambda x: Interval(*[ONE if end > 0 else -ONE if end < 0 else ZERO for end in x]),
     "min": lambda x, y: Interval(min(x.low, y.low), min(x.high, y.high)),

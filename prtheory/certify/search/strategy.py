@@ -14,6 +14,8 @@ from ..kernel.goal import Goal, Invalid
 from ..kernel.rules import Step, apply
 from ..samples import centre
 from .box_bound import BoxBound, bisection, size
+from .ends import Ends, reductions
+from .ends.plan import Move
 from .equations import can_eliminate
 from .paving import Paving
 from .probe import look
@@ -23,7 +25,6 @@ from .squares.prospects import defeats_paving
 from .tactics import Tactics
 
 Path = tuple[Goal, ...]
-Move = tuple[Step, list[Goal]]
 
 _MOST_NESTED = 72
 _LARGE, _HUGE = 250, 5000  # nodes of a formula
@@ -40,6 +41,7 @@ class ProofSearch:
         self.pavings: dict[Goal, Paving] = {}
         self.moves: dict[Goal, tuple[list[Move], Iterator[Move]]] = {}
         self.squares = Squares(budget, lambda goal, limit: self._prove(goal, limit, 1, ()))
+        self.planned: dict[Goal, Move] = {}  #: steps that a tactic has laid out in advance
         self.patience = 1  #: grows with each round; it scales how deep the search may go
 
     def prove(self, goal: Goal, limit: int) -> list[Step] | None:
@@ -61,6 +63,8 @@ class ProofSearch:
 
     def _attempt(self, goal: Goal, limit: int, detours: int, path: Path) -> list[Step] | None:
         self.budget.spend()
+        if goal in self.planned:
+            return self._follow(self.planned[goal], limit, detours, path[:-1])
         if goal not in self.pavings:
             self.pavings[goal] = Paving(goal)
         paving = self.pavings[goal]
@@ -75,7 +79,7 @@ class ProofSearch:
             and paving.open
             and not detours
             and size(goal.f) < _LARGE
-            and (collapses(goal) or can_eliminate(goal))
+            and (collapses(goal) or can_eliminate(goal) or reductions(goal))
         ):
             spot = centre(goal.box)
         if spot is None:
@@ -104,13 +108,24 @@ class ProofSearch:
                     detours -= 1
         return None
 
+    def _follow(self, move: Move, limit: int, detours: int, path: Path) -> list[Step] | None:
+        """Take a planned step. It is no choice, so it does not count towards the depth."""
+        step, subgoals = move
+        steps = [step]
+        for each in subgoals:
+            if (proof := self._prove(each, limit, detours, path)) is None:
+                return None
+            steps += proof
+        return steps
+
     def _moves(self, goal: Goal, spot: Point, path: Path) -> Iterator[Move]:
         """The steps whose subgoals all look true. They are found once, and when needed."""
 
         def viable() -> Iterator[Move]:
             active = self.pavings[goal].root.found.active
             half = bisection(goal, BoxBound(active=active), _splits(goal, path))
-            for step in chain(Tactics(goal, spot), [half] if half else []):
+            at_ends = Ends(goal, spot, self.budget, self.planned)
+            for step in chain(Tactics(goal, spot, at_ends), [half] if half else []):
                 self.budget.spend(_TACTIC_COST + size(goal.f) // 20)
                 with suppress(Invalid, NotImplementedError, InputError):
                     subgoals = apply(goal, step)

@@ -6,23 +6,29 @@ They are proposals. A wrong one costs time, and never soundness.
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..kernel.goal import Invalid
+from ..kernel.exact import Point
+from ..kernel.goal import Goal, Invalid
 from ..kernel.rules import Step
 from . import chains, curvature, edges, kinks, monotonicity, rewriting
 from .angles import angles
-from .ends import Ends
+from .ends import Ends, reductions
 from .equations import eliminations
 from .situation import Situation
 
 
 class Tactics(Situation):
+    def __init__(self, goal: Goal, spot: Point, at_ends: Ends) -> None:
+        super().__init__(goal, spot)
+        self.at_ends = at_ends
+
     def __iter__(self) -> Iterator[Step]:
-        tried, at_ends = [], Ends(self.goal, self.spot)
+        tried, at_ends = [], self.at_ends
         is_transcendental = chains.is_transcendental(self.goal.f)
         for proposals in (  # Each is a generator, which does no work before its turn.
             edges.no_points(self),
             eliminations(self.goal),
             angles(self.goal),
+            reductions(self.goal),
             kinks.pinned(self),
             rewriting.outer(self),
             kinks.branches(self),
@@ -36,13 +42,17 @@ class Tactics(Situation):
             rewriting.summands(self),
             rewriting.without_logarithms(self),
             at_ends.tails() if is_transcendental else (),
+            at_ends.troubled(),
+            at_ends.cuts() if is_transcendental else (),
             rewriting.roots(self),
             () if is_transcendental else rewriting.without_a_root(self),
             rewriting.algebra(self),
             () if is_transcendental else chains.from_a_zero_set(self),
             at_ends.tails(),
+            at_ends.cuts(),
             at_ends.exponentials(),
             monotonicity.zero_faces(self),
+            at_ends.expansions(),
             monotonicity.zero_planes(self),
             monotonicity.toward_zero_faces(self),
             edges.straighten(self),

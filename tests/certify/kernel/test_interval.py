@@ -48,7 +48,7 @@ RANGES = [
     ("cosh(x)", "x=-2:1", "1", "cosh(2)"), ("cosh(x)", "x=-2:-1", "cosh(1)", "cosh(2)"),
     ("tanh(x)", "x=-inf:1", "-1", "tanh(1)"), ("erf(x)", "x=-1:inf", "erf(-1)", "1"),
     ("erfc(x)", "x=-inf:1", "erfc(1)", "2"), ("erfc(x)", "x=-1:inf", "0", "erfc(-1)"),
-    ("Gamma(x)", "x=1/2:1/2", "sqrt(pi)", "sqrt(pi)"), ("Gamma(x)", "x=0:1", "0", "inf"),
+    ("Gamma(x)", "x=1/2:1/2", "sqrt(pi)", "sqrt(pi)"), ("Gamma(x)", "x=0:1", "1", "inf"),
     ("sign(x)", "x=-1/2:1/2", "-1", "1"), ("sign(x)", "x=0:0", "0", "0"),
     ("sign(x)", "x=-inf:0", "-1", "0"), ("sign(x)", "x=1/2:inf", "1", "1"),
     ("min(x, y)", "x=1:4 y=2:3", "1", "3"), ("min(x, y)", "x=2:3 y=1:4", "1", "3"),

@@ -5,7 +5,7 @@ A step is a rule's name and its arguments, as JSON holds them. A rule that does 
 """
 
 from ..goal import Goal
-from . import closing, comparisons, identities, plain, regions, rewriting, slopes  # noqa: F401  (They fill RULES.)
+from . import closing, comparisons, functions, identities, plain, regions, rewriting, slopes  # noqa: F401  (They fill RULES.)
 from .step import RULES, Step, require
 
 __all__ = ["RULES", "Step", "apply"]

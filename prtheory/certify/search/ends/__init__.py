@@ -1,5 +1,5 @@
 """Steps for the open and the infinite ends of a range."""
 
-from .tactics import Ends
+from .tactics import Ends, reductions
 
-__all__ = ["Ends"]
+__all__ = ["Ends", "reductions"]

@@ -42,7 +42,7 @@ def with_a_limit(goal: Goal, x: str, side: int) -> Iterator[Step]:
             return node
         parts = {True: formula(1), False: formula(1)}
         for factor, n in factors_of(node):
-            kind = _is_rational(factor, x)
+            kind = is_rational(factor, x)
             parts[kind] = parts[kind] * factor if n > 0 else parts[kind] / factor
         new = NormalForm()(parts[True].subs(flip)).tree.subs(flip) * parts[False]
         return new if has_limit(new) else node
@@ -65,7 +65,7 @@ def _isolated(goal: Goal, x: str) -> Iterator[tuple[Expr, Expr]]:
                 yield (weight * sign).tree, sign * atom + (rest / slopes[0] * sign).tree
 
 
-def _is_rational(expr: Expr, x: str) -> bool:
+def is_rational(expr: Expr, x: str) -> bool:
     return all(
         node.op in ("var", "add", "sub", "mul", "div", "neg")
         or (node.op == "pow" and node.args[1].is_integer)

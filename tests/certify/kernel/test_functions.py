@@ -1,0 +1,111 @@
+"""The rules for Gamma and for periods: their false certificates, and their values by mpmath."""
+
+import mpmath as mp
+import pytest
+
+from prtheory.certify.kernel.goal import Invalid
+from prtheory.certify.kernel.interval import enclosure
+from prtheory.certify.kernel.rules import apply
+from prtheory.certify.kernel.rules.functions import MOST_TERMS
+from prtheory.formula import formula
+from tests.certify.kernel.forgery import Forgery as F
+from tests.certify.kernel.spelling import box, exactly, goal, goal_text, value
+
+LINE = "x=-inf:inf"
+
+
+def period(start, stop):
+    return ["period", "x", start, stop]
+
+
+def stirling(part="log(Gamma(x))", n=1, u="u"):
+    return ["stirling", part, n, u]
+
+
+# fmt: off
+FORGERIES = [
+    F("rules.recurrence", 'part.op == "Gamma" -> True', "sin(x) >= 0", "x=4:5", "x=4",
+      [["recurrence", "sin(x)"]]),
+    F("rules.recurrence", ") / z -> )", "Gamma(x) >= 2", "x=2:3", "x=2",
+      [["recurrence", "Gamma(x)"]]),
+    F("rules.stirling", 'part.op == "log" and ', "sin(Gamma(x)) >= 2", "x=10:11", "x=10",
+      [stirling("sin(Gamma(x))")]),
+    F("rules.stirling", ' and part.args[0].op == "Gamma"', "log(sqrt(x)) >= 2", "x=10:11", "x=10",
+      [stirling("log(sqrt(x))")]),
+    F("rules.stirling", " + var(u) * last", "log(Gamma(x)) <= -0.01", "x=1:1.001", "x=1",
+      [stirling()]),
+    F("rules.stirling", "var(u) * last -> last", "log(Gamma(x)) >= 0.0001", "x=1:1.001", "x=1",
+      [stirling()]),
+    F("rules.stirling", "is_fresh(goal, u) -> True", "log(Gamma(x)) + u >= -0.5",
+      "x=1:1.001 u=-1:0", "x=1 u=-1", [stirling(), ["mean"]]),
+    F("rules.period", "sign_of(length) == 1 -> True", "sin(x) >= 0", LINE, "x=-1",
+      [period("0", "0")]),
+    F("rules.period", "repeats(goal.f, goal.range(x).name, length) -> True", "x >= 0", LINE, "x=-1",
+      [period("0", "1")]),
+    F("rules.period", " if repeats(fact.margin, x, length)", "sin(x) >= 0", LINE, "x=10",
+      [period("0", "2*pi")], given=["x >= 10"]),
+    F("rules.repeats", "turns.denominator == 1 -> True", "sin(x) >= -1/2", LINE, "x=-1",
+      [period("0", "pi")]),
+    F("rules.repeats", " and is_affine(node.args[0], x)", "sin(sign(x)) >= 0", LINE, "x=-1",
+      [period("1", "2")]),
+    F("rules.repeats", 'node.op in ("sin", "cos", "tan") -> node.args', "sinh(x) >= 0", LINE,
+      "x=-1", [period("0", "2*pi")]),
+    F("rules.repeats", " and node is not var(x)", "x >= 0", LINE, "x=-1", [period("0", "1")]),
+    F("rules.repeats", "all(args) and ", "x + 1 >= 0", LINE, "x=-2", [period("0", "1")]),
+    F("interval._gamma", " if start > _GAMMA_ARGMIN ->  if True", "Gamma(x) >= 0.9", "x=1:2",
+      "x=3/2", proof=[["enclose"], ["enclose"]]),
+    F("interval._gamma", " if stop < _GAMMA_ARGMIN ->  if True", "Gamma(x) >= 0.9", "x=1:2",
+      "x=3/2", proof=[["enclose"], ["enclose"]]),
+    F("interval._gamma", "max(first.high, last.high) -> last.high", "Gamma(x) <= 1.1", "x=1/2:2",
+      "x=1/2"),
+    F("interval._gamma", "max(first.high, last.high) -> first.high", "Gamma(x) <= 1.1", "x=1:3",
+      "x=3"),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize("forgery", FORGERIES, ids=str)
+def test_only_this_condition_rejects_the_false_claim(forgery):
+    forgery.confirm()
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 6, MOST_TERMS])
+@pytest.mark.parametrize("x", ["1/4", "1", "5/2", "8"])
+def test_log_gamma_lies_between_two_sums_of_stirlings_series(n, x):
+    [new] = apply(goal("log(Gamma(x)) >= 0 | x=0:inf"), stirling(n=n))
+    with mp.workdps(120):
+        at = value(formula(x), {})
+        sums = sorted(value(new.f, {"x": at, "u": mp.mpf(u)}) for u in (0, 1))
+        assert sums[0] < mp.loggamma(at) < sums[1]
+
+
+@pytest.mark.parametrize("n", [0, -1, MOST_TERMS + 1, 10**100, 1.5, "2", None])
+def test_a_bad_number_of_terms_is_refused(n):
+    with pytest.raises(Invalid, match="number of terms"):
+        apply(goal("log(Gamma(x)) >= 0 | x=2:inf"), stirling(n=n))
+
+
+def test_a_period_keeps_the_givens_that_repeat():
+    old = goal("sin(2*x + y) >= 0 | x=0:inf y=0:1 | cos(4*x) > 0, x > 0, sin(x) > 0, y > 0")
+    [new] = apply(old, period("0", "pi"))
+    assert goal_text(new, old) == "sin(2*x + y) >= 0 | x=0:pi y=0:1 | cos(4*x) > 0, y > 0"
+
+
+@pytest.mark.parametrize("f", ["sin(x*y)", "sin(x) + 0*log(x)", "sin(x/2)", "sin(x + 0/x)"])
+def test_what_may_change_in_a_turn_has_no_period(f):
+    with pytest.raises(Invalid, match="does not have this period"):
+        apply(goal(f"{f} >= 0 | x=0:inf y=0:1"), period("0", "2*pi"))
+
+
+@pytest.mark.parametrize(
+    ("on", "least", "greatest"),
+    [("0:1", 1, mp.inf), ("1/10:1/2", 0.5, "0.1"), ("3:30", 3, 30), ("1:inf", None, mp.inf),
+     ("1:3", None, 3)],
+)  # fmt: skip
+def test_gamma_is_enclosed_tightly_on_wide_ranges(on, least, greatest):
+    with mp.workdps(40):
+        low, high = map(exactly, enclosure(formula("Gamma(x)"), box(f"x={on}"), 64))
+        smallest = mp.gamma(least or mp.findroot(mp.digamma, 1.5))
+        largest = mp.gamma(greatest)
+        assert smallest * (1 - 1e-12) < low <= smallest
+        assert largest <= high <= largest * (1 + 1e-12)
