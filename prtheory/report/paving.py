@@ -12,10 +12,11 @@ from ..errors import InputError
 _KINDS = {
     "enclose": "interval arithmetic",
     "mean": "mean-value form",
+    "bernstein": "Taylor model",
     "outside": "outside the region",
 }
 _COLOURS = dict(
-    zip([*_KINDS.values(), "calculus and algebra"], ("C5", "C2", "0.88", "C4"), strict=True)
+    zip([*_KINDS.values(), "calculus and algebra"], ("C5", "C2", "C0", "0.88", "C4"), strict=True)
 )
 
 
@@ -37,7 +38,8 @@ def draw_paving(proof: Proof, axes: Axes) -> None:
             continue
         parts = [part for part in apply(goal, step) if part.f.variables]
         # A step that only rewrites the formula is followed, as is one that cuts the box.
-        if step[0] in ("split", "precision") or (step[0] == "factor" and goal.box == box and parts):
+        rewrites = step[0] in ("precision", "factor", "branch") and parts
+        if step[0] == "split" or (rewrites and (step[0] == "factor" or len(parts) == 1)):
             pending.update(parts if step[0] == "split" else [max(parts, key=lambda g: size(g.f))])
             continue
         kinds.append(_KINDS.get(step[0], "calculus and algebra"))

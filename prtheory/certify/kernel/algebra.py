@@ -23,6 +23,7 @@ MAX_TERMS = 5000  # after a relation is used, which can multiply their number
 # Atom k is generator MAX_ATOMS − 1 − k, so that in this order later atoms lead.
 _RING = fmpq_mpoly_ctx.get(("a", MAX_ATOMS), "lex")
 ONE = _RING.constant(1)
+_PLUS_ONE, _MINUS_ONE = as_expr(1), as_expr(-1)
 
 
 class Algebra:
@@ -59,24 +60,28 @@ class Algebra:
     def tree(self, polynomial: Polynomial) -> Expr:
         """A polynomial in Horner's form."""
 
-        def horner(terms: list[tuple[Any, Any]], k: int) -> Expr:
-            if k < 0:
+        def horner(terms: list[tuple[Any, Any]], used: list[int]) -> Expr:
+            if not used:
                 return as_expr(fraction(terms[0][1]))
+            *earlier, k = used
             groups: dict[int, list[tuple[Any, Any]]] = {}
             for term in terms:
                 groups.setdefault(int(term[0][-1 - k]), []).append(term)
             powers = sorted(groups, reverse=True)
             total = None
             for power, lower in zip(powers, [*powers[1:], 0], strict=True):
-                part = horner(groups[power], k - 1)
+                part = horner(groups[power], earlier)
                 total = part if total is None else _sum(part, total)
                 if gap := power - lower:
                     x = self.atoms[k] if gap == 1 else self.atoms[k] ** gap
-                    total = x if total is as_expr(1) else -x if total is as_expr(-1) else total * x
+                    total = x if total is _PLUS_ONE else -x if total is _MINUS_ONE else total * x
             assert total
             return total
 
-        return horner(list(polynomial.terms()), len(self.atoms) - 1) if polynomial else as_expr(0)
+        if not polynomial:
+            return as_expr(0)
+        used = [k for k, degree in enumerate(reversed(polynomial.degrees())) if degree]
+        return horner(list(polynomial.terms()), used)
 
     def factors(
         self, x: Ratio, *, roots_out: bool = True

@@ -6,7 +6,7 @@ from itertools import count, cycle, islice
 
 from flint import arb, ctx
 
-from ...formula.tree import folded
+from ...formula.tree import folded, walk
 from ..budget import Budget
 from ..kernel.exact import Point, holds, in_region, is_defined
 from ..kernel.goal import Box, Fact, Goal
@@ -88,6 +88,12 @@ class Descent:
                 push(part, {**depths, step[1]: depths.get(step[1], 0) + 1})
         for entry in stuck:
             heapq.heappush(self._heap, entry)
+        if self._heap and self._polishes and not done():  # The first round stays cheap.
+            from .swarm import low_points
+
+            for point in low_points(self.goal, self.budget, seed=self._polishes):
+                if self._try(point) and done():
+                    break
         edges = cycle([*reversed(range(len(self.goal.given))), None])
         for start in self._starts() if self._heap and not done() else ():
             self.budget.spend(10)
@@ -95,7 +101,10 @@ class Descent:
                 self._try(point) and done() for point in polished(self.goal, start, next(edges))
             ):
                 break
-        for near in (last, self.best) if self._heap else ():
+        # A continuous f that is below 0 at one point of a solid region is so on a whole patch.
+        on_patches = tolerance is None and not self.goal.strict and not _jumps(self.goal)
+        is_thin = self.best is None or bool(self.goal.given)
+        for near in (last, self.best) if self._heap and (is_thin or not on_patches) else ():
             for point in self._exact_points_near(near) if near and not done() else ():
                 self._try(point)
 
@@ -140,3 +149,7 @@ class Descent:
         if self.best is None or value < self.value:
             self.best, self.value = point, value
         return True
+
+
+def _jumps(goal: Goal) -> bool:
+    return any(node.op == "sign" for node in walk(goal.f))

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import lru_cache
+from math import comb, inf
 
 from ...formula import derivative, formula
 from ...formula.tree import Expr, fold, folded, walk
@@ -14,6 +15,7 @@ from .box_bound import size
 from .degrees import degree
 
 _RATIONAL = ("add", "sub", "neg", "mul", "div", "pow")
+_MOST_TERMS = 300
 
 
 def without_a_kink(goal: Goal, most: int) -> Step | None:
@@ -55,7 +57,7 @@ def _zero_of_a_line(h: Expr) -> Fraction | None:
 
 def without_denominators(goal: Goal) -> Step | None:
     """The step that leaves the numerator, whose Taylor model is good on much larger boxes."""
-    if not _divides(goal.f):
+    if not 1 < _terms_of_denominator(goal.f) <= _MOST_TERMS:
         return None
     try:
         normal = NormalForm(goal.box, goal.given)
@@ -78,12 +80,14 @@ def without_denominators(goal: Goal) -> Step | None:
 
 
 @lru_cache(maxsize=1024)
-def _divides(f: Expr) -> bool:
-    """Whether a formula, outside its functions, has a denominator that varies."""
+def _terms_of_denominator(f: Expr) -> int:
+    """About how many terms the common denominator of a formula has, outside its functions."""
 
-    def combine(node: Expr, below: list[bool]) -> bool:
-        if node.op == "div" and node.args[1].variables:
-            return True
-        return node.op in _RATIONAL and any(below)
+    def combine(node: Expr, below: list[frozenset[Expr]]) -> frozenset[Expr]:
+        own = [node.args[1]] if node.op == "div" and node.args[1].variables else []
+        return frozenset(own).union(*below) if node.op in _RATIONAL else frozenset()
 
-    return fold(f, combine)
+    denominators = fold(f, combine)
+    names = frozenset[str]().union(*(each.variables for each in denominators))
+    degrees = [degree(each, each.variables) for each in denominators]
+    return comb(len(names) + sum(1 if d == inf else int(min(d, 99)) for d in degrees), len(names))
