@@ -17,7 +17,8 @@ from ..errors import InputError
 T = TypeVar("T")
 
 _LATEST = ContextVar("latest", default=inf)
-_TICK = 0.01  # seconds between the rings of the alarm, once the time is up
+_TICK = 0.03  # seconds between the rings of the alarm, once the time is up
+_STOPPABLE = ("prtheory", "sympy", "fractions")  # the packages whose code the alarm may stop
 
 
 class OutOfTime(Exception):
@@ -68,15 +69,14 @@ def _alarm_is_free() -> bool:
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
-    """Stop work that is late, but only in our own code, and never halfway through an import."""
+    """Stop work that is late, but never halfway through an import or a library's clean-up."""
     if monotonic() <= _LATEST.get():
         return
     callers = []
     while frame is not None and frame.f_code is not by_deadline.__code__:
-        callers.append(frame.f_globals.get("__name__", ""))
+        callers.append(frame.f_globals.get("__name__", "").partition(".")[0])
         frame = frame.f_back
-    ours = bool(callers) and callers[0].startswith("prtheory.")
-    if ours and not any(name.startswith("importlib") for name in callers):
+    if callers and callers[0] in _STOPPABLE and "importlib" not in callers:
         raise OutOfTime
 
 

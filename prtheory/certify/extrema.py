@@ -1,5 +1,6 @@
 """`bound`: certified enclosures of a formula's least and greatest values."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,21 +10,24 @@ from typing import Any
 from flint import arb, ctx
 
 from ..errors import InputError
-from ..formula import Expr, Operand, formula, latex
+from ..formula import Expr, Operand, Relation, formula, latex
 from ..formula.lets import Lets
 from ..formula.tree import folded
-from .budget import Budget, OutOfTime, deadline_in
+from .budget import Budget, OutOfTime, by_deadline, deadline_in, ending_by
 from .exclusive import exclusive
-from .kernel.exact import Point
+from .kernel.exact import Point, in_region
 from .kernel.goal import Goal
-from .kernel.interval import enclosure
-from .kernel.problem import describe_region
+from .kernel.interval import INF, enclosure
+from .kernel.problem import Problem, describe_region
 from .place import shortened
 from .prover import BOXES, Proof, prove
-from .refute.descent import Descent
+from .refute.charts import Descents
 from .region import Ranges, Relations, as_problem, ranges_of
 from .samples import sample, value_at
+from .unbounded import Escape, escape
 from .values import decimal, describe, rounded
+
+_FAR = 10**30  # times the typical size of a formula
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,14 @@ class Extremum:
     proof: Proof | None = field(repr=False)  #: of the outer end, unless that is infinite
     sharp: bool  #: whether the two ends agree to about the digits that were asked for
     near: dict[str, str] = field(default_factory=dict)  #: `at` in short decimals, if it is sharp
+    escape: Escape | None = field(default=None, repr=False)  #: shows that both ends are infinite
 
 
 @dataclass(frozen=True)
 class Extrema:
     """`min.low` is the best constant below the formula, and `max.high` the best above it.
 
-    It is true only if the formula is defined and each enclosure is sharp.
+    It is true only if the formula is defined and each enclosure is sharp and finite.
     """
 
     expr: Expr
@@ -53,7 +58,16 @@ class Extrema:
 
     @property
     def sharp(self) -> bool:
-        return bool(self.domain) and all(end.sharp for end in (self.min, self.max) if end)
+        return bool(self.domain) and not self.unbounded and not self._wide
+
+    @property
+    def _wide(self) -> bool:
+        return any(end and not end.sharp for end in (self.min, self.max))
+
+    @property
+    def unbounded(self) -> list[str]:
+        """Which of "min" and "max" are shown to be infinite."""
+        return [name for name, end in (("min", self.min), ("max", self.max)) if end and end.escape]
 
     def __bool__(self) -> bool:
         return self.sharp
@@ -61,7 +75,12 @@ class Extrema:
     def to_data(self) -> dict[str, Any]:
         ends = {name: e and [e.low, e.high] for name, e in (("min", self.min), ("max", self.max))}
         failure = {key: self.domain.to_data()[key] for key in ("verdict", "reason", "witness")}
-        return {**ends, "sharp": self.sharp, **({} if self.domain else failure)}
+        return {
+            **ends,
+            "sharp": self.sharp,
+            "unbounded": self.unbounded,
+            **({} if self.domain else failure),
+        }
 
     def __str__(self) -> str:
         lines = [f"{self.expr} for {self.region}" if self.region else str(self.expr)]
@@ -71,9 +90,13 @@ class Extrema:
             if end:
                 near = f", near {describe(end.near)}" if end.near else ""
                 lines.append(f"{name} in [{end.low}, {end.high}]{near}")
+        for side, end in (("below", self.min), ("above", self.max)):
+            if end and end.escape:
+                path = end.escape.in_words(upper=side == "above")
+                lines.append(f"Proved: the formula is unbounded {side}: {path}.")
         if self.min and self.max and self.min.proof and self.max.proof:
             lines.append(f"Proved: the formula lies between {self.min.low} and {self.max.high}.")
-        if not self.sharp:
+        if self._wide:
             lines.append("An enclosure is wide: the formula may be unbounded, or need more time.")
         return "\n".join(lines)
 
@@ -108,77 +131,135 @@ def bound(
         raise InputError('Ask for 1 to 30 digits, and for only "min", only "max" or both.')
     deadline = deadline_in(timeout)
     problem = as_problem(abs(formula(expr)) >= 0, on, given, let)
-    f, on, given = problem.inequalities[0].lhs.args[0], ranges_of(problem.box), problem.given
-    domain = prove(problem.inequalities, on=on, given=given, boxes=boxes, timeout=timeout)
+    f = problem.inequalities[0].lhs.args[0]
+    domain = _prove(abs(f) >= 0, problem, boxes, deadline)
     found: dict[str, Any] = {}
     names = [name for name in ("min", "max") if domain and only in (None, name)]
     for i, name in enumerate(names):
         stop = monotonic() + (deadline - monotonic()) / (len(names) - i)
-        goal = Goal(
-            problem.fact(f >= 0 if name == "min" else f <= 0).margin,
-            False,
-            problem.box,
-            problem.cases[0],
-        )
-        found[name] = _extremum(
-            f, goal, name == "max", {"on": on, "given": given}, digits, boxes, stop
-        )
+        found[name] = _Side(f, problem, name == "max", digits).extremum(boxes, stop)
     return Extrema(f, describe_region(problem.box, problem.given), domain, **found)
 
 
-def _extremum(
-    f: Expr, goal: Goal, upper: bool, region: dict[str, Any], digits: int, boxes: int, stop: float
-) -> Extremum:
-    """The goal's formula is f, or −f for the `upper` side, and is minimised."""
+def _prove(claim: Relation, region: Problem, boxes: int, deadline: float) -> Proof:
+    seconds = max(deadline - monotonic(), 1e-3)
+    return prove(claim, on=ranges_of(region.box), given=region.given, boxes=boxes, timeout=seconds)
 
-    def seconds(share: float) -> float:
-        return max(stop - monotonic(), 1e-3) * share
 
-    descent = Descent(goal, Budget(monotonic() + seconds(0.3)))
-    with suppress(OutOfTime):
+class _Side:
+    """The search for one extremum. The goals' formula is f, or −f if `upper`, and is minimised."""
+
+    def __init__(self, f: Expr, region: Problem, upper: bool, digits: int) -> None:
+        self.f, self.region, self.upper, self.digits = f, region, upper, digits
+        self.objective = region.fact(f <= 0 if upper else f >= 0).margin
+        self.goals = [Goal(self.objective, False, region.box, facts) for facts in region.cases]
+        self.descents = Descents(self.goals, Budget())
+        self.value, self.floor, self.scale = INF, -INF, arb(1)
+        self.point: Point | None = None  #: in the region of `goal`, with at most that `value`
+        self.goal = self.goals[0]
+        self.outer = "inf" if upper else "-inf"
+        self.proof: Proof | None = None
+        self.escape: Escape | None = None
+        self.near: dict[str, str] = {}
+        self.refuted: set[str] = set()
+
+    def extremum(self, boxes: int, stop: float) -> Extremum:
+        with suppress(OutOfTime):
+            by_deadline(stop, lambda: self._search(boxes, stop))
+        if self.escape:
+            return Extremum(self.outer, self.outer, None, None, True, escape=self.escape)
+        ends = (self.inner, self.outer) if self.upper else (self.outer, self.inner)
+        return Extremum(*ends, self.point, self.proof, self.sharp, self.near)
+
+    def _search(self, boxes: int, stop: float) -> None:
+        def by(share: float) -> float:
+            return monotonic() + (stop - monotonic()) * share
+
+        self.floor = enclosure(self.objective, self.region.box, 128).low
+        self.scale = _size(self.goal)
+        if self.floor.is_finite():  # What plain intervals give is there even if the time runs out.
+            self._settle(None, boxes // 50, by(0.5))
+        else:
+            rising = [goal.show(self.f if self.upper else -self.f) for goal in self.goals]
+            with suppress(OutOfTime):
+                self.escape = by_deadline(by(0.3), lambda: escape(rising, Budget()))
+            if self.escape:
+                return
         for limit in (boxes // 50, boxes // 8):
-            descent.minimise(limit, arb(10) ** -(digits + 2))
-    value, point = descent.value, descent.best
-    scale = _size(goal)
-    floor = enclosure(goal.f, goal.box, 128).low
+            self._descend(limit, by(0.2))
+            if self._settle(None, limit, by(0.2)) or self.sharp:
+                break
+        else:
+            self._with_slack(boxes // 8 if self._runs_away() else boxes, lambda: by(0.4))
+        if self.point and self.sharp:
+            with ctx.workprec(512):
+                attained = (-arb(self.inner) if self.upper else arb(self.inner)).upper()
+            place = shortened(self.goal, self.point, attained)
+            self.near = {name: decimal(x.value) for name, x in place.items()}
 
-    # Try the value itself, then ever more slack, and last what plain intervals give.
-    for level in (None, *range(digits, -4, -3), -digits - 9):
+    def _with_slack(self, boxes: int, deadline: Callable[[], float]) -> None:
+        """Try a little slack, and then ever more, unless even a very loose bound fails."""
+        if self._settle(self.digits, boxes, deadline()) or self._runs_away():
+            return
+        if self.proof or self._settle(-self.digits - 9, boxes, deadline()):
+            for level in range(self.digits - 3, -4, -3):
+                if self._settle(level, boxes, deadline()):
+                    return
+
+    def _descend(self, limit: int, deadline: float) -> None:
+        with suppress(OutOfTime), ending_by(deadline):
+            self.descents.minimise(limit, arb(10) ** -(self.digits + 2))
+        self._offer(*self.descents.least())
+
+    def _offer(self, value: arb, point: Point | None, goal: Goal) -> None:
+        if value < self.value:
+            self.value, self.point, self.goal = value, point, goal
+
+    def _runs_away(self) -> bool:
+        """Whether the values are so far out that a long search for a bound would be wasted."""
+        return bool(not self.floor.is_finite() and self.value < -_FAR * self.scale)
+
+    @property
+    def _unit(self) -> arb:
+        """What digits are counted against: the value, or a typical size if that is as good as 0."""
+        zero = abs(self.value) < self.scale * arb(10) ** -(2 * self.digits + 20)
+        return self.scale if zero else abs(self.value)
+
+    def _settle(self, level: int | None, boxes: int, deadline: float) -> bool:
+        """Try to prove the value itself as the outer end, or one that has `level` digits right."""
         with ctx.workprec(512):
-            zero = abs(value) < scale * arb(10) ** -(2 * digits + 20)
-            slack = (
-                0 if level is None else (scale if zero else abs(value)) * arb(10) ** -(level + 2)
-            )
-            low = (
-                max(((0 if zero else value) - arb(slack)).lower(), floor)
-                if value.is_finite()
-                else floor
-            )
-            outer = rounded(
-                -low if upper else low, digits if level is None else max(level, 2), up=upper
-            )
-        if "inf" in outer or abs(Decimal(outer).adjusted()) > 900:
-            continue
-        claim = f <= formula(outer) if upper else f >= formula(outer)
-        proof = prove(claim, **region, boxes=boxes if level else boxes // 8, timeout=seconds(0.4))
+            unit, low = self._unit, self.floor
+            if self.value.is_finite():
+                slack = arb(0) if level is None else unit * arb(10) ** -(level + 2)
+                low = max(((0 if unit is self.scale else self.value) - slack).lower(), low)
+            digits = self.digits if level is None else max(level, 2)
+            outer = rounded(-low if self.upper else low, digits, up=self.upper)
+        if "inf" in outer or abs(Decimal(outer).adjusted()) > 900 or outer in self.refuted:
+            return False
+        if Decimal(outer).compare(Decimal(self.outer)) != (-1 if self.upper else 1):
+            return True  # As much has been proved.
+        claim = self.f <= formula(outer) if self.upper else self.f >= formula(outer)
+        proof = _prove(claim, self.region, boxes, deadline)
         if proof:
-            break
-        if (
-            proof.witness
-            and (better := enclosure(folded(goal.f.subs(proof.witness)), (), 512).high) < value
-        ):
-            point, value = proof.witness, better
-    else:
-        outer = "inf" if upper else "-inf"
-    with ctx.workprec(512):
-        inner = rounded(-value if upper else value, digits, up=not upper)
-        gap = abs(arb(inner) - arb(outer))
-        sharp = gap <= (scale if zero else abs(value)) * arb(10) ** (2 - digits) and gap.is_finite()
-        attained = (-arb(inner) if upper else arb(inner)).upper()
-    place = shortened(goal, point, attained) if point and sharp else {}
-    near = {name: decimal(x.value) for name, x in place.items()}
-    ends = (inner, outer) if upper else (outer, inner)
-    return Extremum(*ends, point, None if "inf" in outer else proof, sharp, near)
+            self.outer, self.proof = outer, proof
+        elif proof.verdict == "refuted":
+            self.refuted.add(outer)
+            at = proof.witness or {}
+            value = enclosure(folded(self.objective.subs(at)), (), 512).high
+            self._offer(value, at, next(g for g in self.goals if in_region(at, g.box, g.given)))
+        return bool(proof)
+
+    @property
+    def inner(self) -> str:
+        with ctx.workprec(512):
+            value = -self.value if self.upper else self.value
+            return rounded(value, self.digits, up=not self.upper)
+
+    @property
+    def sharp(self) -> bool:
+        with ctx.workprec(512):
+            gap = abs(arb(self.inner) - arb(self.outer))
+            return bool(gap.is_finite() and gap <= self._unit * arb(10) ** (2 - self.digits))
 
 
 def _size(goal: Goal) -> arb:

@@ -139,6 +139,8 @@ def prove(
     try:
         result = by_deadline(budget.deadline, lambda: attempt.run(boxes, substitutions, lemmas))
     except OutOfTime:
+        if timeout is None:  # The limit is a caller's, who must not take this for an answer.
+            raise
         result = attempt.unknown("The time ran out")
     return replace(result, boxes=budget.used)
 

@@ -5,14 +5,16 @@ import pkgutil
 import signal
 import sys
 import traceback
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 import typer
 
+from ..clock import BEGAN
 from ..errors import InputError
 from . import commands
-from .limits import LIMITS, Late, limited
+from .limits import LIMITS, Late, count_from, limited
 from .models import with_choice
 from .output import Exit, guard_streams, print_json
 from .supervisor import Progress, supervise, tell
@@ -36,7 +38,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 def main() -> None:
     guard_streams()
-    progress = supervise(_run)
+    progress = supervise(partial(_run, BEGAN))
     if progress.signal:
         status = 128 + progress.signal
         _complain(progress, f"Stopped by {signal.Signals(progress.signal).name}.")
@@ -56,8 +58,9 @@ def main() -> None:
     sys.exit(status)
 
 
-def _run() -> int:
+def _run(began: float) -> int:
     """Parse the arguments and do the work. Returns the exit status."""
+    count_from(began)
     guard_streams()
     if _wants_json() and "--help" not in sys.argv:
         os.dup2(2, 1)  # Whatever else is printed, by anyone, goes to standard error.

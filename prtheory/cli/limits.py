@@ -13,11 +13,14 @@ from typing import Annotated, Any
 
 import typer
 
+from ..certify.budget import OutOfTime, ending_by
 from ..errors import InputError
 from .output import Exit
 from .supervisor import tell
 
-_MOMENT = 2  # The seconds past its limit in which a command may still say how far it got.
+# The seconds past its limit in which a search, or a run of a suite, may still say how far it got.
+_MOMENT_OF_SEARCH, _MOMENT_OF_SUITE = 0.25, 2
+_began: ContextVar[float] = ContextVar("began")
 _deadline = ContextVar("deadline", default=inf)
 
 
@@ -32,10 +35,11 @@ class Limit:
     unknown: Mapping[str, Any] = field(default_factory=dict)  #: JSON fields for "out of time"
     searches: bool = False  #: its proof search gives up at the limit, with an answer of its own
     checks: bool = False  #: so does its run of a suite
+    tidies: bool = False  #: it may have workers or large drafts, which take time to clear away
 
 
-def _fixed(seconds: float, unknown: Mapping[str, Any], *, searches: bool = False) -> Limit:
-    return Limit(lambda _: seconds, f"{seconds:g}", unknown, searches)
+def _fixed(seconds: float, unknown: Mapping[str, Any], **kind: bool) -> Limit:
+    return Limit(lambda _: seconds, f"{seconds:g}", unknown, **kind)
 
 
 _BY_EFFORT = Limit(
@@ -48,17 +52,26 @@ LIMITS = {
     "verify": _BY_EFFORT,
     "show": _BY_EFFORT,
     "prove": _fixed(30, {**_NO_VERDICT, "claim": None, "open_boxes": []}, searches=True),
-    "bound": _fixed(30, {**_NO_VERDICT, "min": None, "max": None, "sharp": False}, searches=True),
+    "bound": _fixed(
+        30,
+        {**_NO_VERDICT, "min": None, "max": None, "sharp": False, "unbounded": []},
+        searches=True,
+    ),
     "recheck": _fixed(600, {"valid": None, "claim": None}),
     "derive": Limit(
         lambda given: 600 if given.get("analyse") or given.get("threshold") else 45,
         "45, or 600 with --analyse or --threshold",
         {"alpha": None, "beta": None, "drift": None, "moments": None},
     ),
-    "simulate": _fixed(3600, {"steps": None}),
+    "simulate": _fixed(3600, {"steps": None}, tidies=True),
     "guarantee": _fixed(60, {"steps": None, "expected_steps_to_basin": None}),
-    "solve": _fixed(3600, {"converged": False, "residual": None, "steps": None}),
+    "solve": _fixed(3600, {"converged": False, "residual": None, "steps": None}, tidies=True),
 }
+
+
+def count_from(start: float) -> None:
+    """The time on the monotonic clock at which the program was started."""
+    _began.set(start)
 
 
 def require_time() -> float:
@@ -82,19 +95,23 @@ def limited(command: Callable[..., None], limit: Limit) -> Callable[..., None]:
             f"The time ran out: the limit is {seconds:g} s. "
             f"Give more, as in --timeout {10 * seconds:g}, or ask for less."
         )
-        moment = _MOMENT if limit.searches or limit.checks else 0
-        tell(seconds=seconds + moment, when_late={**limit.unknown, "reason": why, "error": why})
+        deadline = _began.get(monotonic()) + seconds
+        moment = _MOMENT_OF_SUITE if limit.checks else _MOMENT_OF_SEARCH if limit.searches else 0
+        tell(
+            seconds=deadline + moment - monotonic(),
+            when_late={**limit.unknown, "reason": why, "error": why},
+            tidies=limit.checks or limit.tidies,
+        )
         with ExitStack() as stack:
-            stack.callback(_deadline.reset, _deadline.set(monotonic() + seconds))
+            stack.callback(_deadline.reset, _deadline.set(deadline))
             if limit.searches:
-                from ..certify.budget import ending_by
-
-                # A search that starts late, after a derivation, must still end within the moment.
-                stack.enter_context(ending_by(_deadline.get() + _MOMENT / 4))
+                stack.enter_context(ending_by(deadline))
             if "timeout" in own.parameters:
                 given["timeout"] = max(_deadline.get() - monotonic(), 1e-3)
             try:
                 command(**given)
+            except OutOfTime:
+                raise Late from None
             except InputError:
                 if limit.searches:
                     require_time()  # Past the limit, the cause may be a search that gave up.

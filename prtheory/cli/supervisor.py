@@ -16,6 +16,7 @@ from typing import Any
 from ..processes import Child
 
 _UNWINDING = 1.5  # The seconds that a command gets to clean up, before it is killed.
+_HASTE = 0.05  # The same for one that is late, and has at most a small draft to remove.
 _ENDINGS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 _supervisor: Connection | None = None
 
@@ -29,6 +30,7 @@ class Progress:
     answer: dict[str, Any] = field(default_factory=dict)  #: its JSON so far
     status: int | None = None  #: None unless it came to an end of its own
     late: bool = False
+    tidies: bool = True  #: whether it needs time to clean up, even if it is late
     signal: int | None = None  #: the signal that ended it from outside
 
 
@@ -52,7 +54,7 @@ def supervise(command: Callable[[], int]) -> Progress:
         _follow(child, progress)
         if progress.status is None and (progress.late or progress.signal):
             child.process.terminate()
-        child.process.join(_UNWINDING)
+        child.process.join(_HASTE if progress.late and not progress.tidies else _UNWINDING)
     finally:
         child.kill()
     return progress
@@ -61,7 +63,7 @@ def supervise(command: Callable[[], int]) -> Progress:
 def _follow(child: Child, progress: Progress) -> None:
     deadline = inf
     while progress.status is None and progress.signal is None and not progress.late:
-        if child.connection.poll(0.05):
+        if child.connection.poll(0.02):
             try:
                 news = child.connection.recv()
             except (EOFError, OSError):

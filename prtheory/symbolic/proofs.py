@@ -11,11 +11,12 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from ..certify.budget import deadline_in
+from ..certify.budget import OutOfTime, by_deadline, deadline_in
 from ..certify.certificate import save_certificates
 from ..certify.exclusive import exclusive
 from ..certify.extrema import Extrema, Extremum, bound
 from ..certify.kernel.exact import Point, in_region
+from ..certify.kernel.problem import Problem
 from ..certify.prover import BOXES, EmptyRegion, Proof, Verdict, both_sides
 from ..certify.region import Ranges, Relations, as_box, as_relations, names_in, ranges_of
 from ..certify.values import describe, truth, value
@@ -28,6 +29,8 @@ from ..model.names import definitions_for_model
 from .cases import Case
 from .failures import TooLarge, Unconfirmed
 from .question import Question, Values
+
+_LATE = "The time ran out while the drift was derived. Give more, or fewer parameters."
 
 
 @dataclass(frozen=True)
@@ -102,10 +105,12 @@ def prove_for(
     ) -> ModelProof:
         return ModelProof(inequalities, question.setting, verdict, reason, witness, proofs)
 
-    if (fault := question.fault()) is not None:
-        return result(fault.verdict, fault.reason, [fault], fault.witness)
-    proofs, doubts = [], []
-    try:
+    proofs: list[tuple[Case, Proof]] = []
+    doubts: list[ModelProof] = []
+
+    def failure() -> ModelProof | None:
+        if (fault := question.fault()) is not None:
+            return result(fault.verdict, fault.reason, [fault], fault.witness)
         for case in question.cases():
             claims = [question.written_out(each, case) for each in inequalities]
             proof = case.scope.prove(claims, boxes, max(deadline - monotonic(), 1e-3))
@@ -121,6 +126,13 @@ def prove_for(
             proofs.append((case, proof))
             if not proof:
                 doubts.append(result("unknown", reason, [proof]))
+        return None
+
+    try:
+        if (failed := by_deadline(deadline, failure)) is not None:
+            return failed
+    except OutOfTime:
+        doubts.append(result("unknown", _LATE, []))
     except Unconfirmed as error:
         return result("unknown", f"{error} Try narrower ranges for the parameters.", [])
     except TooLarge as error:
@@ -157,9 +169,13 @@ def bound_for(
     f, sides = written_out(formula(expr), named), as_relations(given, named)
     question = Question(model, [f >= 0], ranges_of(as_box(on, named)), sides, at)
     region = question.setting.removeprefix(" for ").removeprefix(", ")
-    if (fault := question.fault()) is not None:
-        return Extrema(f, region, fault)
-    parts, found = list(question.cases()), []
+    try:
+        if (fault := by_deadline(deadline, question.fault)) is not None:
+            return Extrema(f, region, fault)
+        parts, found = by_deadline(deadline, lambda: list(question.cases())), []
+    except OutOfTime:
+        whole = Problem((formula(0) >= 0,), question.box)
+        return Extrema(f, region, Proof(whole, "unknown", _LATE, open_boxes=[question.box]))
     if not parts:
         raise question.empty()
     for i, case in enumerate(parts):
@@ -193,6 +209,8 @@ def _counterexample(
 
 
 def _placed(end: Extremum, case: Case) -> Extremum:
+    if end.escape:
+        return replace(end, escape=replace(end.escape, path=case.scope.completed(end.escape.path)))
     solved = {name: str(x) for name, x in case.scope.solved if end.sharp}
     return replace(end, at=_whole(end.at, case), near={**solved, **end.near})
 
