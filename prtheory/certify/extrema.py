@@ -20,7 +20,7 @@ from .kernel.goal import Goal
 from .kernel.interval import INF, enclosure
 from .kernel.problem import Problem, describe_region
 from .place import shortened
-from .prover import BOXES, Proof, prove
+from .prover import BOXES, Proof, Verdict, prove
 from .refute.charts import Descents
 from .region import Ranges, Relations, as_problem, ranges_of
 from .samples import sample, value_at
@@ -161,7 +161,7 @@ class _Side:
         self.proof: Proof | None = None
         self.escape: Escape | None = None
         self.near: dict[str, str] = {}
-        self.refuted: set[str] = set()
+        self.tried: dict[tuple[str, int], Verdict] = {}  #: by the outer end and the budget
 
     def extremum(self, boxes: int, stop: float) -> Extremum:
         with suppress(OutOfTime):
@@ -187,7 +187,7 @@ class _Side:
                 return
         for limit in (boxes // 50, boxes // 8):
             self._descend(limit, by(0.2))
-            if self._settle(None, limit, by(0.2)) or self.sharp:
+            if self._settle(None, boxes // 8, by(0.3)) == "proved" or self.sharp:
                 break
         else:
             self._with_slack(boxes // 8 if self._runs_away() else boxes, lambda: by(0.4))
@@ -198,13 +198,12 @@ class _Side:
             self.near = {name: decimal(x.value) for name, x in place.items()}
 
     def _with_slack(self, boxes: int, deadline: Callable[[], float]) -> None:
-        """Try a little slack, and then ever more, unless even a very loose bound fails."""
-        if self._settle(self.digits, boxes, deadline()) or self._runs_away():
+        """Try a little slack. If that fails, start from a very loose bound and tighten it."""
+        if self._settle(self.digits, boxes, deadline()) == "proved" or self._runs_away():
             return
-        if self.proof or self._settle(-self.digits - 9, boxes, deadline()):
-            for level in range(self.digits - 3, -4, -3):
-                if self._settle(level, boxes, deadline()):
-                    return
+        for level in (-self.digits - 9, *range(self.digits % 3 - 3, self.digits + 1, 3)):
+            if self._settle(level, boxes, deadline()) == "unknown":
+                return
 
     def _descend(self, limit: int, deadline: float) -> None:
         with suppress(OutOfTime), ending_by(deadline):
@@ -225,7 +224,7 @@ class _Side:
         zero = abs(self.value) < self.scale * arb(10) ** -(2 * self.digits + 20)
         return self.scale if zero else abs(self.value)
 
-    def _settle(self, level: int | None, boxes: int, deadline: float) -> bool:
+    def _settle(self, level: int | None, boxes: int, deadline: float) -> Verdict:
         """Try to prove the value itself as the outer end, or one that has `level` digits right."""
         with ctx.workprec(512):
             unit, low = self._unit, self.floor
@@ -234,20 +233,24 @@ class _Side:
                 low = max(((0 if unit is self.scale else self.value) - slack).lower(), low)
             digits = self.digits if level is None else max(level, 2)
             outer = rounded(-low if self.upper else low, digits, up=self.upper)
-        if "inf" in outer or abs(Decimal(outer).adjusted()) > 900 or outer in self.refuted:
-            return False
+        if "inf" in outer or abs(Decimal(outer).adjusted()) > 900:
+            return "unknown"
         if Decimal(outer).compare(Decimal(self.outer)) != (-1 if self.upper else 1):
-            return True  # As much has been proved.
+            return "proved"  # As much is known.
+        if (outer, boxes) not in self.tried:
+            self.tried[outer, boxes] = self._try(outer, boxes, deadline)
+        return self.tried[outer, boxes]
+
+    def _try(self, outer: str, boxes: int, deadline: float) -> Verdict:
         claim = self.f <= formula(outer) if self.upper else self.f >= formula(outer)
         proof = _prove(claim, self.region, boxes, deadline)
         if proof:
             self.outer, self.proof = outer, proof
         elif proof.verdict == "refuted":
-            self.refuted.add(outer)
             at = proof.witness or {}
             value = enclosure(folded(self.objective.subs(at)), (), 512).high
             self._offer(value, at, next(g for g in self.goals if in_region(at, g.box, g.given)))
-        return bool(proof)
+        return proof.verdict
 
     @property
     def inner(self) -> str:

@@ -24,7 +24,7 @@ from .search.exact_zeros import special_values
 from .search.probe import position
 from .values import describe
 
-_MOST_PATHS, _MOST_PROOFS, _BOXES = 400, 6, 1500
+_MOST_PATHS, _MOST_PROOFS, _BOXES = 400, 4, 3000
 _BITS = 4096  # enough to tell π/2 from π/2 − 1/t² at the last sample
 #: Samples of t, at which log log t takes equal steps. The second set is for towers of exponentials.
 _SAMPLES = ((10, 10**4, 10**16, 10**64, 10**256), (3, 9, 81))
