@@ -50,14 +50,15 @@ def as_call(node: Expr) -> tuple[str, list[Expr]] | None:
     """The name and the arguments of the call that gives this very tree, if there is one."""
     for name, pattern in _PATTERNS.items():
         found: dict[str, Expr] = {}
-        if pattern.op == node.op and _fits(pattern, node, found):
+        if pattern.op == node.op and fits(pattern, node, found):
             return name, [found[each] for each in ARGUMENTS[name]]
     return None
 
 
-def _fits(pattern: Expr, node: Expr, found: dict[str, Expr]) -> bool:
+def fits(pattern: Expr, node: Expr, found: dict[str, Expr]) -> bool:
+    """Whether the node is the pattern with formulas for its variables, which go into `found`."""
     if pattern.op == "var":
         return found.setdefault(pattern.name, node) is node
     if not pattern.variables or pattern.op != node.op:
         return pattern is node
-    return all(_fits(a, b, found) for a, b in zip(pattern.args, node.args, strict=True))
+    return all(fits(a, b, found) for a, b in zip(pattern.args, node.args, strict=True))

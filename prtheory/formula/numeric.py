@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 from ..errors import InputError
+from .probit import without_underflow
 from .program import program_of
 from .tokens import plain_name
 from .tree import Expr, Operand, as_expr, fold, parameters_of
@@ -116,6 +117,8 @@ def functions_of(
             return partial(arithmetic["hyp2f1"], *parameters_of(node))
         return arithmetic[node.op]
 
+    if arithmetic.get("hyp2f1") is _hyp2f1_of_doubles:  # so not in intervals, or to many digits
+        exprs = [without_underflow(expr) for expr in exprs]
     run = program_of([fold(expr, _by_multiplication) for expr in exprs], operation)
     names = sorted({name for expr in exprs for name in expr.variables})
 

@@ -7,6 +7,7 @@ import numpy as np
 from ...errors import InputError
 from ...formula import Expr, var
 from ...formula.doubled import Pair, evaluate_doubled
+from ...formula.probit import without_underflow
 from ...formula.tree import walk
 
 _LARGEST_EXPONENT = 99  # A whole power up to this becomes products, so it is part of the shape.
@@ -18,7 +19,7 @@ class Constants:
 
     def hoisted(self, exprs: Iterable[Expr]) -> tuple[Expr, ...]:
         """The formulas with a name for each constant part, whose value goes into `values`."""
-        exprs = list(exprs)
+        exprs = [without_underflow(expr) for expr in exprs]
         new: dict[Expr, Expr] = {}
 
         def replaced(node: Expr) -> Expr:
