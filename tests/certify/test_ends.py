@@ -23,6 +23,9 @@ Gamma(x + 1) >= {}*x*Gamma(x) ; 1 ; 1.000001 ; x=0:inf ; x > 0
 Gamma(n + 1) >= sqrt(2*pi*n)*(n/exp(1))^n*exp(1/({}*n + 1)) ; 12 ; 11.99 ; n=1:inf
 Gamma(2*n + 1)/Gamma(n + 1)^2 <= 4^n/sqrt({}*n) ; pi ; 3.1416 ; n=1:inf
 Gamma(x + 1/3) <= {}*x^(1/3)*Gamma(x) ; 1 ; 0.9999 ; x=1:inf
+Gamma(x + 1)/Gamma(x + s) >= {}*x^(1 - s) ; 1 ; 1.0001 ; x=0:inf s=0:1 ; x > 0
+Gamma(x) <= {} ; 1 ; 0.999999 ; x=1:2
+Gamma(x + 1) <= sqrt(2*pi)*((x + 1/2)/exp(1))^(x + {}) ; 1/2 ; 0.499 ; x=0:500
 sin(x)*cos(y) + cos(x) + sin(y)/2 <= {} ; 1.7 ; 1.5 ; x=-inf:inf y=-inf:inf
 sin(pi*x) + cos(2*pi*x/3) <= {} ; 1.64 ; 1.63 ; x=0:inf
 sin(a*x) + 2*cos(a*x) <= {} ; 2.24 ; 2.23 ; x=-inf:inf a=1:2

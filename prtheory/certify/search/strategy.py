@@ -14,7 +14,7 @@ from ..kernel.goal import Goal, Invalid
 from ..kernel.rules import Step, apply
 from ..samples import centre
 from .box_bound import BoxBound, bisection, size
-from .ends import Ends, reductions
+from .ends import Ends, is_beyond_paving
 from .ends.plan import Move
 from .equations import can_eliminate
 from .paving import Paving
@@ -79,7 +79,7 @@ class ProofSearch:
             and paving.open
             and not detours
             and size(goal.f) < _LARGE
-            and (collapses(goal) or can_eliminate(goal) or reductions(goal))
+            and (collapses(goal) or can_eliminate(goal) or is_beyond_paving(goal))
         ):
             spot = centre(goal.box)
         if spot is None:
@@ -106,6 +106,8 @@ class ProofSearch:
                     return [step, *steps]
                 if each not in self.false:
                     detours -= 1
+                if self.budget.used >= limit or detours < 0:  # The next move may be costly to find.
+                    break
         return None
 
     def _follow(self, move: Move, limit: int, detours: int, path: Path) -> list[Step] | None:

@@ -6,7 +6,7 @@ import pytest
 from prtheory.certify.kernel.goal import Invalid
 from prtheory.certify.kernel.interval import enclosure
 from prtheory.certify.kernel.rules import apply
-from prtheory.certify.kernel.rules.functions import MOST_TERMS
+from prtheory.certify.kernel.rules.functions import MOST_TERMS, log_gamma
 from prtheory.formula import formula
 from tests.certify.kernel.forgery import Forgery as F
 from tests.certify.kernel.spelling import box, exactly, goal, goal_text, value
@@ -20,6 +20,10 @@ def period(start, stop):
 
 def stirling(part="log(Gamma(x))", n=1, u="u"):
     return ["stirling", part, n, u]
+
+
+def chord(*points):
+    return ["log_convex", *points]
 
 
 # fmt: off
@@ -38,6 +42,18 @@ FORGERIES = [
       [stirling()]),
     F("rules.stirling", "is_fresh(goal, u) -> True", "log(Gamma(x)) + u >= -0.5",
       "x=1:1.001 u=-1:0", "x=1 u=-1", [stirling(), ["mean"]]),
+    F("rules.log_convex", ", goal.show(b - a)", "log(Gamma(x)) <= 0", "x=1/4:1/2", "x=1/2",
+      [chord("1", "x", "2")]),
+    F("rules.log_convex", ", goal.show(c - b)", "log(Gamma(x)) <= 0", "x=3:4", "x=3",
+      [chord("1", "x", "2")]),
+    F("rules.log_convex", "goal.show(a, strict=True), ", "x > 0", "x=0:1", "x=0",
+      proof=[chord("-1/2", "1", "2"), ["enclose"], ["enclose"], ["outside", 0]]),
+    F("rules.log_convex", "Fact(room) -> Fact(room, strict=True)", "log(Gamma(x)) < 0", "x=1:2",
+      "x=1", [chord("1", "x", "2")]),
+    F("rules.log_convex", "Fact(room) -> Fact(-room)", "log(Gamma(x)) >= 0", "x=1:2", "x=3/2",
+      [chord("1", "x", "2")]),
+    F("rules.log_convex", "*defined(goal, a, b, c), ", "log(Gamma(x)) <= 0", "x=3:4", "x=3",
+      [chord("1", "x + sqrt(2 - x)^2", "2")]),
     F("rules.period", "sign_of(length) == 1 -> True", "sin(x) >= 0", LINE, "x=-1",
       [period("0", "0")]),
     F("rules.period", "repeats(goal.f, goal.range(x).name, length) -> True", "x >= 0", LINE, "x=-1",
@@ -77,6 +93,13 @@ def test_log_gamma_lies_between_two_sums_of_stirlings_series(n, x):
         at = value(formula(x), {})
         sums = sorted(value(new.f, {"x": at, "u": mp.mpf(u)}) for u in (0, 1))
         assert sums[0] < mp.loggamma(at) < sums[1]
+
+
+@pytest.mark.parametrize("z", ["1/2", "1", "7/2", "100", "1/3", "101", "pi"])
+def test_the_known_values_of_gamma_are_right(z):
+    with mp.workdps(60):
+        logarithm = exactly(enclosure(log_gamma(formula(z)), (), 200).low)
+        assert mp.almosteq(logarithm, mp.loggamma(value(formula(z), {})), 1e-50)
 
 
 @pytest.mark.parametrize("n", [0, -1, MOST_TERMS + 1, 10**100, 1.5, "2", None])

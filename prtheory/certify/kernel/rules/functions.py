@@ -8,10 +8,10 @@ from ....formula.calculus import derivative
 from ....formula.tree import Expr, as_expr, fold, folded, log, pi, var
 from ..algebra import fraction
 from ..exact import sign_of
-from ..goal import Goal, Range
+from ..goal import Fact, Goal, Range
 from ..normal import NormalForm
 from .slopes import is_affine
-from .step import constant, is_fresh, part_of, replaced, require, rule
+from .step import constant, defined, formula_in, is_fresh, part_of, replaced, require, rule
 
 MOST_TERMS = 16  #: of Stirling's series
 
@@ -45,6 +45,21 @@ def stirling(goal: Goal, text: str, n: int, u: str) -> list[Goal]:
     return [
         replaced(goal, part, series)._replace(box=(*goal.box, Range(u, as_expr(0), as_expr(1))))
     ]
+
+
+@rule
+def log_convex(goal: Goal, first: str, middle: str, last: str) -> list[Goal]:
+    """For 0 < a ≤ b ≤ c, log Γ(b) is at most the chord from a to c (DLMF 5.5(iv)). Assume that."""
+    a, b, c = (formula_in(goal, text) for text in (first, middle, last))
+    room = (c - b) * log_gamma(a) + (b - a) * log_gamma(c) - (c - a) * log_gamma(b)
+    in_order = goal.show(a, strict=True), goal.show(b - a), goal.show(c - b)
+    return [*defined(goal, a, b, c), *in_order, goal.assuming(Fact(room))]
+
+
+def log_gamma(z: Expr) -> Expr:
+    """With the value of Γ written out, if z is a small whole number or half of one."""
+    is_known = z.op == "num" and 0 < z.value <= 100 and z.value.denominator <= 2
+    return log(NormalForm().gamma(z.value).tree if is_known else Expr("Gamma", z))
 
 
 @rule

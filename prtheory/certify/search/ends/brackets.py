@@ -18,7 +18,7 @@ _ZERO, _ONE, _HALF = formula(0), formula(1), formula("1/2")
 
 
 class Bracket(NamedTuple):
-    """series ≤ function ≤ series + gap, for w in a range. If w is 0 at an end, it is left out."""
+    """series ≤ function ≤ series + gap, for w in a range."""
 
     function: Expr
     series: Expr
@@ -28,9 +28,8 @@ class Bracket(NamedTuple):
 
     def sides(self) -> list[Problem]:
         box = (Range(W.name, self.low, self.high),)
-        given = (W > 0,) if self.low is _ZERO else ()
         claims = self.function >= self.series, self.function <= self.series + self.gap
-        return [Problem((claim,), box, given) for claim in claims]
+        return [Problem((claim,), box) for claim in claims]
 
 
 def erfc_far_out(n: int) -> Bracket:
@@ -60,10 +59,6 @@ def atan_far_out() -> Bracket:
     return Bracket(atan(W), pi / 2 - atan(1 / W), _ZERO, _ONE, None)
 
 
-def log_of_root(power: Expr) -> Bracket:
-    return Bracket(log(W**power), power * log(W), _ZERO, _ZERO, None)
-
-
 def replace(
     plan: Plan,
     goal: Goal,
@@ -83,7 +78,7 @@ def replace(
     for side, lemma in zip((above, below), bracket.sides(), strict=True):
         *needs, instance = plan.do(side, "lemma", lemma.to_data(), {W.name: str(w)})
         own = len(lemma.domain_goals()) + 1
-        if bracket.high is None and bracket.low is not _ZERO:  # Both sides meet at infinity.
+        if bracket.high is None:  # Both sides meet at infinity.
             plan.do(needs[own - 1], "anchor", W.name, "inf", [], False)
         if by is not _ONE:
             *_, instance = plan.do(instance, "subtract", len(instance.given) - 1, by)

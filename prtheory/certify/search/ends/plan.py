@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
-from ....formula import Expr
+from ....formula import Expr, formula
 from ...budget import Budget
-from ...kernel.goal import Goal, Invalid
+from ...kernel.goal import Fact, Goal, Invalid
 from ...kernel.rules import Step, apply
 from ..box_bound import size
 from ..probe import look
@@ -43,14 +43,16 @@ class Plan:
 
     def closes(self, goal: Goal) -> bool:
         """Whether a goal is planned already, or is settled at sight."""
-        for rule in ("enclose", "known"):
+        for rule in ("enclose", "signs", "known"):
             with suppress(Invalid):
                 return goal in self.moves or not self.do(goal, rule)
         return False
 
     def looks_false(self, goal: Goal) -> bool:
+        """On the region, or on its edge, where an inequality is often weakest."""
         self.budget.spend(len(goal.box) * (_STEP_COST + size(goal.f) // 5))
-        return look(goal).false
+        closed = tuple(Fact(fact.margin) for fact in goal.given)
+        return look(goal._replace(strict=False, given=closed)).false
 
     def as_sum(self, goal: Goal, terms: Iterable[tuple[Expr, Expr]]) -> list[Goal]:
         """f is a sum of products. Leaves the signs of the factors, strict for the first term."""
@@ -60,6 +62,10 @@ class Plan:
             left += [*domain, first, second]
         self.do(goal, "known")
         return left
+
+    def rewrite(self, goal: Goal, same: Expr) -> list[Goal]:
+        """Put for f a formula with the same normal form. That goal comes last."""
+        return [goal] if same is goal.f else self.as_sum(goal, [(formula(1), same)])
 
     def assume(self, goal: Goal, margin: Expr) -> list[Goal]:
         """Leaves margin > 0, and last the goal with that as a given."""

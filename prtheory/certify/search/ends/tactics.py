@@ -2,27 +2,27 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from itertools import groupby
 
 from ....errors import InputError
-from ....formula import Expr, var
+from ....formula import var
 from ....formula.tree import walk
 from ...budget import Budget
 from ...kernel.exact import Point
-from ...kernel.goal import Goal, Invalid, Range
+from ...kernel.goal import Goal, Invalid
 from ...kernel.normal import NormalForm
 from ...kernel.rules import Step
-from ...samples import as_fraction, centre, ends, inside, value_at
+from ...samples import ends, inside
 from ..probe import look
-from .at_infinity import is_rational, with_a_limit
-from .cutting import End, plan_for
-from .gammas import recurrences
+from ..situation import Situation
+from .at_infinity import with_a_limit
+from .cutting import plan_for
+from .gammas import by_convexity, gammas_in, recurrences
+from .loose import loose_ends
 from .periods import one_period
 from .plan import Move
-
-_MOST_VARIABLES = 3  # of a goal whose ends are expanded
 
 
 @lru_cache(maxsize=4096)
@@ -36,28 +36,37 @@ def reductions(goal: Goal) -> list[Step]:
     return steps[:1]
 
 
-class Ends:
+def is_beyond_paving(goal: Goal) -> bool:
+    """Whether to turn to the tactics at once."""
+    return bool(reductions(goal)) or any(end.defeats_paving for end in loose_ends(goal))
+
+
+class Ends(Situation):
     """A tactic here may lay out further steps in `planned`, for the search to follow."""
 
     def __init__(self, goal: Goal, spot: Point, budget: Budget, planned: dict[Goal, Move]) -> None:
-        self.goal, self.spot, self.budget, self.planned = goal, spot, budget, planned
-        self.ranges = [each for each in goal.box if each.name in goal.f.variables]
-        self.expanded = False
+        super().__init__(goal, spot)
+        self.budget, self.planned = budget, planned
+        self.ends = loose_ends(goal)  #: those that have not been tried
+
+    def convexity(self) -> Iterator[Step]:
+        """Bound a ratio of two Gammas by the convexity of their logarithm."""
+        if plan := by_convexity(self.goal, self.budget):
+            yield from self.lay_out(plan.moves)
 
     def troubled(self) -> Iterator[Step]:
-        """The expansions come early, unless the goal is 0 somewhere."""
-        if look(self.goal).zero is None:
+        """The ends come first, unless there is a zero to differentiate away from."""
+        if loose_ends(self.goal) and (look(self.goal).zero is None or gammas_in(self.goal.f)):
+            yield from self.tails()
             yield from self.expansions()
 
     def expansions(self) -> Iterator[Step]:
-        """Cut off an open or an infinite end, and settle it by series and rates of growth."""
-        if self.expanded or len(self.ranges) > _MOST_VARIABLES:
-            return
-        self.expanded = True
-        for each in self.ranges:
+        """Cut the loose ends off one range, and settle them by series and rates of growth."""
+        untried, self.ends = self.ends, []
+        for _, of_one_range in groupby(untried, key=lambda end: end.name):
             moves: dict[Goal, Move] = {}
             rest: Goal | None = self.goal
-            for end in self.loose_ends(each):
+            for end in of_one_range:
                 with suppress(Invalid, NotImplementedError, InputError):
                     if rest:
                         plan, rest = plan_for(rest, end, self.budget)
@@ -74,20 +83,6 @@ class Ends:
             TopologicalSorter({goal: after for goal, (_, after) in merged.items()}).prepare()
             self.planned.update(merged)
             yield first
-
-    def loose_ends(self, over: Range) -> list[End]:
-        if is_rational(self.goal.f, over.name):
-            return []
-        both = End(over.name, over.high, -1), End(over.name, over.low, 1)
-        return [end for end in both if end.at is None or self.is_open(end.name, end.at)]
-
-    def is_open(self, x: str, at: Expr) -> bool:
-        """Whether a given leaves an end out, and f has no value there."""
-        point = {**centre(self.goal.box), x: at}
-        margins = [g for g, strict in self.goal.given if strict and g.variables == {x}]
-        values = (value_at(margin, point) for margin in margins)
-        left_out = any(value is not None and value.contains(0) for value in values)
-        return left_out and value_at(self.goal.f, point) is None
 
     def tails(self) -> Iterator[Step]:
         """On an infinite range, fall to a limit."""
@@ -123,7 +118,3 @@ class Ends:
                 continue  # The trouble is not out there.
             if (high is None and (low or 0) < reach) or (low is None and (high or 0) > -reach):
                 yield "split", each.name, str(inside(each, 0.5, 0.1))
-
-    def number(self, expr: Expr) -> Fraction | None:
-        value = value_at(expr, self.spot)
-        return None if value is None else as_fraction(value.mid())

@@ -12,6 +12,7 @@ from ....formula.tree import walk
 from ...kernel.algebra import Ratio
 from ...kernel.exact import Point
 from ...kernel.goal import Box, Fact, Goal, Invalid, conditions
+from ...kernel.normal import NormalForm
 from ...samples import as_fraction, centre, ends, scattered, value_at
 from ..exact_zeros import coefficients
 from ..probe import placed_sample, position
@@ -41,6 +42,8 @@ class Trends:
 
     def __init__(self, goal: Goal, t: str) -> None:
         self.goal, self.t = goal, t
+        self.normal = NormalForm(goal.box, goal.given)
+        self.f = self.normal(goal.f)
         self.width = ends(goal.range(t))[1] or Fraction(1)
         self.near = self.width / NEAR
         self.nearer = self.near**2
@@ -102,9 +105,12 @@ class Trends:
         values = (value_at(each, at_zero) for each in margins if self.t in each.variables)
         return all(value is not None and value > 0 for value in values)
 
+    @staticmethod
+    def atoms(f: Ratio) -> list[Expr]:
+        return [atom for atom in f.algebra.atoms if len(coefficients(f, atom)) > 1]
+
     def singular_atoms(self, f: Ratio) -> list[Expr]:
-        atoms = [atom for atom in f.algebra.atoms if len(coefficients(f, atom)) > 1]
-        return [atom for atom in atoms if atom is not var(self.t) and not self.is_smooth(atom)]
+        return [atom for atom in self.atoms(f) if not self.is_smooth(atom)]
 
     def terms(self, f: Ratio, atoms: list[Expr]) -> list[Term]:
         """The numerator of f as a polynomial in some atoms, with the largest term first."""
