@@ -47,7 +47,7 @@ FORGERIES = [
     F("rules.log_convex", ", goal.show(c - b)", "log(Gamma(x)) <= 0", "x=3:4", "x=3",
       [chord("1", "x", "2")]),
     F("rules.log_convex", "goal.show(a, strict=True), ", "x > 0", "x=0:1", "x=0",
-      proof=[chord("-1/2", "1", "2"), ["enclose"], ["enclose"], ["outside", 0]]),
+      proof=[chord("-3/2", "1/10", "1"), ["enclose"], ["enclose"], ["outside", 0]]),
     F("rules.log_convex", "Fact(room) -> Fact(room, strict=True)", "log(Gamma(x)) < 0", "x=1:2",
       "x=1", [chord("1", "x", "2")]),
     F("rules.log_convex", "Fact(room) -> Fact(-room)", "log(Gamma(x)) >= 0", "x=1:2", "x=3/2",

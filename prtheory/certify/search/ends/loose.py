@@ -34,6 +34,13 @@ def loose_ends(goal: Goal) -> list[End]:
     return [end for end in found if end]
 
 
+def has_hard_end(goal: Goal) -> bool:
+    """Whether an end is the likely trouble. Where several ranges are loose, algebra is likelier."""
+    is_coupled = any(len(fact.margin.variables) > 1 for fact in goal.given)
+    is_vast = sum(not (each.low and each.high) for each in goal.box) > 1
+    return any(end.defeats_paving for end in loose_ends(goal)) and not (is_coupled or is_vast)
+
+
 def _loose(goal: Goal, over: Range, inward: int) -> End | None:
     x, at = over.name, over.low if inward == 1 else over.high
     has_gamma = any(x in each.variables for each in gammas_in(goal.f))

@@ -20,7 +20,7 @@ from ..situation import Situation
 from .at_infinity import with_a_limit
 from .cutting import plan_for
 from .gammas import by_convexity, gammas_in, recurrences
-from .loose import loose_ends
+from .loose import has_hard_end, loose_ends
 from .periods import one_period
 from .plan import Move
 
@@ -38,7 +38,7 @@ def reductions(goal: Goal) -> list[Step]:
 
 def is_beyond_paving(goal: Goal) -> bool:
     """Whether to turn to the tactics at once."""
-    return bool(reductions(goal)) or any(end.defeats_paving for end in loose_ends(goal))
+    return bool(reductions(goal)) or has_hard_end(goal)
 
 
 class Ends(Situation):
@@ -56,7 +56,7 @@ class Ends(Situation):
 
     def troubled(self) -> Iterator[Step]:
         """The ends come first, unless there is a zero to differentiate away from."""
-        if loose_ends(self.goal) and (look(self.goal).zero is None or gammas_in(self.goal.f)):
+        if has_hard_end(self.goal) and (look(self.goal).zero is None or gammas_in(self.goal.f)):
             yield from self.tails()
             yield from self.expansions()
 
