@@ -24,6 +24,7 @@ from prtheory.formula import formula, relations
 REAL, POSITIVE = ("-inf", "inf"), (0, "inf")
 STRICTLY = ["a > 0", "b > 0", "c > 0"]
 TRIANGLE = ["a + b >= c", "b + c >= a", "c + a >= b"]
+SPHERE = "a^2 + b^2 + c^2 = 1"
 HERON = "(a + b + c)*(a + b - c)*(b + c - a)*(c + a - b)"
 
 #: Each is tight with K = 1, and false with a K that is slightly greater.
@@ -44,6 +45,9 @@ SHARP = {
     "ball": ("K*(a + b + c) <= sqrt(3)", REAL, ["a^2 + b^2 + c^2 <= 1"]),
     "product": ("(1 + a)*(1 + b)*(1 + c) >= 8*K", POSITIVE, ["a*b*c >= 1"]),
     "discriminant": ("b^2 >= 4*K*a*c", REAL, ["a*x^2 + b*x + c = 0"]),
+    "made homogeneous": ("a*b/c + b*c/a + c*a/b >= K*sqrt(3)", POSITIVE, [*STRICTLY, SPHERE]),
+    "far from 0": ("a^4 + b^4 + 2*100^4 >= 4*K*100^2*a*b", REAL, []),
+    "golden": ("K*(a*b + b*c + c*d) <= (1 + sqrt(5))/4*(a^2 + b^2 + c^2 + d^2)", REAL, []),
     "waves": ("K*(cos(a) + cos(b) - cos(a + b)) <= 3/2", REAL, []),
     "exponentials": ("exp(2*a) + exp(2*b) + 1 >= K*(exp(a + b) + exp(a) + exp(b))", REAL, []),
 }
@@ -91,6 +95,19 @@ def test_prove_finds_the_identity_and_the_certificate_holds(claim, extent, given
     proof = prove(claim, on=ranges(claim, extent), given=given, boxes=5000)
     assert proof and recheck(proof.certificate)
     assert "squares" in [step[0] for step in proof.certificate["proof"]]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "1e-400*a^4 + b^4 + 1e400 >= 1e300*a*b",
+        "1e-200*a^4 + b^4 + a^3*b >= 1e-900*a",
+        "(a + b)^150 >= a*b",
+        "sqrt(a - 1e400*b^2)^3 + b^3 >= 1e-400",
+    ],
+)
+def test_extreme_numbers_and_degrees_end_in_no_proof(claim):
+    assert not by_squares(goal_of(claim, REAL), boxes=1500)
 
 
 def test_a_strict_goal_is_not_proved_where_it_is_tight():

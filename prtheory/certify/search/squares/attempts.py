@@ -12,7 +12,8 @@ from .ladder import Ladder
 from .plan import Open, Plan
 from .prospects import is_algebraic, share_for
 from .roots import without_a_root
-from .system import Term
+from .system import System, Term
+from .variants import homogenised, recentred
 from .writing import as_step, is_absurd
 
 Proof = list[Step] | None
@@ -20,6 +21,7 @@ Proof = list[Step] | None
 #: What one semidefinite program may cost, in boxes. At 0 the solver is not even imported.
 _EFFORTS = (0, 100, 400, 1500, 5000, 15_000)
 _SIDE_EFFORT = 300
+_RECENTRE = 400  # the effort from which a minimum is sought
 _MOST_NESTED = 6
 _CASE = 20  # boxes that the plain attempts on one order of the variables cost, at least
 _FEW_CASES = 6  # These are quicker than the import of the solver.
@@ -33,7 +35,8 @@ class Squares:
 
     def __init__(self, budget: Budget, other_proof: Callable[[Goal, int], Proof]) -> None:
         self.budget, self.other_proof = budget, other_proof
-        self.ladders: dict[Goal, Ladder] = {}
+        self.ladders: dict[Goal, list[Ladder]] = {}
+        self.centred: set[Goal] = set()
         self.proofs: dict[Goal, list[Step]] = {}
         self.spent: dict[Goal, int] = {}  #: the greatest effort that was made in full
         self.nesting = 0
@@ -55,36 +58,51 @@ class Squares:
                 return proof
         return None
 
-    def _prove(self, goal: Goal, effort: int, limit: int, ordered: bool = False) -> Proof:
+    def _prove(self, goal: Goal, effort: int, limit: int, final: bool = False) -> Proof:
         untried = goal not in self.proofs and self.spent.get(goal, -1) < effort
         if untried and self.nesting < _MOST_NESTED:
             self.nesting += 1
             try:
-                if proof := next(filter(None, self._attempts(goal, effort, limit, ordered)), None):
+                if proof := next(filter(None, self._attempts(goal, effort, limit, final)), None):
                     self.proofs[goal] = proof
                 elif self.budget.used + effort < limit:
                     self.spent[goal] = effort
-            except (Invalid, InputError, NotImplementedError):
+            except (Invalid, InputError, NotImplementedError, OverflowError):
                 self.spent[goal] = _EFFORTS[-1]
             finally:
                 self.nesting -= 1
         return self.proofs.get(goal)
 
-    def _attempts(self, goal: Goal, effort: int, limit: int, ordered: bool) -> Iterator[Proof]:
+    def _attempts(self, goal: Goal, effort: int, limit: int, final: bool) -> Iterator[Proof]:
+        """With `final`, the goal is itself a case or a remainder, and is not reduced again."""
         if goal not in self.ladders:
-            self.ladders[goal] = Ladder(goal, self.budget)
-        ladder = self.ladders[goal]
-        for terms in ladder.identities(effort, limit):
-            yield self._filled(self._by_identity(ladder, terms), effort, limit, ordered=True)
-        if ladder.is_linear or self.budget.used >= limit:
+            self.budget.spend(2 + size(goal.f) // 5 + len(goal.given))
+            system = System(goal)
+            views = filter(None, [system, homogenised(system)])
+            self.ladders[goal] = [Ladder(view, self.budget) for view in views]
+        ladders = self.ladders[goal]
+        main = ladders[0]
+        yield from self._by_identities(ladders, 0, limit)
+        if main.is_linear or self.budget.used >= limit:
             return
-        if ladder.system.normal.relations and (plan := without_a_root(ladder.system)):
-            yield self._filled(plan, effort, limit, ordered)
-        elif not ordered and (cases := ladder.ordering.cases):
-            cost = cases * (_CASE + len(ladder.system.denial.polynomial))
+        if main.system.normal.relations and not final:
+            yield self._filled(without_a_root(main.system), effort, limit, final=False)
+        if effort >= _RECENTRE and not final and goal not in self.centred:
+            self.centred.add(goal)
+            self.budget.spend(_RECENTRE // 2)
+            if view := recentred(main.system):
+                ladders.append(Ladder(view, self.budget))
+        yield from self._by_identities(ladders, effort, limit)
+        if not final and self.budget.used < limit and (cases := main.ordering.cases):
+            cost = cases * (_CASE + len(main.system.denial.polynomial))
             if cases <= _FEW_CASES or cost <= effort:
                 each = max(e for e in _EFFORTS if e * cases <= effort)
-                yield self._filled(ladder.ordering.plan(), each, limit, ordered=True)
+                yield self._filled(main.ordering.plan(), each, limit, final=True)
+
+    def _by_identities(self, ladders: list[Ladder], effort: int, limit: int) -> Iterator[Proof]:
+        for ladder in reversed(ladders):
+            for terms in ladder.identities(effort, limit):
+                yield self._filled(self._by_identity(ladder, terms), effort, limit, final=True)
 
     def _by_identity(self, ladder: Ladder, terms: list[Term]) -> list[Step | Open]:
         goal, step = ladder.system.goal, as_step(ladder.system, terms)
@@ -96,14 +114,14 @@ class Squares:
             return [step, *gaps] if Open(goal, main=True) not in gaps else []
         return []
 
-    def _filled(self, plan: Plan, effort: int, limit: int, ordered: bool) -> Proof:
+    def _filled(self, plan: Plan, effort: int, limit: int, final: bool) -> Proof:
         """The steps of a plan with a proof in each gap."""
         steps: list[Step] = []
         for item in plan:
             if not isinstance(item, Open):
                 steps.append(item)
             elif proof := (
-                self._prove(item.goal, effort, limit, ordered)
+                self._prove(item.goal, effort, limit, final)
                 if item.main
                 else self._side_proof(item.goal)
             ):

@@ -28,7 +28,7 @@ def sum_of_squares(system: System, equations: Equations, budget: Budget) -> list
         solution = most_definite(floats, face.sizes, budget, face.cost)
         definite = solution is not None and solution.margin > _DEFINITE
         yield _rounded(face, floats, solution.matrices, budget) if solution and definite else None
-        for bases in islice(ranges(solution.matrices, budget), 2) if solution else ():
+        for bases in islice(ranges(solution.matrices, budget), 3) if solution else ():
             smaller = Equations(system, _restricted(face.blocks, bases), budget)
             if smaller.rows:
                 yield from attempts(smaller)

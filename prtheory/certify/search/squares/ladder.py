@@ -1,11 +1,10 @@
-"""The ways to an identity for one goal, from the cheapest up. Each is tried once."""
+"""The ways to an identity for one system, from the cheapest up. Each is tried once."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import comb
 
 from ...budget import Budget
-from ...kernel.goal import Goal
 from ..box_bound import size
 from .ansatz import Block, blocks, is_homogeneous
 from .equations import Equations
@@ -17,9 +16,8 @@ _MOST_EXTRA_DEGREE = 6
 
 
 class Ladder:
-    def __init__(self, goal: Goal, budget: Budget) -> None:
-        budget.spend(2 + size(goal.f) // 5 + len(goal.given))
-        self.system, self.budget = System(goal), budget
+    def __init__(self, system: System, budget: Budget) -> None:
+        self.system, self.budget = system, budget
         self._plain = self._without_a_solver()
         self._shapes = self._by_degree()
         self._unbuilt: list[list[Block]] = []

@@ -31,7 +31,6 @@ def handelman(system: System, sides: Sequence[Side], budget: Budget) -> list[Ter
         for product in combinations_with_replacement(sides, count)
         if sum(side.polynomial.total_degree() for side in product) <= degree
     ]
-    budget.spend(len(products) // 4)
     return _absurdity(system, [(system.denial,), *products], budget)
 
 
@@ -39,8 +38,10 @@ def _absurdity(
     system: System, products: Sequence[tuple[Side, ...]], budget: Budget
 ) -> list[Term] | None:
     """Weights that make the products add up to 0, with a strict one among them."""
-    columns = [dict(system.product(sides).terms()) for sides in products]
-    for column, sides in zip(columns, products, strict=True):
+    columns = []
+    for sides in products:
+        columns.append(column := dict(system.product(sides).terms()))
+        budget.spend((len(column) + 10 * len(sides)) // 20)
         if all(side.strict for side in sides):
             column["strict"] = fmpq(1)
     weights = combination(columns, {"strict": fmpq(1)}, budget)

@@ -40,16 +40,17 @@ def share_for(path: Sequence[Goal], patience: int) -> float | None:
     """The share of the budget for the last goal of a path. With 0, only the plain ways are tried.
 
     Other tactics are quicker for one variable and for kinks, so these wait for the second round.
-    A goal that comes from one with the same prospects is seldom easier than that was.
+    A goal that comes from a plain one, and has lost no variable, is seldom easier than that was.
     """
     goal = path[-1]
     if not is_algebraic(goal.f):
         return None
     if patience == 1 and (len(goal.box) < 2 or _has_kinks(goal.f)):
         return None
-    if not goal.f.variables or any(_is_plain(each.f) for each in path[:-1]):
+    count = len(goal.f.variables)
+    if not count or any(_is_plain(g.f) and len(g.f.variables) <= count for g in path[:-1]):
         return 0 if patience == 1 else 0.1
-    return 0.6 if len(goal.f.variables) > 1 or goal.given else 0.2
+    return 0.6 if count > 1 or goal.given else 0.2
 
 
 def _is_plain(f: Expr) -> bool:

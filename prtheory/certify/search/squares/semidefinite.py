@@ -32,7 +32,8 @@ def most_definite(
     identity = np.concatenate([i == j for i, j in triangles]).astype(float)
     stretch = np.where(identity, 1, np.sqrt(2))  # The solver's entries off the diagonal have it.
     rows = equations / stretch
-    z = np.vstack([identity, rows / np.linalg.norm(rows, axis=1, keepdims=True)])
+    rows = rows[rows.any(axis=1)]  # A row can underflow.
+    z = np.vstack([identity, rows / np.abs(rows).max(axis=1, keepdims=True)])
     count = len(z)
 
     settings = clarabel.DefaultSettings()
@@ -50,7 +51,12 @@ def most_definite(
         settings,
     )
 
-    found = solver.solve()
+    try:
+        found = solver.solve()
+    except BaseException as error:  # A numerical failure in Rust arrives as no `Exception`.
+        if type(error).__name__ != "PanicException":
+            raise
+        return None
     budget.spend(cost * found.iterations // _USUAL_ITERATIONS)
     dual = np.array(found.z)
     if "Infeasible" in str(found.status) or not np.isfinite(dual).all() or found.x[0] < -1e-6:

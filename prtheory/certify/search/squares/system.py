@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
+from math import comb
 from operator import mul
 from typing import NamedTuple
 
@@ -68,7 +69,10 @@ class System:
         names = ONE.context().names()[MAX_ATOMS - max(len(self.atoms), 1) :]
         self.ring = fmpq_mpoly_ctx.get(names, "lex")
         self.one = self.ring.constant(1)
+        #: What each unknown stands for, in the atoms. A variant may change it and the divisors.
+        self.unknowns = list(self.ring.gens())
         self.divisors: list[Divisor] = []
+        self._divisors = self.divisors
         self._values: dict[int, Polynomial] = {}
         for k, (q, value) in self.normal.relations.items():
             self._relate(self.ring.gen(len(self.atoms) - 1 - k) ** q, self._moved(value))
@@ -90,7 +94,7 @@ class System:
             top = top / content
             for factor, power in factors:
                 q = Ratio(self.normal, factor)
-                if sign := self.likely_sign(q):
+                if sign := self.likely_sign(q) if power % 2 else self.normal.known_sign(q):
                     top = top * sign**power
                     sources += [Fact((q * sign).tree, strict=True)] * power
                 else:
@@ -156,11 +160,11 @@ class System:
         return polynomial
 
     def divided(self, polynomial: Polynomial) -> tuple[Polynomial, dict[int, Polynomial]]:
-        """The remainder, and the multiple of each equation that was taken away."""
+        """The remainder of a polynomial in the atoms, and the multiple of each equation in it."""
         before, cofactors = None, dict[int, Polynomial]()
         while polynomial != before:
             before = polynomial
-            for each in self.divisors:
+            for each in self._divisors:
                 quotient, polynomial = divmod(polynomial, each.polynomial)
                 for k, cofactor in each.cofactors.items():
                     cofactors[k] = cofactors.get(k, 0) + quotient * cofactor
@@ -176,6 +180,13 @@ class System:
 
     def degrees(self, polynomial: Polynomial) -> set[int]:
         return {self.degree(powers) for powers in polynomial.monoms()} or {0}
+
+    @property
+    def dense_size(self) -> int:
+        """How many terms a side can come to have, after a linear change of the unknowns."""
+        polynomials = [side.written for side in (self.denial, *self.sides)]
+        degree = max(0, *(int(each.total_degree()) for each in polynomials))
+        return comb(len(unknowns(*polynomials)) + degree, degree)
 
     def relevant(self) -> list[Side]:
         """The sides that a chain of shared unknowns ties to the goal."""

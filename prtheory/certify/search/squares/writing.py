@@ -18,6 +18,7 @@ def is_absurd(term: Term) -> bool:
 
 def as_step(system: System, terms: Sequence[Term]) -> Step:
     """The step for terms that add up to 0 where the equations hold."""
+    terms = [term._replace(base=term.base.compose(*system.unknowns)) for term in terms]
     kept = []
     if not any(map(is_absurd, terms)):
         # What is left to prove lies where the goal's multiplier is 0, or where a strict goal is 0.
