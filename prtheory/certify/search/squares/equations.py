@@ -44,6 +44,14 @@ class Equations:
         monomials = dict.fromkeys(powers for column in self.columns for powers in column)
         self.rows = {powers: i for i, powers in enumerate(monomials)}
 
+    def errors(self, values: Sequence[fmpq]) -> list[fmpq]:
+        """By how much these entries miss each equation."""
+        found = [fmpq(0)] * len(self.rows)
+        for column, value in zip(self.columns, values, strict=True):
+            for powers, entry in column.items():
+                found[self.rows[powers]] += entry * value
+        return found
+
     @property
     def cost(self) -> int:
         """About how many boxes take as long as one run of the solver."""

@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 from flint import fmpq, fmpq_mat
+from scipy.linalg import qr
 
 from ...budget import Budget
 from ...kernel.algebra import Polynomial
@@ -16,7 +17,9 @@ from .system import System, Term
 
 _MOST_SOLVES = 6
 _DEFINITE = 1e-11  # the least margin at which rounding is tried
-_DIGITS = (1, 2, 3, 4, 6, 8, 11, 15)
+_RANK = 1e-11  # A smaller share of the largest column counts as 0.
+_MOST_BITS = 6000  # of a number in a certificate
+_DIGITS = (1, 2, 3, 4, 6, 8, 10, 12)
 
 
 def sum_of_squares(system: System, equations: Equations, budget: Budget) -> list[Term] | None:
@@ -56,29 +59,47 @@ def _restricted(shape: Sequence[Block], bases: Sequence[Rows]) -> list[Block]:
 def _rounded(
     equations: Equations, floats: Array, matrices: Sequence[Array], budget: Budget
 ) -> list[Term] | None:
-    """Round the free entries, as coarsely as will do, and solve exactly for the others."""
-    exact = fmpq_mat(*floats.shape)
-    for j, column in enumerate(equations.columns):
-        for powers, entry in column.items():
-            exact[equations.rows[powers], j] = entry
-    echelon, rank = exact.rref()
+    """Round the entries, as coarsely as will do, and mend a few so that the equations hold."""
+    columns = _independent(floats)
+    rows = _independent(floats[:, columns].T)
+    square = np.ix_(rows, columns)
     budget.spend(floats.size // 500)
-    pivots = [-1]
-    for i in range(rank):
-        pivots.append(next(j for j in range(pivots[-1] + 1, exact.ncols()) if echelon[i, j]))
-
+    if len(rows) != len(columns):
+        return None
     entries = np.concatenate([each[np.tril_indices(len(each))] for each in matrices])
     entries -= np.linalg.lstsq(floats, floats @ entries)[0]
     for digits in _DIGITS:
-        budget.spend(1 + len(entries) // 30)
-        values = [fmpq(round(x * 10**digits)) for x in entries / np.abs(entries).max()]
-        errors = echelon * fmpq_mat(len(values), 1, values)
-        for i, j in enumerate(pivots[1:]):
-            values[j] -= errors[i, 0]
-        near = unpacked(np.array([float(x) for x in values]), equations.sizes)
-        if all(np.linalg.eigvalsh(each)[0] > 0 for each in near):
-            return _completed_squares(equations, values, budget)
+        budget.spend(1 + len(entries) // 100)
+        whole = np.rint(entries * 10**digits / (np.abs(entries).max() or 1))
+        near = whole.copy()
+        near[columns] -= np.linalg.solve(floats[square], floats[rows] @ whole)
+        if all(np.linalg.eigvalsh(each)[0] > 1e-3 for each in unpacked(near, equations.sizes)):
+            values = _mended(equations, [fmpq(int(x)) for x in whole], rows, columns)
+            return _completed_squares(equations, values, budget) if values else None
     return None
+
+
+def _independent(matrix: Array) -> list[int]:
+    """Columns that are a well-conditioned basis of the others."""
+    triangle, order = qr(matrix, mode="r", pivoting=True)
+    diagonal = np.abs(np.diag(triangle))
+    return sorted(order[: np.sum(diagonal > _RANK * diagonal[0])].tolist())
+
+
+def _mended(
+    equations: Equations, values: list[fmpq], rows: Sequence[int], columns: Sequence[int]
+) -> list[fmpq] | None:
+    """An exact solution that differs from the values only in these columns."""
+    monomials = list(equations.rows)
+    square = [[equations.columns[j].get(monomials[i], 0) for j in columns] for i in rows]
+    errors = equations.errors(values)
+    try:
+        changes = fmpq_mat(square).solve(fmpq_mat([[errors[i]] for i in rows]))
+    except ZeroDivisionError:
+        return None
+    for j, change in zip(columns, changes.entries(), strict=True):
+        values[j] -= change
+    return None if any(equations.errors(values)) else values
 
 
 def _completed_squares(
@@ -91,7 +112,7 @@ def _completed_squares(
         lower = [[next(entries) for _ in range(i + 1)] for i in range(n)]
         for k in range(n):
             budget.spend((n - k) ** 2 // 50)
-            if (pivot := lower[k][k]) <= 0:
+            if (pivot := lower[k][k]) <= 0 or pivot.height_bits() > _MOST_BITS:
                 return None
             column = [lower[i][k] / pivot for i in range(k, n)]
             terms.append(Term(pivot * scale, sides, _combined(column, basis[k:])))

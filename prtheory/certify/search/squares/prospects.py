@@ -6,6 +6,7 @@ from functools import lru_cache
 from ....formula.tree import Expr, fold, walk
 from ...kernel.goal import Goal
 from ..box_bound import size
+from ..probe import look
 
 _LARGE = 600  # nodes of a formula
 _ALGEBRAIC = {"num", "var", "neg", "add", "sub", "mul", "div", "sqrt", "abs", "min", "max"}
@@ -50,7 +51,15 @@ def share_for(path: Sequence[Goal], patience: int) -> float | None:
     count = len(goal.f.variables)
     if not count or any(_is_plain(g.f) and len(g.f.variables) <= count for g in path[:-1]):
         return 0 if patience == 1 else 0.1
+    if count > 1 and patience == 1 and len(path) == 1 and not _paving_is_untried(goal):
+        return 4  # The first round is too short, and nothing else is as likely to succeed.
     return 0.6 if count > 1 or goal.given else 0.2
+
+
+def _paving_is_untried(goal: Goal) -> bool:
+    """Whether only its givens put the goal ahead of a paving, which may well succeed."""
+    bounded = all(x.low and x.high for x in goal.box if x.name in goal.f.variables)
+    return bounded and bool(goal.given) and look(goal).zero is None
 
 
 def _is_plain(f: Expr) -> bool:

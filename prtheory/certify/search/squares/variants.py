@@ -83,6 +83,6 @@ def _minimum(goal: Goal) -> dict[str, Fraction]:
 
 def _simple(x: Fraction) -> Fraction:
     for denominator in (1, 10, 100):
-        if abs((near := x.limit_denominator(denominator)) - x) < max(abs(x), 1) / 10**4:
+        if abs((near := x.limit_denominator(denominator)) - x) < (1 + abs(x)) / 10**4:
             return near
     return simplest(x - abs(x) / 100, x + abs(x) / 100)
