@@ -44,7 +44,10 @@ class Squares:
     def attempt(self, path: Sequence[Goal], limit: int, patience: int) -> Proof:
         """Try the last goal of a path, with the share of the budget that it deserves."""
         share = share_for(path, patience)
-        return None if share is None else self.prove(path[-1], self.budget.share(limit, share))
+        if share is None:
+            return None
+        # Within `other_proof`, the side condition has had its turn here.
+        return self.prove(path[-1], self.budget.share(limit, 0 if self.nesting else share))
 
     def prove(self, goal: Goal, limit: int) -> Proof:
         """A proof, if one is found before the budget has counted to about `limit`.

@@ -48,6 +48,8 @@ def share_for(path: Sequence[Goal], patience: int) -> float | None:
         return None
     if patience == 1 and (len(goal.box) < 2 or _has_kinks(goal.f)):
         return None
+    if not is_algebraic(sum((margin for margin, _ in goal.given), goal.f)):
+        return 0
     count = len(goal.f.variables)
     if not count or any(_is_plain(g.f) and len(g.f.variables) <= count for g in path[:-1]):
         return 0 if patience == 1 else 0.1

@@ -16,7 +16,8 @@ def without_a_root(system: System) -> list[Step | Open]:
     top, weight = Ratio(normal, f.top * sign), Ratio(normal, ONE * (sign or 1), f.bottom)
     found = []
     for k, (q, _) in normal.relations.items():
-        parts = coefficients(top, normal.atoms[k]) if sign else []
+        is_root = normal.atoms[k].op != "sin"
+        parts = coefficients(top, normal.atoms[k]) if sign and is_root else []
         if sum(bool(part.top) for part in parts) == 2 and parts[0].top:
             for a in (parts[0], top - parts[0]):
                 if system.likely_sign(a) == 1:
