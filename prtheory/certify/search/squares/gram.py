@@ -43,7 +43,7 @@ def _floats(equations: Equations) -> Array:
     matrix = np.zeros((len(equations.rows), len(equations.columns)))
     for j, column in enumerate(equations.columns):
         for powers, entry in column.items():
-            matrix[equations.rows[powers], j] = float(entry)
+            matrix[equations.rows[powers], j] = int(entry.p) / int(entry.q)
     return matrix
 
 
