@@ -43,6 +43,21 @@ wall, cpu = time.monotonic(), time.process_time()
 found = function(*arguments, on=parse_ranges([on]), boxes=10**8, timeout=limit).to_data()
 print(json.dumps([time.monotonic() - wall, time.process_time() - cpu, found]))
 """
+#: A search that finds a proof of 100,001 steps a moment before the limit.
+LATE_PROOF = """
+import json, sys, time
+from prtheory.certify import prove
+from prtheory.certify.search.strategy import ProofSearch
+limit = json.loads(sys.argv[1])
+steps = [s for k in range(1, 50001) for s in (("split", "x", f"{k}e-5"), ("enclose",))]
+def search(self, goal, _):
+    time.sleep(max(wall + limit - 0.01 - time.monotonic(), 0))
+    return [*steps, ("enclose",)]
+ProofSearch.prove = search
+wall, cpu = time.monotonic(), time.process_time()
+found = prove("x >= 0", on={"x": (0, 1)}, timeout=limit).to_data()
+print(json.dumps([time.monotonic() - wall, time.process_time() - cpu, found]))
+"""
 
 
 def as_command(command: str, text: str, on: str, gradient: str | None, limit: float) -> list:
@@ -60,28 +75,30 @@ def as_command(command: str, text: str, on: str, gradient: str | None, limit: fl
     return [monotonic() - wall, sum(os.times()[2:4]) - cpu, json.loads(done.stdout)]
 
 
-def as_call(*problem: object) -> list:
-    return json.loads(subprocess.check_output([sys.executable, "-c", CALL, json.dumps(problem)]))
+def as_call(script: str, argument: object) -> list:
+    return json.loads(subprocess.check_output([sys.executable, "-c", script, json.dumps(argument)]))
+
+
+def overrun(name: str, kind: str, limit: float, wall: float, cpu: float, found: dict) -> float:
+    result = found.get("verdict") or f"{found['min']}, {found['max']}"
+    if "error" in found:
+        result += ", stopped from outside"
+    elif found.get("open_boxes"):
+        result += ", with open boxes"
+    print(f"{name:<26}{kind:<9}{limit:>6g}{wall:>7.2f}{cpu:>7.2f}  {result}", flush=True)
+    return wall - limit
 
 
 def main(limits: list[float]) -> None:
-    worst = 0.0
     print(f"{'problem':<26}{'as':<9}{'limit':>6}{'clock':>7}{'CPU':>7}  result")
-    for name, *problem in PROBLEMS:
-        for limit in limits:
-            for kind, run in (("command", as_command), ("call", as_call)):
-                wall, cpu, found = run(*problem, limit)
-                result = found.get("verdict") or f"{found['min']}, {found['max']}"
-                if "error" in found:
-                    result += ", stopped from outside"
-                elif found.get("open_boxes"):
-                    result += ", with open boxes"
-                print(
-                    f"{name:<26}{kind:<9}{limit:>6g}{wall:>7.2f}{cpu:>7.2f}  {result}", flush=True
-                )
-                worst = max(worst, wall - limit)
-    print(f"The longest overrun is {worst:.2f} s, and {ALLOWED} s is allowed.")
-    sys.exit(worst > ALLOWED)
+    late = []
+    for limit in limits:
+        for name, *problem in PROBLEMS:
+            late.append(overrun(name, "command", limit, *as_command(*problem, limit)))
+            late.append(overrun(name, "call", limit, *as_call(CALL, [*problem, limit])))
+        late.append(overrun("a long proof, found late", "call", limit, *as_call(LATE_PROOF, limit)))
+    print(f"The longest overrun is {max(late):.2f} s, and {ALLOWED} s is allowed.")
+    sys.exit(max(late) > ALLOWED)
 
 
 if __name__ == "__main__":
