@@ -25,7 +25,7 @@ PROBLEMS = [
     ("a tie at 16,384 bits", "prove", f"{TIES} + x >= 0", "x=0:1", None),
     ("a large factorisation", "prove", f"abs({PRODUCT}) >= {PRODUCT}*cos(x - y)", CUBE, None),
     ("a large normal form", "prove", f"{POWER}*sin(x)^2 >= {POWER}*(1 - cos(x)^2)", CUBE, None),
-    ("many boxes", "prove", "sin(3000*x)^2 + cos(3000*x + 1e-3)^2 >= 0.998", "x=0:20", None),
+    ("many boxes", "prove", "sin(3000*x^2) + sin(3001*x^3) >= -2 + 1e-12", "x=1:20", None),
     ("a large derivation", "prove", "beta >= 0", STATES, LARGE),
     ("a derivation by cases", "prove", "beta >= -1e9", STATES, GRADIENT),
     ("bounds of Gamma", "bound", GAMMAS, "x=1:2", None),
@@ -47,13 +47,13 @@ print(json.dumps([time.monotonic() - wall, time.process_time() - cpu, found]))
 LATE_PROOF = """
 import json, sys, time
 from prtheory.certify import prove
-from prtheory.certify.search.strategy import ProofSearch
+from prtheory.certify.search.paving import Paving
 limit = json.loads(sys.argv[1])
 steps = [s for k in range(1, 50001) for s in (("split", "x", f"{k}e-5"), ("enclose",))]
-def search(self, goal, _):
+def found_late(paving):
     time.sleep(max(wall + limit - 0.01 - time.monotonic(), 0))
     return [*steps, ("enclose",)]
-ProofSearch.prove = search
+Paving.steps = found_late
 wall, cpu = time.monotonic(), time.process_time()
 found = prove("x >= 0", on={"x": (0, 1)}, timeout=limit).to_data()
 print(json.dumps([time.monotonic() - wall, time.process_time() - cpu, found]))
