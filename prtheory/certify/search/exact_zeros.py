@@ -49,6 +49,8 @@ def solve(expr: Expr, x: str, normal: NormalForm, depth: int = 3) -> list[Expr]:
                 with suppress(Invalid):
                     if atom is var(x):
                         found.append(normal(level).tree)
+                    elif atom is tree.exp(var(x)) and normal.known_sign(normal(level)) == 0:
+                        found.append(tree.log(level))  # The normal form would make it log |level|.
                     elif atom.op in _INVERSES and depth:
                         found += solve(
                             atom.args[0] - _INVERSES[atom.op](level), x, normal, depth - 1

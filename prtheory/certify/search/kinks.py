@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...formula import Expr
 from ...formula.tree import walk
 from ..kernel.rules import Step
-from .equations import still_needed
+from .equations import equations, still_needed
 from .exact_zeros import kinks, solve, switch
 from .situation import Situation
 
@@ -49,6 +49,8 @@ def zero_bases(here: Situation) -> Iterator[Step]:
 
 def pinned(here: Situation) -> Iterator[Step]:
     """A given that can hold only with equality fixes a variable."""
+    if any(len(each.variables) > 1 for each in equations(here.goal.box, here.goal.given)):
+        return  # On a curve, a multiplier does better than a solution with an edge to its domain.
     for i in reversed(here.active):
         margin = here.goal.given[i].margin
         if here.normal.signs(here.normal(margin)) == {0}:
