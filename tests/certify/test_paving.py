@@ -94,3 +94,10 @@ def test_the_multipliers_are_those_of_a_general_solver(count):
 )
 def test_a_claim_that_fails_only_next_to_its_zeros_is_refuted(claim, on):
     assert prove(claim, on=on, boxes=10_000).verdict == "refuted"
+
+
+def test_a_side_condition_ends_infinite_ranges_before_they_are_halved():
+    names = [f"x{i}" for i in range(12)]
+    ball = " + ".join(f"{x}^2" for x in names) + " < 1"
+    proof = prove("*".join(names) + " <= 1", on=dict.fromkeys(names, "-inf:inf"), given=ball)
+    assert len(proof.certificate["proof"]) == 4 * len(names) + 1

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import lru_cache
 from math import floor, inf, log10
 
@@ -16,6 +17,7 @@ from ..kernel.rules import Step
 from ..samples import ends, inside
 
 TAYLOR_ORDER = 10
+_REACHES = [Fraction(text) for text in ("1", "1.01", "2", "4", "10", "100", "10000")]
 
 
 @dataclass
@@ -175,3 +177,21 @@ def bisection(goal: Goal, found: BoxBound, depths: dict[str, int]) -> Step | Non
     if found.costs and depths.get(best.name, 0) < 12 + 3 * depths.get(chosen.name, 0):
         chosen = best
     return "split", chosen.name, _middle(chosen)
+
+
+def cut_by_a_given(goal: Goal) -> Step | None:
+    """The split that ends an infinite range where some given fails from there on."""
+    for each in goal.box:
+        low, high = ends(each)
+        for side in [*([1] if high is None else []), *([-1] if low is None else [])]:
+            for reach in _REACHES if _fails_beyond(goal, each.name, side * _REACHES[-1]) else ():
+                end = side * reach
+                is_inside = (low is None or low < end) and (high is None or end < high)
+                if is_inside and _fails_beyond(goal, each.name, end):
+                    return "split", each.name, str(end)
+    return None
+
+
+def _fails_beyond(goal: Goal, x: str, end: Fraction) -> bool:
+    tail = Range(x, formula(end), None) if end > 0 else Range(x, None, formula(end))
+    return by_intervals(goal.within(tail).show(formula(0))).low == INF

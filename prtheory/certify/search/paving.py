@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf, log2
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from ..kernel.exact import PRECISIONS, Point
 from ..kernel.goal import Goal
 from ..kernel.rules import Step, apply
 from ..samples import centre, value_at
-from .box_bound import BoxBound, bisection, box_bound, by_intervals, size
+from .box_bound import BoxBound, bisection, box_bound, by_intervals, cut_by_a_given, size
 from .degrees import degree
 from .probe import position
 from .smoothing import without_a_kink, without_denominators
@@ -33,7 +33,7 @@ class _Cell:
     expansion: Expansion | None = None
     estimate: Estimate | None = None
     is_cleared: bool = False  #: whether clearing the denominators has been tried
-    found: BoxBound = None  # type: ignore[assignment]
+    found: BoxBound = field(default_factory=BoxBound)
     step: Step = ()
     parts: Sequence[_Cell] = ()
 
@@ -69,15 +69,15 @@ class Paving:
             self.stalled = step is None
             if step is None or budget.used >= limit:
                 return centre(cell.goal.box)
-            if step[0] == "split" and _is_bounded(cell.goal):
-                if smoothing := self._smoothing(cell):
-                    step = smoothing
-                elif self._with_models and _expand(cell, budget):
-                    if cell.settled:
-                        cell.step, cell.parts = (), ()
-                        self.open.pop()
-                    continue
-            self._divide(cell, step, budget)
+            if step[0] != "split":
+                _divide(cell, step, budget)
+            elif (better := self._better_than_halving(cell)) is not None:
+                _divide(cell, better, budget)
+            elif self._with_models and _expand(cell, budget):
+                self.open[-1:] = [] if cell.settled else [cell]
+                continue
+            else:
+                _halve(cell, step, budget)
             self._boxes += 2
             unsettled = [part for part in cell.parts if not part.settled]
             self.open[-1:] = sorted(unsettled, key=lambda part: part.found.low, reverse=True)
@@ -86,29 +86,17 @@ class Paving:
     def _is_deep(self) -> bool:
         return max(self.open[-1].depths.values(), default=0) > _PLAIN_DEPTH
 
-    def _smoothing(self, cell: _Cell) -> Step | None:
+    def _better_than_halving(self, cell: _Cell) -> Step | None:
+        goal = cell.goal
+        if not _is_bounded(goal):
+            return cut_by_a_given(goal) if goal.given and not cell.depths else None
         if not self._with_models:
-            return without_a_kink(cell.goal, most=2)
-        most = min(len(cell.goal.f.variables) + 2, _MOST_KINKS)
-        if step := without_a_kink(cell.goal, most):
+            return without_a_kink(goal, most=2)
+        step = without_a_kink(goal, most=min(len(goal.f.variables) + 2, _MOST_KINKS))
+        if step or cell.is_cleared:
             return step
-        return None if cell.is_cleared or cell.expansion else without_denominators(cell.goal)
-
-    def _divide(self, cell: _Cell, step: Step, budget: Budget) -> None:
-        depths, halves = cell.depths, None
-        if step[0] == "split":
-            depths = {**depths, step[1]: depths.get(step[1], 0) + 1}
-            halves = cell.expansion.halves(cell.goal.range(step[1])) if cell.expansion else None
-        if halves and step == bisection(cell.goal, cell.found, cell.depths):
-            step = halves[0]
-        else:
-            halves = None
-        is_cleared = cell.is_cleared or step[0] == "factor" or cell.expansion is not None
-        parts = [_Cell(goal, depths, is_cleared=is_cleared) for goal in apply(cell.goal, step)]
-        for k, part in enumerate(parts):
-            part.expansion = halves[1][k] if halves else None
-            _bound(part, budget)
-        cell.step, cell.parts, cell.expansion = step, parts, None
+        cell.is_cleared = True
+        return without_denominators(goal)
 
     def _next_step(self, cell: _Cell, patience: float) -> Step | None:
         goal, deepest = cell.goal, max(cell.depths.values(), default=0)
@@ -136,6 +124,30 @@ class Paving:
             cell = stack.pop()
             yield cell.step or cell.found.step
             stack += reversed(cell.parts)
+
+
+def _divide(cell: _Cell, step: Step, budget: Budget) -> None:
+    cell.step, cell.expansion = step, None
+    cell.parts = [
+        _Cell(goal, cell.depths, is_cleared=cell.is_cleared) for goal in apply(cell.goal, step)
+    ]
+    for part in cell.parts:
+        _bound(part, budget)
+
+
+def _halve(cell: _Cell, split: Step, budget: Budget) -> None:
+    """The halves inherit the Taylor model, for which the cut must be at the very middle."""
+    x = split[1]
+    depths = {**cell.depths, x: cell.depths.get(x, 0) + 1}
+    halves = cell.expansion.halves(cell.goal.range(x)) if cell.expansion else None
+    cell.step, expansions = halves or (split, (None, None))
+    cell.parts = [
+        _Cell(goal, depths, expansion, is_cleared=cell.is_cleared)
+        for goal, expansion in zip(apply(cell.goal, cell.step), expansions, strict=True)
+    ]
+    cell.expansion = None
+    for part in cell.parts:
+        _bound(part, budget)
 
 
 def _bound(cell: _Cell, budget: Budget) -> None:
@@ -172,11 +184,12 @@ def _expand(cell: _Cell, budget: Budget) -> bool:
         if old.halvings == 0 or (shrinks_by < max(needed, 2) and old.halvings < n):
             return False
     names = goal.f.variables.union(*(goal.given[i].margin.variables for i in cell.found.active))
-    frame = frame_around(goal, names, max(cell.depths.values(), default=0))
+    depth = max(cell.depths.values(), default=0)
+    frame = frame_around(goal, names, depth) or frame_around(goal, goal.f.variables, depth)
     if frame is None:
         return False
     budget.spend(5 + size(goal.f) // 4)
-    cell.expansion = Expansion(frame)
+    cell.expansion, cell.step, cell.parts = Expansion(frame), (), ()
     _bound(cell, budget)
     return True
 
