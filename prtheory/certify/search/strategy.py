@@ -14,6 +14,7 @@ from ..kernel.goal import Goal, Invalid
 from ..kernel.rules import Step, apply
 from ..samples import centre
 from .box_bound import BoxBound, bisection, size
+from .chains import is_transcendental
 from .ends import Ends, is_beyond_paving
 from .ends.plan import Move
 from .equations import can_eliminate
@@ -82,6 +83,8 @@ class ProofSearch:
             and (collapses(goal) or can_eliminate(goal) or is_beyond_paving(goal))
         ):
             spot = centre(goal.box)
+        if paving.open and detours < 3 and can_eliminate(goal) and is_transcendental(goal.f):
+            spot, hard = spot or centre(goal.box), True  # Keep the budget for fewer variables.
         if spot is None:
             spot = paving.extend(self.budget, self.budget.share(limit, 0.7), self.patience)
             if spot is None:
