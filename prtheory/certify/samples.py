@@ -15,7 +15,7 @@ from .kernel.goal import Box, Invalid, Range
 from .kernel.interval import enclosure, extent
 
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53)
-_SHARES = (0.001, 0.007, 0.03, 0.11, 0.23, 0.41, 0.62, 0.79, 0.9, 0.97, 0.994, 0.999)
+_SHARES = (0.001, 0.004, 0.03, 0.11, 0.23, 0.41, 0.62, 0.79, 0.9, 0.97, 0.996, 0.999)
 _HUGE = arb(2) ** 3000
 
 
@@ -94,7 +94,7 @@ def scattered(box: Box, count: int, skip: int = 0) -> Iterator[dict[str, Expr]]:
 def sample(box: Box) -> list[dict[str, Expr]]:
     """The corners, the centre, round points, points near the corners and some between."""
     near = [{each.name: inside(each, share, 0.3) for each in box} for share in (0.01, 0.99)]
-    return [*corners(box), centre(box), *_round(box), *near, *scattered(box, 8 * len(box))]
+    return [*corners(box), centre(box), *_round(box), *near, *scattered(box, 8 * max(len(box), 2))]
 
 
 def toward_the_ends(box: Box) -> Iterator[dict[str, Expr]]:
@@ -102,7 +102,12 @@ def toward_the_ends(box: Box) -> Iterator[dict[str, Expr]]:
     for k in range(1, 25 * len(box)):
         turns = (k * sqrt(_PRIMES[(i + 1) % len(_PRIMES)]) % 1 for i in range(len(box)))
         shares = (_SHARES[int(turn * len(_SHARES))] for turn in turns)
-        yield {each.name: inside(each, share) for each, share in zip(box, shares, strict=True)}
+        yield {each.name: _along(each, share) for each, share in zip(box, shares, strict=True)}
+
+
+def _along(of: Range, share: float) -> Expr:
+    end = {min(_SHARES): of.low, max(_SHARES): of.high}.get(share)
+    return end or inside(of, share)
 
 
 def _round(box: Box) -> Iterator[dict[str, Expr]]:

@@ -7,7 +7,7 @@ interval, it tells x > 0 from x ≥ 0, and it takes the givens into account.
 from functools import cached_property
 from itertools import product
 
-from ...formula.tree import Expr, pi, walk
+from ...formula.tree import Expr, cos, pi, sin, walk
 from .goal import Box, Fact
 from .interval import enclosure
 from .normal import NormalForm
@@ -70,6 +70,10 @@ class Signs:
                 return self._as_a_whole(node.args[0] - 1)
             case "sin":
                 return self._of_an_arch(parts[0], self._as_a_whole(pi - node.args[0]))
+            case "tan":
+                return {
+                    a * b for a, b in product(self(sin(*node.args)), self(cos(*node.args))) if b
+                }
             case "cos":
                 return self._of_an_arch(*map(self._as_a_whole, _to_quarter_turns(node.args[0])))
         return {-1, 0, 1}

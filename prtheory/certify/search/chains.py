@@ -16,14 +16,16 @@ from ..kernel.algebra import Ratio
 from ..kernel.goal import Invalid, Range
 from ..kernel.interval import enclosure
 from ..kernel.rules import Step
+from ..samples import corners, value_at
 from .box_bound import size
 from .exact_zeros import atoms_in, coefficients
 from .monotonicity import anchors
-from .rewriting import by_factors, factoring
+from .rewriting import by_factors
 from .situation import Situation
 from .zero_sets import vanishes_on, zero_sets
 
 _LARGE = 200  # nodes of a formula
+_NEARLY_DONE = 1.5  # kinds of function
 _REMOVABLE = ("log", "atan", "acos", "erfc", "var")  #: atoms that are not in their own derivative
 _ALGEBRAIC = ("var", "num", "pi", "add", "sub", "mul", "div", "neg", "sqrt", "abs")
 
@@ -37,7 +39,7 @@ class _Form(NamedTuple):
 
 
 class _Plan(NamedTuple):
-    difficulty: tuple[float, int, int]
+    difficulty: tuple[float, bool, int, int]
     over: Range
     value: Expr
     step: Step | None
@@ -47,13 +49,14 @@ def from_a_zero_set(here: Situation) -> Iterator[Step]:
     f = here.goal.f
     if size(f) > _LARGE:
         return
-    open_factors = _open_factors(here, here.normal(f))
+    open_factors = _open_factors(here, here.factors)
     if len(open_factors) != 1 or is_transcendental(open_factors[0].tree) != is_transcendental(f):
         yield from by_factors(here)
         return
     [core] = open_factors
     core = core if here.seems(core.tree) else -core
-    if len(core.top) == 2:  # Two products are compared best by their logarithms.
+    if len(core.top) == 2 and all(a.op in ("var", "exp", "sqrt", "pow") for a in _atoms(core)):
+        # Two products are compared best by their logarithms.
         atoms = filter(_is_exponential, _atoms(core))
         steps = (form.step for atom in atoms for form in _logarithms(here, core, atom))
         yield from islice(filter(None, steps), 1)
@@ -67,16 +70,30 @@ def from_a_zero_set(here: Situation) -> Iterator[Step]:
 
 
 def _plans(here: Situation, core: Ratio) -> Iterator[_Plan]:
-    """A derivative that is no simpler is taken only where halving a range could not do instead."""
-    can_halve = len(here.ranges) == 1 and all(each.low and each.high for each in here.ranges)
+    """On a plain box, a derivative must be nearly the last, or else be that of f as it stands.
+
+    In one variable not even that will do, since halving the range is then the surer way.
+    """
+    is_plain = all(each.low and each.high for each in here.ranges) and not _has_open_ends(here)
     for over in here.ranges:
-        values = zero_sets(here, core.tree, over) if over.name in core.tree.variables else []
+        if over.name not in core.tree.variables:
+            continue
+        values = zero_sets(here, core.tree, over)
+        ends = (end for end in (over.low, over.high) if end and end not in values)
+        values += [end for end in ends if vanishes_on(here.goal, here.goal.f, over.name, end)]
         for g, step, is_multiple in _forms(here, core, over.name) if values else ():
             with suppress(Invalid):
                 if value := next((v for v in values if _rises(here, g, over, v)), None):
                     kinds, terms = _difficulty(here, g, over.name)
-                    if kinds < _kinds(core) or (is_multiple and not can_halve):
-                        yield _Plan((kinds, terms, size(g)), over, value, step)
+                    gains = kinds < _kinds(core) and (kinds <= _NEARLY_DONE or not is_plain)
+                    is_small = is_multiple and size(g) <= 1.5 * size(here.goal.f)
+                    if gains or (is_small and (len(here.ranges) > 1 or not is_plain)):
+                        yield _Plan((kinds, not is_multiple, terms, size(g)), over, value, step)
+
+
+def _has_open_ends(here: Situation) -> bool:
+    values = (value_at(here.goal.f, corner) for corner in corners(here.goal.box))
+    return len(here.ranges) > 1 and any(value is None for value in values)
 
 
 def is_transcendental(expr: Expr) -> bool:
@@ -87,15 +104,14 @@ def is_transcendental(expr: Expr) -> bool:
     )
 
 
-def _open_factors(here: Situation, form: Ratio) -> list[Ratio]:
+def _open_factors(here: Situation, factors: list[tuple[Ratio, int]]) -> list[Ratio]:
     """The factors of the numerator whose sign is not plain."""
-    factors = here.normal.factors(form)[1]
     return [f for f, n in factors if n > 0 and n % 2 and not here.normal.known_sign(f)]
 
 
 def _forms(here: Situation, core: Ratio, x: str) -> Iterator[_Form]:
     yield _Form(here.goal.f, None, is_multiple=True)
-    yield _Form(core.tree, factoring(here), is_multiple=True)
+    yield _Form(core.tree, here.factoring, is_multiple=True)
     for atom in atoms_in(core, x):
         if atom.op in _REMOVABLE:
             yield from _isolating(here, core, atom, x)
@@ -109,7 +125,7 @@ def _isolating(here: Situation, core: Ratio, atom: Expr, x: str) -> Iterator[_Fo
     for weight in (highest, -highest) if x in highest.tree.variables else ():
         if here.seems(weight.tree, strict=True):
             g, scale = (core / weight).tree, (here.normal(here.goal.f) / core).value
-            step = ("below", str((weight * scale).tree), str(g)) if scale else factoring(here)
+            step = ("below", str((weight * scale).tree), str(g)) if scale else here.factoring
             yield _Form(g, step)
 
 
@@ -121,7 +137,7 @@ def _logarithms(here: Situation, core: Ratio, atom: Expr) -> Iterator[_Form]:
         for sides in ((core - rest, -rest), (rest, rest - core)):
             a, b = ((side * (scale or 1)).tree for side in sides)
             if here.seems(a, strict=True) and here.seems(b, strict=True):
-                step = ("logarithms", str(a), str(b)) if scale else factoring(here)
+                step = ("logarithms", str(a), str(b)) if scale else here.factoring
                 yield _Form(log(a) - log(b), step)
 
 
@@ -145,7 +161,7 @@ def _difficulty(here: Situation, g: Expr, x: str) -> tuple[float, int]:
     low, high = enclosure(slope, here.goal.box, here.goal.bits)
     if low >= 0 or high <= 0:
         return 0, 0
-    factors = _open_factors(here, here.normal(slope))
+    factors = _open_factors(here, here.normal.factors(here.normal(slope))[1])
     return sum(_kinds(f) for f in factors), sum(len(f.top) for f in factors)
 
 

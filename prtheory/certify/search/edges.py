@@ -8,34 +8,44 @@ from ..kernel.algebra import Ratio
 from ..kernel.goal import conditions
 from ..kernel.rules import Step, apply
 from ..kernel.rules.slopes import is_affine
-from .exact_zeros import atoms_in, coefficients, recognise, solve
+from ..kernel.signs import Signs
+from .ends import Ends
+from .ends.plan import Plan
+from .exact_zeros import atoms_in, coefficients, kinks, recognise, solve
 from .monotonicity import vanishes
-from .probe import look, placed_sample
+from .probe import has_samples, look
 from .situation import NEAR, Situation
 
 _MOST_SUBSTITUTIONS = 4
 
 
 def no_points(here: Situation) -> Iterator[Step]:
-    if not any(at for _, at in placed_sample(here.goal.box, here.goal.given)):
+    if not has_samples(here.goal):
         yield from (("empty", i) for i in reversed(range(len(here.goal.given))))
 
 
-def needless_givens(here: Situation) -> Iterator[Step]:
-    """Drop the givens that are on other variables, and the curved ones that f can do without."""
+def needless_givens(here: Situation, at_ends: Ends) -> Iterator[Step]:
+    """Drop what f can do without: givens that are curved, or that hold other variables.
+
+    What they said about the domain of f is kept.
+    """
     goal, dropped = here.goal, list[int]()
+    domain = [fact for fact in conditions(goal.f) if not kinks(fact.margin)]
     for i, (margin, _) in enumerate(goal.given):
         is_curved = i in here.active and not all(is_affine(margin, x) for x in margin.variables)
-        if is_curved and margin not in {fact.margin for fact in conditions(goal.f)}:
+        is_foreign = not margin.variables <= goal.f.variables
+        if is_foreign or (is_curved and margin not in [fact.margin for fact in domain]):
             [rest] = apply(goal, ("forget", [*dropped, i]))
             if not look(rest).false:
                 dropped.append(i)
-    linked = set(goal.f.variables)
-    kept = {i: fact.margin.variables for i, fact in enumerate(goal.given) if i not in dropped}
-    for _ in goal.box:
-        linked.update(*(names for names in kept.values() if names & linked))
-    if dropped or len(linked) < len(goal.box):
-        yield "forget", dropped + [i for i, names in kept.items() if not names & linked]
+    [rest] = apply(goal, ("forget", dropped))
+    if rest != goal:
+        plan, signs_of = Plan(at_ends.budget), Signs(rest.box, rest.given)
+        for fact in domain if dropped else ():
+            if fact.strict and fact not in goal.given and signs_of(fact.margin) != {1}:
+                goal = plan.assume(goal, fact.margin)[-1]
+        plan.do(goal, "forget", dropped)
+        yield from at_ends.lay_out(plan.moves)
 
 
 def multiples(here: Situation) -> Iterator[Step]:

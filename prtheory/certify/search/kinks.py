@@ -5,9 +5,30 @@ from collections.abc import Iterator
 from ...formula import Expr
 from ...formula.tree import walk
 from ..kernel.rules import Step
+from ..kernel.signs import Signs
+from .chains import is_transcendental
+from .ends import Ends
+from .ends.plan import Plan
 from .equations import equations, still_needed
 from .exact_zeros import kinks, solve, switch
+from .probe import has_samples
 from .situation import Situation
+
+_MOST_BRANCHES = 200  # in one plan
+
+
+def all_pieces(here: Situation, at_ends: Ends) -> Iterator[Step]:
+    """Lay out all the cases of a piecewise polynomial at once. Those that look empty stay whole."""
+    goal = here.goal
+    if len(here.ranges) < 2 or len(kinks(goal.f)) < 3 or is_transcendental(goal.f):
+        return
+    plan, waiting = Plan(at_ends.budget), [goal]
+    while waiting and len(plan.moves) < _MOST_BRANCHES:
+        case = waiting.pop()
+        if (inner := kinks(case.f)) and has_samples(case):
+            waiting += plan.do(case, "branch", inner[0])
+    if plan.moves:
+        yield from at_ends.lay_out(plan.moves)
 
 
 def branches(here: Situation) -> Iterator[Step]:
@@ -18,11 +39,13 @@ def branches(here: Situation) -> Iterator[Step]:
         if len(signs) == 1 or not ({-1, 1} <= signs or kink.op == "sign"):
             yield "below", "1", str(here.goal.f.subs({kink: _piece(here, kink)}))
             return
-        if {-1, 1} <= signs:
-            for name in sorted(h.variables):
-                yield from here.splits(here.goal.range(name), solve(h, name, here.normal))
-            # If h keeps its sign, `branch` would leave a thin case, and this leaves an empty one.
-            yield from [("cases", str(-side)) for side in (h, -h) if here.seems(side)][:1]
+        if {-1, 1} <= signs and len(h.variables) == 1:
+            [name] = h.variables
+            yield from here.splits(here.goal.range(name), solve(h, name, here.normal))
+        # If h keeps its sign, `branch` would leave a thin case, and this leaves an empty one.
+        plain = Signs(here.goal.box, here.goal.given)(h)
+        if {-1, 1} <= signs and len(plain & {-1, 1}) == 1:
+            yield "cases", str(h if -1 in plain else -h)
         yield "branch", str(kink)
 
 

@@ -11,6 +11,7 @@ from ..samples import inside
 from .exact_zeros import recognise, solve, special_values
 from .probe import look, placed_sample
 from .situation import NEAR, Situation
+from .zero_sets import zero_sets
 
 
 def anchors(here: Situation, x: str, at: Expr) -> Iterator[Step]:
@@ -71,7 +72,8 @@ def faces(here: Situation) -> Iterator[Step]:
 def curves(here: Situation) -> Iterator[Step]:
     """Anchor on a curve through the tight spot on which f is stationary in one variable."""
     for each in here.ranges:
-        for value in solve(derivative(here.goal.f, each.name), each.name, here.normal):
+        slope = derivative(here.goal.f, each.name)
+        for value in solve(slope, each.name, here.normal) or zero_sets(here, slope, each):
             if value.variables and (here.near(each, value) or look(here.goal).zero is None):
                 yield from anchors(here, each.name, value)
                 needs = [here.goal.show(*fact.subs({each.name: value})) for fact in each.facts()]

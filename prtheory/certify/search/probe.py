@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 
 from ..kernel.exact import Point
 from ..kernel.goal import Box, Fact, Goal
 from ..samples import sample, toward_the_ends, value_at
 
-_ENOUGH = 4  # samples in the region, for each variable
+_ENOUGH = 8  # samples in the region, for each variable
+_MOST_SHARED = 40  # givens, which bounds a recursion
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,28 @@ def position(point: Point, given: tuple[Fact, ...]) -> int:
     return result
 
 
+@lru_cache(maxsize=4096)
+def _placed(box: Box, given: tuple[Fact, ...], more: bool) -> list[tuple[Point, int]]:
+    """Goals share their first givens, so each given sifts what those before it have left."""
+    if not given:
+        return [(point, 1) for point in (toward_the_ends(box) if more else sample(box))]
+    shared = len(given) - 1 if len(given) <= _MOST_SHARED else 0
+    before = _placed(box, given[:shared], more)
+    placed = ((point, min(at, position(point, given[shared:]))) for point, at in before)
+    return [(point, at) for point, at in placed if at >= 0]
+
+
 @lru_cache(maxsize=1024)
 def placed_sample(box: Box, given: tuple[Fact, ...]) -> list[tuple[Point, int]]:
     """The samples that are not outside the region, with more of them if the region is small."""
-    placed: list[tuple[Point, int]] = [
-        (point, at) for point in sample(box) if (at := position(point, given)) >= 0
-    ]
-    if lacking := max(_ENOUGH * len(box) - sum(at for _, at in placed), 0):
-        more = (point for point in toward_the_ends(box) if position(point, given) == 1)
-        placed += [(point, 1) for point in islice(more, lacking)]
+    placed = _placed(box, given, False)
+    if (lacking := _ENOUGH * len(box) - sum(at for _, at in placed)) > 0:
+        return placed + [(point, at) for point, at in _placed(box, given, True) if at][:lacking]
     return placed
+
+
+def has_samples(goal: Goal) -> bool:
+    return any(at for _, at in placed_sample(goal.box, goal.given))
 
 
 @lru_cache(maxsize=4096)

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from ...formula import Expr
-from ...formula.tree import folded, log, walk
+from ...formula import Expr, var
+from ...formula.tree import log, walk
 from ..kernel.algebra import ONE
-from ..kernel.exact import is_defined
 from ..kernel.goal import Goal, Invalid
 from ..kernel.normal import NormalForm
 from ..kernel.rules import Step
 from .box_bound import size
 from .ends.at_infinity import factors_of
 from .monotonicity import zero_faces
-from .probe import look
 from .situation import Situation
+from .zero_sets import zero_sets
 
 _MOST_TERMS = 24
 
@@ -39,8 +38,18 @@ def outer(here: Situation) -> Iterator[Step]:
         yield "inside", -1
     yield ("inside",)
     sides = here.goal.f.args
-    if here.goal.f.op == "sub" and sides[0].op == "exp" and len(here.ranges) > 1:
+    if (
+        here.goal.f.op == "sub"
+        and len(here.ranges) > 1
+        and (sides[0].op == "exp" or _is_exp_of_a_quotient(sides[1]))
+    ):
         yield "logarithms", *map(str, sides)
+
+
+def _is_exp_of_a_quotient(expr: Expr) -> bool:
+    """The normal form would break it into many atoms."""
+    divisors = (node.args[1] for node in walk(expr) if node.op == "div")
+    return expr.op == "exp" and any(d.variables and d.op in ("add", "sub") for d in divisors)
 
 
 def roots(here: Situation) -> Iterator[Step]:
@@ -65,9 +74,8 @@ def without_a_root(here: Situation) -> Iterator[Step]:
 
 
 def algebra(here: Situation) -> Iterator[Step]:
-    factors = here.normal.factors(here.normal(here.goal.f))[1]
     # With several variables, clearing a denominator tends to spoil the next derivative.
-    splits = sum(max(n, 0) for f, n in factors if f.tree.variables) != 1
+    splits = sum(max(n, 0) for f, n in here.factors if f.tree.variables) != 1
     if (
         len(here.ranges) > 1
         and not (splits or collapses(here.goal))
@@ -79,48 +87,14 @@ def algebra(here: Situation) -> Iterator[Step]:
 
 def by_factors(here: Situation) -> Iterator[Step]:
     """Show a sign for each factor. If several change sign, take the simplest by cases."""
-    step = factoring(here)
-    factors = here.normal.factors(here.normal(here.goal.f))[1]
-    changing = [f.tree for (f, n), sign in zip(factors, step[1], strict=True) if n % 2 and not sign]
+    signed = zip(here.factors, here.factoring[1], strict=True)
+    changing = [f.tree for (f, n), sign in signed if n % 2 and not sign]
     if len(changing) > 1 and len(here.ranges) > 1:
-        yield "cases", str(min(changing, key=size))
-    yield step
-
-
-def factoring(here: Situation) -> Step:
-    signs = []
-    for f, _ in here.normal.factors(here.normal(here.goal.f))[1]:
-        fits = (side for side in (1, -1) if here.seems((f * side).tree))
-        signs.append(here.normal.known_sign(f) or next(fits, 0))
-    return "factor", signs
-
-
-def summands(here: Situation) -> Iterator[Step]:
-    """Set apart a term of a sum, or all those in one variable, if it is least at the zero of f."""
-    f, zero = here.goal.f, look(here.goal).zero
-    if zero is None or len(here.ranges) < 2 or here.goal.strict:
-        return
-    terms = [term for term in _terms(f) if term.variables]
-    groups = [[term for term in terms if each.name in term.variables] for each in here.ranges]
-    for group in (*groups, *([term] for term in terms)):
-        if len(group) < len(terms) <= _MOST_TERMS:
-            part = sum(group[1:], group[0])
-            rise = part - folded(part.subs(zero))
-            if is_defined(rise, zero) and here.seems(rise) and here.seems(f - rise):
-                yield "below", "1", str(rise)
-                return
-
-
-def _terms(expr: Expr) -> list[Expr]:
-    found: list[Expr] = []
-    waiting = [(expr, 1)]
-    while waiting and len(found) <= _MOST_TERMS:
-        node, sign = waiting.pop()
-        if node.op in ("add", "sub"):
-            waiting += [(node.args[1], sign if node.op == "add" else -sign), (node.args[0], sign)]
-        else:
-            found.append(node if sign == 1 else -node)
-    return found
+        simplest = min(changing, key=size)
+        sets = ((x.name, value) for x in here.ranges for value in zero_sets(here, simplest, x))
+        lines = (var(x) - value for x, value in sets if value.variables)
+        yield "cases", str(next(lines, simplest))
+    yield here.factoring
 
 
 def without_logarithms(here: Situation) -> Iterator[Step]:

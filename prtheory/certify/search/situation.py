@@ -1,13 +1,15 @@
 """What the tactics know of a goal that is tight at a spot."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
 from ...formula import Expr, var
 from ...formula.tree import folded
+from ..kernel.algebra import Ratio
 from ..kernel.exact import Point, is_defined, sign_of
-from ..kernel.goal import Goal, Range
+from ..kernel.goal import Goal, Invalid, Range
 from ..kernel.interval import enclosure
 from ..kernel.normal import NormalForm
 from ..kernel.rules import Step
@@ -30,7 +32,24 @@ class Situation:
 
     @cached_property
     def normal(self) -> NormalForm:
-        return NormalForm(self.goal.box, self.goal.given)
+        """It meets f first, as that of a rule does, so that both have the same factors."""
+        normal = NormalForm(self.goal.box, self.goal.given)
+        with suppress(Invalid):
+            normal(self.goal.f)
+        return normal
+
+    @cached_property
+    def factors(self) -> list[tuple[Ratio, int]]:
+        return self.normal.factors(self.normal(self.goal.f))[1]
+
+    @cached_property
+    def factoring(self) -> Step:
+        """The step that gives each factor the sign that it seems to have."""
+        signs = []
+        for f, _ in self.factors:
+            fits = (side for side in (1, -1) if self.seems((f * side).tree))
+            signs.append(self.normal.known_sign(f) or next(fits, 0))
+        return "factor", signs
 
     def fresh(self) -> str:
         """A name for a new variable."""

@@ -18,12 +18,14 @@ from .chains import is_transcendental
 from .ends import Ends, is_beyond_paving
 from .ends.plan import Move
 from .equations import can_eliminate
+from .exact_zeros import kinks
 from .paving import Paving
 from .probe import look
 from .rewriting import collapses
 from .squares.attempts import Squares
 from .squares.prospects import defeats_paving
 from .tactics import Tactics
+from .zero_sets import has_a_zero_set
 
 Path = tuple[Goal, ...]
 
@@ -72,17 +74,13 @@ class ProofSearch:
         if paving.open and goal not in self.moves and (steps := _at_once(goal)):
             return steps
         spot = look(goal).zero if paving.open else None
-        hard = paving.open and (spot is not None or defeats_paving(goal))
-        if hard and (identity := self.squares.attempt(path, limit, self.patience)):
+        if paving.open and not detours and _has_a_short_cut(goal):
+            spot = spot or centre(goal.box)
+        # An identity comes first, unless a first look may find derivatives that do better.
+        hard = paving.open and (look(goal).zero is not None or defeats_paving(goal))
+        chained = hard and not detours and self.patience == 1 and _suits_a_chain(goal)
+        if hard and not chained and (identity := self._identity(path, limit)):
             return identity
-        if (
-            spot is None
-            and paving.open
-            and not detours
-            and size(goal.f) < _LARGE
-            and (collapses(goal) or can_eliminate(goal) or is_beyond_paving(goal))
-        ):
-            spot = centre(goal.box)
         if paving.open and detours < 3 and can_eliminate(goal) and is_transcendental(goal.f):
             spot, hard = spot or centre(goal.box), True  # Keep the budget for fewer variables.
         if spot is None:
@@ -94,7 +92,7 @@ class ProofSearch:
                 return None
             if not paving.stalled:  # It is only slow, so this is the less likely way.
                 limit = self.budget.share(limit, 0.5 if size(goal.f) < _LARGE else 0)
-        if not hard and (identity := self.squares.attempt(path, limit, self.patience)):
+        if not hard and (identity := self._identity(path, limit)):
             return identity
         for step, subgoals in self._moves(goal, spot, path):
             if self.budget.used >= limit or detours < 0:
@@ -112,6 +110,12 @@ class ProofSearch:
                 if self.budget.used >= limit or detours < 0:  # The next move may be costly to find.
                     break
         return None
+
+    def _identity(self, path: Path, limit: int) -> list[Step] | None:
+        """A goal that is rid of its functions starts afresh, whatever came before it."""
+        if not is_transcendental(path[-1].f):
+            path = tuple(goal for goal in path if not is_transcendental(goal.f))
+        return self.squares.attempt(path, limit, self.patience)
 
     def _follow(self, move: Move, limit: int, detours: int, path: Path) -> list[Step] | None:
         """Take a planned step. It is no choice, so it does not count towards the depth."""
@@ -151,6 +155,21 @@ def _at_once(goal: Goal) -> list[Step] | None:
             apply(goal, step)
             return [step]
     return None
+
+
+def _has_a_short_cut(goal: Goal) -> bool:
+    """Whether the tactics deserve a turn before any paving, even if no sample is a zero."""
+    if size(goal.f) >= _LARGE:
+        return False
+    if kinks(goal.f) and len(goal.box) > 1 and not all(x.low and x.high for x in goal.box):
+        return True
+    return bool(
+        collapses(goal) or can_eliminate(goal) or is_beyond_paving(goal) or _suits_a_chain(goal)
+    )
+
+
+def _suits_a_chain(goal: Goal) -> bool:
+    return size(goal.f) < _LARGE and is_transcendental(goal.f) and has_a_zero_set(goal)
 
 
 def _splits(goal: Goal, path: Path) -> dict[str, int]:

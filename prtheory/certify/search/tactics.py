@@ -9,11 +9,14 @@ from contextlib import suppress
 from ..kernel.exact import Point
 from ..kernel.goal import Goal, Invalid
 from ..kernel.rules import Step
-from . import chains, curvature, edges, kinks, monotonicity, rewriting
+from . import chains, curvature, edges, kinks, monotonicity, naming, rewriting
 from .angles import angles
 from .ends import Ends, reductions
 from .equations import eliminations
 from .situation import Situation
+from .squares.prospects import defeats_paving
+from .strips import strips
+from .summands import summands
 
 
 class Tactics(Situation):
@@ -25,23 +28,29 @@ class Tactics(Situation):
         tried, at_ends = [], self.at_ends
         is_transcendental = chains.is_transcendental(self.goal.f)
         for proposals in (  # Each is a generator, which does no work before its turn.
-            edges.no_points(self),
             eliminations(self.goal),
             angles(self.goal),
             reductions(self.goal),
             kinks.pinned(self),
+            edges.no_points(self),
+            kinks.zero_bases(self),
             rewriting.outer(self),
+            kinks.all_pieces(self, at_ends),
             kinks.branches(self),
             edges.multiples(self),
-            kinks.zero_bases(self),
-            edges.needless_givens(self),
+            edges.needless_givens(self, at_ends),
             at_ends.convexity(),
-            at_ends.troubled(),
+            at_ends.troubled() if len(self.ranges) == 1 else (),
             monotonicity.chords(self),
+            naming.common_parts(self),
+            naming.vanishing_parts(self),
             chains.from_a_zero_set(self) if is_transcendental else (),
+            monotonicity.curves(self) if is_transcendental and defeats_paving(self.goal) else (),
+            at_ends.troubled(),
+            strips(self),
             curvature.bowls(self),
             rewriting.algebra(self) if rewriting.collapses(self.goal) else (),
-            rewriting.summands(self),
+            summands(self, at_ends),
             rewriting.without_logarithms(self),
             at_ends.tails() if is_transcendental else (),
             at_ends.cuts() if is_transcendental else (),

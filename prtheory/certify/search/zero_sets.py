@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations
 
 from ...formula import Expr, derivative, formula, var
 from ...formula.tree import FUNCTIONS, folded, walk
-from ..kernel.exact import Point
+from ..kernel.exact import Point, is_defined
 from ..kernel.goal import Goal, Invalid, Range
-from ..samples import value_at
+from ..kernel.interval import enclosure
+from ..samples import centre, value_at
 from .exact_zeros import solve
 from .probe import placed_sample
 from .situation import Situation
@@ -18,14 +20,36 @@ _TINY = 1e-25
 
 def inner_points(goal: Goal) -> list[Point]:
     """The samples of the region, those in general position first."""
-    return [point for point, at in reversed(placed_sample(goal.box, goal.given)) if at]
+    points = [point for point, at in reversed(placed_sample(goal.box, goal.given)) if at]
+    return sorted(points, key=lambda point: any(point[x] in ends for x, *ends in goal.box))
 
 
 def vanishes_on(goal: Goal, f: Expr, x: str, value: Expr) -> bool:
     """Whether f seems to be 0 wherever x has that value."""
-    there, points = folded(f.subs({x: value})), inner_points(goal)[:3]
-    values = (value_at(there, point, 256) for point in points)
-    return bool(points) and all(v is not None and abs(v) < _TINY for v in values)
+    return vanishes(goal, folded(f.subs({x: value})))
+
+
+def vanishes(goal: Goal, f: Expr) -> bool:
+    """Whether f seems to be 0 on the whole region."""
+    points = inner_points(goal)[:3]
+    return bool(points) and all(_vanishes_at(f, point) for point in points)
+
+
+def _vanishes_at(f: Expr, point: Point) -> bool:
+    if (value := value_at(f, point, 256)) is not None:
+        return bool(abs(value) < _TINY)
+    there = f.subs(point)  # Balls have no value for 0^y.
+    return all(abs(end) < _TINY for end in enclosure(there, (), 256)) and is_defined(there, {})
+
+
+@lru_cache(maxsize=4096)
+def has_a_zero_set(goal: Goal) -> bool:
+    """Whether a goal in several variables is 0 on a face, an edge or a diagonal of its region."""
+    here = Situation(goal, centre(goal.box))
+    with suppress(Invalid):
+        guesses = ((each.name, value) for each in here.ranges for value in _plain(here, each))
+        return len(here.ranges) > 1 and any(vanishes_on(goal, goal.f, *at) for at in guesses)
+    return False
 
 
 def zero_sets(here: Situation, f: Expr, over: Range) -> list[Expr]:
@@ -49,13 +73,13 @@ def _plain(here: Situation, over: Range) -> Iterator[Expr]:
 
 
 def _solved(here: Situation, f: Expr, x: str) -> Iterator[Expr]:
-    """Where the slope is 0, where an argument is 0 or 1, and where two arguments meet."""
+    """Where f or its slope is 0, where an argument is 0 or 1, and where two arguments meet."""
     if len(here.ranges) == 1:
         return
     calls = [node for node in walk(here.goal.f) if node.op in FUNCTIONS and node.variables]
     equations = [call.args[0] - 1 if call.op == "log" else call.args[0] for call in calls]
     equations += [a.args[0] - b.args[0] for a, b in combinations(calls[:6], 2) if a.op == b.op]
     with suppress(Invalid, NotImplementedError):
-        for equation in dict.fromkeys([derivative(f, x), *equations]):
+        for equation in dict.fromkeys([derivative(f, x), *equations, f]):
             if x in equation.variables:
                 yield from (v for v in solve(equation, x, here.normal) if v.variables)

@@ -38,6 +38,8 @@ FORGERIES = [
       proof=[["enclose"], *SIGNS]),
     F("signs._by_parts", "self._as_a_whole(pi - node.args[0]) -> {1}", "sin(x) >= 0", "x=0:4",
       "x=4", proof=SIGNS),
+    F("signs._by_parts", "self(cos(*node.args)) -> {1}", "tan(x) >= 0", "x=2:3", "x=2",
+      proof=[["enclose"], *SIGNS]),
     F("signs._compared", "a.op == b.op and a.op in _INCREASING -> a.op == b.op and a.args",
       "exp(-x) >= exp(-(x/2))", UNIT, "x=1", proof=SIGNS),
     F("signs._of_an_arch", "distances | {1} -> {1}", "cos(x) > 0", "x=0:pi/2", "x=pi/2",
