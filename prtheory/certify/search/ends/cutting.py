@@ -9,40 +9,46 @@ from ...kernel.exact import holds
 from ...kernel.goal import Goal, Invalid
 from ...kernel.normal import NormalForm
 from ...kernel.problem import Problem
+from ..probe import look
 from .loose import End
 from .near_zero import NearZero
 from .plan import Plan, TooCoarse, fresh
 
-#: One over the width of the piece that is cut off, and the length of the series used on it.
-_TRIALS = [(4, 2), (4, 4), (8, 6), (16, 6), (32, 4), (64, 4)]
-_TRIALS += [(10**n, 2) for n in (3, 6, 13, 26, 50, 100)]
-_MOST_BOXES = 6000  # for all the trials at one end
+_WIDEST, _NARROWEST = Fraction(1, 4), Fraction(1, 10**150)  # of the piece that is cut off
+_SHORTEST, _LONGEST = 2, 6  # of a series
+_MOST_BOXES = 8000  # after which no further trial is started
 
 
 def plan_for(goal: Goal, end: End, budget: Budget) -> tuple[Plan, Goal | None]:
     """A plan that settles the goal near an end, and the goal on the rest of the range."""
-    limit, least, longest = budget.used + _MOST_BOXES, 1.0, 0
-    for narrowness, terms in _TRIALS:
-        if (narrowness < least and terms <= longest) or budget.used > limit:
-            continue
+    limit, width, terms = budget.used + _MOST_BOXES, _WIDEST, _SHORTEST
+    while budget.used < limit and width > _NARROWEST:
         plan = Plan(budget)
-        piece, rest = _cut(plan, goal, end, Fraction(1, narrowness))
-        if end.at is None:
-            piece = _unbounded(plan, piece, end)
-        if plan.looks_false(piece):
-            break
         try:
-            if not plan.closes(piece):
-                t, goals = _moved_to_zero(plan, piece, end)
-                NearZero(plan, t, terms).settle(goals)
+            return plan, _settle(plan, goal, end, width, terms)
         except TooCoarse as failure:
-            least, longest = narrowness * failure.shorter, max(longest, terms)
-            continue
-        for n in reversed(range(2, len(str(narrowness)) - 1)):  # Halving would not reach so far.
-            if rest:
-                _, rest = _cut(plan, rest, end, Fraction(1, 10**n))
-        return plan, rest
+            if failure.longer and terms < _LONGEST and plan.uses("stirling", "lemma"):
+                terms += 2
+            elif failure.shorter:
+                width /= failure.shorter
+            else:
+                break
     raise Invalid("no expansion settles the end")
+
+
+def _settle(plan: Plan, goal: Goal, end: End, width: Fraction, terms: int) -> Goal | None:
+    """Plan for a piece of this width, and return the rest."""
+    piece, rest = _cut(plan, goal, end, width)
+    if end.at is None:
+        piece = _unbounded(plan, piece, end)
+    if look(piece).false:
+        raise Invalid("the goal looks false near the end")
+    if not plan.closes(piece):
+        t, goals = _moved_to_zero(plan, piece, end)
+        NearZero(plan, t, terms).settle(goals)
+    while rest and (width := 10 * width) < Fraction(1, 100):  # Halving would not reach so far.
+        _, rest = _cut(plan, rest, end, width)
+    return rest
 
 
 def _cut(plan: Plan, goal: Goal, end: End, width: Fraction) -> tuple[Goal, Goal | None]:

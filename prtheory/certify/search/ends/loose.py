@@ -13,7 +13,8 @@ from .gammas import gammas_in
 
 _MOST_VARIABLES = 3
 _SLIVER = Fraction(1, 2**20)
-_FAR, _FAR_FOR_GAMMA = 1000, 12  # A range that goes past this is treated as infinite.
+# A range is treated as infinite if its ends have this ratio, or for Gamma this difference.
+_LONG, _LONG_FOR_GAMMA = 500, 12
 
 
 class End(NamedTuple):
@@ -26,19 +27,17 @@ class End(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def loose_ends(goal: Goal) -> list[End]:
-    """Those of one range come together."""
+    """Range by range. A variable that a given ties to another has no end of its own."""
     if len(goal.f.variables) > _MOST_VARIABLES:
         return []
-    ranges = [each for each in goal.box if not is_rational(goal.f, each.name)]
+    tied = {x for g, _ in goal.given if len(g.variables) > 1 for x in g.variables}
+    ranges = [x for x in goal.box if not (x.name in tied or is_rational(goal.f, x.name))]
     found = (_loose(goal, over, inward) for over in ranges for inward in (-1, 1))
     return [end for end in found if end]
 
 
 def has_hard_end(goal: Goal) -> bool:
-    """Whether an end is the likely trouble. Where several ranges are loose, algebra is likelier."""
-    is_coupled = any(len(fact.margin.variables) > 1 for fact in goal.given)
-    is_vast = sum(not (each.low and each.high) for each in goal.box) > 1
-    return any(end.defeats_paving for end in loose_ends(goal)) and not (is_coupled or is_vast)
+    return any(end.defeats_paving for end in loose_ends(goal))
 
 
 def _loose(goal: Goal, over: Range, inward: int) -> End | None:
@@ -50,8 +49,8 @@ def _loose(goal: Goal, over: Range, inward: int) -> End | None:
         return None if _is_plain(goal, End(x, at, inward)) else End(x, at, inward)
     if has_gamma and goal.f.variables == {x} and _is_zero(goal.f, x, at):
         return End(x, at, inward, is_open=_is_left_out(goal, x, at))
-    reach = -inward * (ends(over)[0 if inward == 1 else 1] or 0)
-    if reach > (_FAR_FOR_GAMMA if has_gamma else _FAR):
+    far, near = (-inward * (end or 0) for end in ends(over)[::inward])
+    if far > (max(near, 0) + _LONG_FOR_GAMMA if has_gamma else max(near, 1) * _LONG):
         return End(x, None, inward, defeats_paving=_is_close(goal, x, at))
     return None
 

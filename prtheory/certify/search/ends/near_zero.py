@@ -6,7 +6,6 @@ largest term must outweigh the others. What is smooth is differentiated until it
 """
 
 from collections.abc import Iterable
-from math import inf
 
 from ...kernel.goal import Goal, Invalid
 from ...kernel.normal import NormalForm
@@ -41,7 +40,7 @@ class NearZero:
 
     def leave(self, goal: Goal) -> None:
         if self.plan.looks_false(goal):
-            raise TooCoarse
+            raise TooCoarse(2)
 
     def factors(self, goal: Goal) -> list[Goal]:
         trends = Trends(goal, self.t)
@@ -72,6 +71,6 @@ class NearZero:
         if not gammas and not NormalForm(goal.box)(start.f).top:
             return self.plan.do(goal, "anchor", self.t, "0", [], goal.strict)
         if self.plan.looks_false(start):
-            raise TooCoarse(inf)
+            raise TooCoarse(4 if self.plan.uses("log_convex") else None)  # Chords then close in.
         self.leave(goal)
         return []

@@ -14,7 +14,7 @@ from ..probe import look
 
 Move = tuple[Step, list[Goal]]
 
-_MOST_STEPS = 600
+_MOST_BOXES = 10_000
 _STEP_COST = 8  # in boxes
 
 
@@ -22,17 +22,19 @@ _STEP_COST = 8  # in boxes
 class TooCoarse(Exception):
     """A goal of the plan looks false. A longer series may mend that, or else a shorter range."""
 
-    shorter: float = 1  #: the factor by which the range would have to shrink, at least
+    shorter: int | None  #: the factor by which to shrink the range, if that may help
+    longer: bool = True  #: whether a longer series may help
 
 
 class Plan:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
+        self.limit = budget.used + _MOST_BOXES
         self.moves: dict[Goal, Move] = {}
 
     def do(self, goal: Goal, *step: object) -> list[Goal]:
         """Apply a rule. Its formulas may be given as trees."""
-        if len(self.moves) > _MOST_STEPS:
+        if self.budget.used > self.limit:
             raise Invalid("the plan is too long")
         self.budget.spend(_STEP_COST + size(goal.f) // 5)
         written = tuple(str(each) if isinstance(each, Expr) else each for each in step)
@@ -40,6 +42,9 @@ class Plan:
         if goal not in subgoals:
             self.moves.setdefault(goal, (written, subgoals))
         return subgoals
+
+    def uses(self, *rules: str) -> bool:
+        return any(step[0] in rules for step, _ in self.moves.values())
 
     def closes(self, goal: Goal) -> bool:
         """Whether a goal is planned already, or is settled at sight."""

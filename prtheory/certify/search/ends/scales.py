@@ -17,6 +17,8 @@ from .plan import Plan, TooCoarse
 from .trends import NEAR, Trends
 
 _CLOSE = 100  # Two terms are of one size if their ratio stays below this.
+_SLACK = Fraction(1, 100)
+_SHRINKINGS = (1, 2, 4, 8, 16, 64, *(10**n for n in (3, 6, 12, 24, 48, 96)))
 
 
 def by_logarithms(plan: Plan, trends: Trends) -> list[Goal]:
@@ -42,7 +44,8 @@ def by_logarithms(plan: Plan, trends: Trends) -> list[Goal]:
         shares += [term for term in others if trends.sign(term) == 1]
         return plan.as_sum(goal, [(formula(1), share) for share in shares])
     # The normal form does not take apart the logarithm of a root, unless it is a square root.
-    roots = [atom for atom in trends.atoms(trends.f) if atom.op == "pow"]
+    factors = [f.tree for term in terms for f, _ in trends.normal.factors(term.whole)[1]]
+    roots = [factor for factor in factors if factor.op == "pow"]
     if (n := lcm(*(root.args[1].value.denominator for root in roots))) > 1:
         *left, goal = plan.rewrite(goal, largest - against[0])
         return [*left, *plan.do(goal, "powers", n)]
@@ -60,23 +63,30 @@ def outweigh(plan: Plan, trends: Trends) -> list[Goal]:
     in the largest term is at most a number R. So that term is charged R·b.
     """
     goal = trends.goal
-    (scale, rest), *others = trends.terms(trends.f, trends.singular_atoms(trends.f))
+    (scale, largest), *others = trends.terms(trends.f, trends.singular_atoms(trends.f))
     if not others:  # f is one atom.
         return plan.do(goal, "inside")
     t = trends.normal(var(trends.t))
-    leading = t ** trends.order(rest.tree)
-    parts, ratios = [], []
+    leading = t ** trends.order(largest.tree)
+    parts, charges = [], []
     for monomial, c in others:
         power = t ** trends.order(c.tree)
         b = _negative_part(trends, c / power)
         parts.append((monomial.tree, (c + b * power).tree))
         if b.top:
-            ratio = (monomial * power / (scale * leading)).tree
-            most = _above(max(trends.values(ratio)), Fraction(1, 100))
-            ratios.append(((scale * leading * b).tree, most - ratio))
-            rest -= leading * b * most
-    if min(trends.values(rest.tree)) < 0:
-        raise TooCoarse
+            charges.append((leading * b, (monomial * power / (scale * leading)).tree))
+    for shorter in _SHRINKINGS:
+        bounds = [_above(max(trends.values(ratio, shorter)), _SLACK) for _, ratio in charges]
+        rest = sum((-b * most for (b, _), most in zip(charges, bounds, strict=True)), largest)
+        if min(trends.values(rest.tree, shorter)) >= 0:
+            break
+    else:
+        raise TooCoarse(None)
+    if shorter > 1:
+        raise TooCoarse(shorter, longer=False)
+    ratios = [
+        ((scale * b).tree, most - ratio) for (b, ratio), most in zip(charges, bounds, strict=True)
+    ]
     margins = [margin for _, margin in ratios]
     left: list[Goal] = []
     for each in plan.as_sum(goal, [(scale.tree, rest.tree), *parts, *ratios]):

@@ -10,6 +10,7 @@ from ....formula.tree import cos, exp, log, pi, sin, walk
 from ...kernel.algebra import Ratio
 from ...kernel.goal import Fact, Goal
 from ...kernel.rules.functions import repeats
+from ...kernel.rules.slopes import is_affine
 from ...samples import as_fraction
 from ..exact_zeros import recognise
 from .brackets import atan_far_out, erfc_far_out, exp_near_zero, log_near_one, replace
@@ -66,7 +67,8 @@ def _oscillating(plan: Plan, goal: Goal, wave: Expr) -> list[Goal]:
     if has_both and repeats(goal.f.subs({angle: var(r)}), r, 2 * pi):
         *left, goal = plan.do(goal, "name", angle, r, "-inf", "inf")
         return [*left, *plan.do(goal, "period", r, "-pi", "pi")]
-    return plan.do(goal, "name", wave, r, "-1", "1")
+    *left, goal = plan.do(goal, "name", wave, r, "-1", "1")
+    return [*left, *(plan.do(goal, "concave", r) if is_affine(goal.f, r) else [goal])]
 
 
 def _leading_term(trends: Trends, f: Ratio) -> Ratio:

@@ -17,6 +17,7 @@ from ...kernel.rules import Step
 from ...samples import ends, inside
 from ..probe import look
 from ..situation import Situation
+from ..zero_sets import has_a_zero_set
 from .at_infinity import with_a_limit
 from .cutting import plan_for
 from .gammas import by_convexity, gammas_in, recurrences
@@ -56,7 +57,10 @@ class Ends(Situation):
 
     def troubled(self) -> Iterator[Step]:
         """The ends come first, unless there is a zero to differentiate away from."""
-        if has_hard_end(self.goal) and (look(self.goal).zero is None or gammas_in(self.goal.f)):
+        goal = self.goal
+        if has_hard_end(goal) and (
+            gammas_in(goal.f) or not (look(goal).zero or has_a_zero_set(goal))
+        ):
             yield from self.tails()
             yield from self.expansions()
 

@@ -51,7 +51,8 @@ class Trends:
         self.typical = _typical(goal.box, goal.given)
 
     def value(self, expr: Expr, t: Fraction, others: Point | None = None) -> arb:
-        found = value_at(expr, {**(others or self.typical), self.t: formula(t)}, self.bits)
+        bits = max(self.bits, 8 * t.denominator.bit_length())
+        found = value_at(expr, {**(others or self.typical), self.t: formula(t)}, bits)
         if found is None:
             raise Invalid("the formula has no value near the end")
         return found
@@ -86,15 +87,15 @@ class Trends:
         """A smooth formula without that power of t."""
         return smooth / smooth.algebra.atom(var(self.t)) ** self.order(smooth.tree)
 
-    def values(self, expr: Expr) -> list[Fraction]:
-        """At both ends of the range of t, for a sample of the other variables."""
+    def values(self, expr: Expr, shorter: int = 1) -> list[Fraction]:
+        """At both ends of the range of t, or of a shorter one, for a sample of other variables."""
         names = sorted(expr.variables - {self.t})
         sample = [point for point, at in placed_sample(self.goal.box, self.goal.given) if at]
         points = {tuple(p[name] for name in names): p for p in (self.typical, *sample)}
         return [
             as_fraction(self.value(expr, t, point).mid())
             for point in points.values()
-            for t in (self.near, self.width)
+            for t in (self.near / shorter, self.width / shorter)
         ]
 
     def is_smooth(self, expr: Expr) -> bool:
@@ -105,12 +106,9 @@ class Trends:
         values = (value_at(each, at_zero) for each in margins if self.t in each.variables)
         return all(value is not None and value > 0 for value in values)
 
-    @staticmethod
-    def atoms(f: Ratio) -> list[Expr]:
-        return [atom for atom in f.algebra.atoms if len(coefficients(f, atom)) > 1]
-
     def singular_atoms(self, f: Ratio) -> list[Expr]:
-        return [atom for atom in self.atoms(f) if not self.is_smooth(atom)]
+        atoms = [atom for atom in f.algebra.atoms if len(coefficients(f, atom)) > 1]
+        return [atom for atom in atoms if not self.is_smooth(atom)]
 
     def terms(self, f: Ratio, atoms: list[Expr]) -> list[Term]:
         """The numerator of f as a polynomial in some atoms, with the largest term first."""

@@ -40,7 +40,7 @@ def homogenised(system: System) -> System | None:
 def recentred(system: System) -> System | None:
     """Move the origin to a minimum, and scale by its distance if that is great."""
     cone = all(len(system.degrees(x.polynomial)) == 1 for x in (system.denial, *system.sides))
-    if cone or system.dense_size > _MOST_TERMS // 10:
+    if cone or not system.goal.box or system.dense_size > _MOST_TERMS // 10:
         return None
     centre = _minimum(system.goal)
     if not any(centre.values()):
