@@ -186,7 +186,7 @@ class _Attempt:
     def _at_once(self, limit: int) -> Proof | None:
         """Most claims have some room. They need no more than a short paving."""
         for goal in (*self.domain, *self.truth):
-            paving = Paving(goal)
+            paving = self.search.pavings[goal] = Paving(goal)
             if paving.extend(self.budget, limit, patience=0.5) is not None:
                 return None
             self.search.proofs[goal] = list(paving.steps())
@@ -204,6 +204,8 @@ class _Attempt:
         self._look_for_a_point(size)
         unproved = [goal for goal in self.truth if goal not in search.proofs]
         for goal in unproved:
+            if search.is_advancing(goal):  # Its paving will come upon a failure, if there is one.
+                continue
             limit = budget.used + size // 30
             if (witness := self.descents[goal].refute(limit)) is not None:
                 claim = next(c for c in problem.inequalities if goal in problem.goals_of(c))

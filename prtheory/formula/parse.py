@@ -301,9 +301,12 @@ class _Parser:
         return result
 
     def exponent(self, first: Token, exponent: Expr) -> Expr:
-        from .numeric import evaluate
+        size = exponent.value
+        if exponent.op != "num" and not exponent.variables:
+            from .numeric import evaluate
 
-        if not exponent.variables and abs(evaluate(exponent)) > MAX_EXPONENT:
+            size = evaluate(exponent)
+        if abs(size) > MAX_EXPONENT:
             self.refuse(f"An exponent must be a number of size at most {MAX_EXPONENT:,}.", first)
         return exponent
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .expansion import Estimate, Expansion
 
 _PLAIN, _PLAIN_DEPTH = 48, 8  # boxes and halvings that are tried before any Taylor model is made
+_WORTH_WAITING = 50_000  # boxes
 _MOST_KINKS = 6  # on one box, to be taken by cases
 
 
@@ -32,6 +33,7 @@ class _Cell:
     depths: dict[str, int]
     expansion: Expansion | None = None
     estimate: Estimate | None = None
+    share: float = 1  #: of the whole region
     is_cleared: bool = False  #: whether clearing the denominators has been tried
     found: BoxBound = field(default_factory=BoxBound)
     step: Step = ()
@@ -57,6 +59,8 @@ class Paving:
         self.root = _Cell(goal, {}, found=found)
         self.open = [] if self.root.settled else [self.root]
         self.false = self.stalled = False
+        #: the boxes spent, and the share of the region still open, when a descent first ended
+        self._first_bottom: tuple[int, float] | None = None
 
     def extend(self, budget: Budget, limit: int, patience: float) -> Point | None:
         """Go on until all is paved, or return the centre of the box at which it stops."""
@@ -74,14 +78,31 @@ class Paving:
             elif (better := self._better_than_halving(cell)) is not None:
                 _divide(cell, better, budget)
             elif self._with_models and _expand(cell, budget):
-                self.open[-1:] = [] if cell.settled else [cell]
+                self._replace_last([] if cell.settled else [cell])
                 continue
             else:
                 _halve(cell, step, budget)
             self._boxes += 2
             unsettled = [part for part in cell.parts if not part.settled]
-            self.open[-1:] = sorted(unsettled, key=lambda part: part.found.low, reverse=True)
+            self._replace_last(sorted(unsettled, key=lambda part: part.found.low, reverse=True))
         return None
+
+    def _replace_last(self, cells: list[_Cell]) -> None:
+        self.open[-1:] = cells
+        if not cells and self._with_models and self._first_bottom is None:
+            self._first_bottom = self._boxes, self._open_share()
+
+    def _open_share(self) -> float:
+        return sum(cell.share for cell in self.open)
+
+    @property
+    def is_advancing(self) -> bool:
+        """Whether it has got past its worst box, and at its pace since will be done before long."""
+        if self.stalled or self._first_bottom is None:
+            return False
+        boxes, share = self._first_bottom
+        left = self._open_share()
+        return (self._boxes - boxes) * left < _WORTH_WAITING * (share - left)
 
     def _is_deep(self) -> bool:
         return max(self.open[-1].depths.values(), default=0) > _PLAIN_DEPTH
@@ -128,9 +149,9 @@ class Paving:
 
 def _divide(cell: _Cell, step: Step, budget: Budget) -> None:
     cell.step, cell.expansion = step, None
-    cell.parts = [
-        _Cell(goal, cell.depths, is_cleared=cell.is_cleared) for goal in apply(cell.goal, step)
-    ]
+    goals = apply(cell.goal, step)
+    share = cell.share / max(len(goals), 1)
+    cell.parts = [_Cell(goal, cell.depths, None, None, share, cell.is_cleared) for goal in goals]
     for part in cell.parts:
         _bound(part, budget)
 
@@ -142,7 +163,7 @@ def _halve(cell: _Cell, split: Step, budget: Budget) -> None:
     halves = cell.expansion.halves(cell.goal.range(x)) if cell.expansion else None
     cell.step, expansions = halves or (split, (None, None))
     cell.parts = [
-        _Cell(goal, depths, expansion, is_cleared=cell.is_cleared)
+        _Cell(goal, depths, expansion, None, cell.share / 2, cell.is_cleared)
         for goal, expansion in zip(apply(cell.goal, cell.step), expansions, strict=True)
     ]
     cell.expansion = None

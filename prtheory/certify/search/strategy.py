@@ -54,6 +54,10 @@ class ProofSearch:
                 return steps
         return None
 
+    def is_advancing(self, goal: Goal) -> bool:
+        """Whether the goal's paving goes so well that nothing else need be tried for now."""
+        return goal in self.pavings and self.pavings[goal].is_advancing and self.patience < 4
+
     def _prove(self, goal: Goal, limit: int, detours: int, path: Path) -> list[Step] | None:
         if goal not in self.proofs:
             deep = len(path) > min(12 + 12 * self.patience, _MOST_NESTED)
@@ -90,6 +94,8 @@ class ProofSearch:
             if paving.false:
                 self.false.add(goal)
                 return None
+            if len(path) == 1 and self.is_advancing(goal):
+                return None  # The next round takes it further.
             if not paving.stalled:  # It is only slow, so this is the less likely way.
                 limit = self.budget.share(limit, 0.5 if size(goal.f) < _LARGE else 0)
         if not hard and (identity := self._identity(path, limit)):
