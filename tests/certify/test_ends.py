@@ -20,6 +20,8 @@ x*exp(x^2)*erfc(x) <= {} ; 0.5642 ; 0.5641 ; x=0:inf
 x^2*exp(-x)*sin(x) <= {} ; 0.53 ; 0.52 ; x=0:inf
 (sin(x) + cos(x))*x/(1 + x) <= {} ; 1.42 ; 1.41 ; x=0:inf
 x*log(sin(x)/x) >= -{}*x^3 ; 0.2 ; 1/6 ; x=0:1 ; x > 0
+Phi(-x - a) <= {}*exp(-a*x)*Phi(-x) ; 1 ; 0.999 ; x=0:inf a=0:inf
+erfc(a*x) <= exp(-a^2*x^2)/(a*x*sqrt({})) ; pi ; 3.1416 ; x=0:inf a=0:inf ; x > 0 ; a > 0
 Gamma(x) >= {}/x ; 0.885 ; 0.886 ; x=0:inf ; x > 0
 Gamma(x + 1) >= {}*x*Gamma(x) ; 1 ; 1.000001 ; x=0:inf ; x > 0
 Gamma(n + 1) >= sqrt(2*pi*n)*(n/exp(1))^n*exp(1/({}*n + 1)) ; 12 ; 11.99 ; n=1:inf

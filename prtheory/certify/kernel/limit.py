@@ -35,7 +35,24 @@ def limit(expr: Expr, x: str, side: int, box: Box) -> list[Expr]:
         low, high = enclosure(value, box, 64)
         return 1 if low > 0 else -1 if high < 0 else 0
 
-    def tend(node: Expr, args: list[Limit]) -> Limit:
+    def is_squeezed(node: Expr, args: list[Limit | None]) -> bool:
+        """Whether it is a product of what tends to 0 and of what is bounded."""
+        pairs = zip(args, reversed(node.args), strict=True) if node.op == "mul" else ()
+        return any(
+            isinstance(value, Expr)
+            and all(end.is_zero() for end in enclosure(value, box, 64))
+            and all(end.is_finite() for end in enclosure(other, box, 64))
+            for value, other in pairs
+        )
+
+    def tend_or_none(node: Expr, args: list[Limit | None]) -> Limit | None:
+        known = [arg for arg in args if arg is not None]
+        if len(known) == len(args):
+            return tend(node, known)
+        parts.extend(arg for arg in known if isinstance(arg, Expr))
+        return _ZERO if is_squeezed(node, args) else None
+
+    def tend(node: Expr, args: list[Limit]) -> Limit | None:
         finite = [arg for arg in args if isinstance(arg, Expr)]
         parts.extend(finite)
         if len(finite) == len(args):
@@ -57,11 +74,11 @@ def limit(expr: Expr, x: str, side: int, box: Box) -> list[Expr]:
             result = sign(a) * sign(b)
         elif node.op == "pow" and isinstance(b, Expr) and (a == 1 or b.is_integer):
             result = _ZERO if sign(b) < 0 else sign(b) * sign(a) ** (b.value.numerator % 2)
-        if not result:
-            raise Invalid("the limit is indeterminate")
-        return result
+        return result or None
 
-    end = fold(expr, tend)
+    end = fold(expr, tend_or_none)
+    if end is None:
+        raise Invalid("the limit is indeterminate")
     if isinstance(end, int):
         raise Invalid("the limit is infinite")
     return [*parts, end]

@@ -11,7 +11,6 @@ from ..kernel.goal import Goal, Invalid
 from ..kernel.normal import NormalForm
 from ..kernel.rules import Step
 from .box_bound import size
-from .ends.at_infinity import factors_of
 from .monotonicity import zero_faces
 from .situation import Situation
 from .zero_sets import zero_sets
@@ -55,7 +54,7 @@ def _is_exp_of_a_quotient(expr: Expr) -> bool:
 def roots(here: Situation) -> Iterator[Step]:
     """Raise both sides to a power, if one of them is a root."""
     for side in here.goal.f.args if here.goal.f.op == "sub" else ():
-        for factor, _ in factors_of(side):
+        for factor, _ in _factors_of(side):
             exponent = factor.args[1].value if factor.op == "pow" else Fraction(0)
             if factor.variables and (n := 2 if factor.op == "sqrt" else exponent.denominator) > 1:
                 yield "powers", n
@@ -110,3 +109,16 @@ def without_logarithms(here: Situation) -> Iterator[Step]:
         is_new = any(a.op == "exp" and a.variables for a in here.normal.atoms[known:])
         if not (is_new or any(node.op == "log" and node.variables for node in walk(h))):
             yield "below", str(weight), str(log(h))
+
+
+def _factors_of(expr: Expr) -> list[tuple[Expr, int]]:
+    """The parts of a chain of products and quotients, each with the power 1 or −1."""
+    found: list[tuple[Expr, int]] = []
+    waiting = [(expr, 1)]
+    while waiting and len(found) < 32:
+        node, n = waiting.pop()
+        if node.op in ("mul", "div"):
+            waiting += [(node.args[1], n if node.op == "mul" else -n), (node.args[0], n)]
+        else:
+            found.append((node, n))
+    return found + waiting

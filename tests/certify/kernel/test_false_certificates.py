@@ -352,6 +352,12 @@ LIMITS = [
       [anchor("inf")]),
     F("limit.limit", "** (b.value.numerator % 2)", "tanh(x^2) <= 0", "x=-inf:0", "x=-1",
       [anchor("-inf")]),
+    F("limit.limit", "all(end.is_finite() for end in enclosure(other, box, 64)) -> True",
+      "1/x*(x - 2*x) >= 0", "x=1:inf", "x=1", [anchor("inf")]),
+    F("limit.limit", "all(end.is_zero() for end in enclosure(value, box, 64)) -> True",
+      "-1*(sin(x)^2 + cos(x)^2) >= 0", "x=1:inf", "x=1", [anchor("inf")]),
+    F("limit.limit", 'node.op == "mul" -> len(args) == 2', "0 - (sin(x)^2 + cos(x)^2) >= 0",
+      "x=1:inf", "x=1", [anchor("inf")]),
 ]
 
 BALLS = [

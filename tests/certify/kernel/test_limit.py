@@ -68,3 +68,7 @@ def test_the_limits_of_the_parts_come_before_that_of_the_whole():
 )
 def test_the_limit_of_a_power_is_defined_only_where_the_power_is_continuous(text, exists):
     assert all(is_defined(part, {}) for part in limit(formula(text), "x", 1, ())) == exists
+
+
+def test_what_is_bounded_times_what_vanishes_tends_to_zero():
+    assert limit(formula("sin(x)*exp(-x)"), "x", 1, ON)[-1] is formula(0)

@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ....formula import Expr, formula
+from ....formula.tree import walk
 from ...kernel.goal import Goal, Range
 from ...kernel.interval import enclosure
 from ...samples import centre, ends, value_at
-from .at_infinity import is_rational
 from .gammas import gammas_in
 
 _MOST_VARIABLES = 3
@@ -31,7 +31,7 @@ def loose_ends(goal: Goal) -> list[End]:
     if len(goal.f.variables) > _MOST_VARIABLES:
         return []
     tied = {x for g, _ in goal.given if len(g.variables) > 1 for x in g.variables}
-    ranges = [x for x in goal.box if not (x.name in tied or is_rational(goal.f, x.name))]
+    ranges = [x for x in goal.box if not (x.name in tied or _is_rational(goal.f, x.name))]
     found = (_loose(goal, over, inward) for over in ranges for inward in (-1, 1))
     return [end for end in found if end]
 
@@ -77,3 +77,12 @@ def _is_plain(goal: Goal, end: End) -> bool:
     sliver = Range(end.name, end.at, edge) if end.inward == 1 else Range(end.name, edge, end.at)
     box = [sliver if x == end.name else Range(x, at, at) for x, at in centre(goal.box).items()]
     return bool(enclosure(goal.f, tuple(box), goal.bits).low > 0)
+
+
+def _is_rational(expr: Expr, x: str) -> bool:
+    return all(
+        node.op in ("var", "add", "sub", "mul", "div", "neg")
+        or (node.op == "pow" and node.args[1].is_integer)
+        for node in walk(expr)
+        if x in node.variables
+    )

@@ -8,22 +8,20 @@ from itertools import groupby
 
 from ....errors import InputError
 from ....formula import var
-from ....formula.tree import walk
 from ...budget import Budget
 from ...kernel.exact import Point
 from ...kernel.goal import Goal, Invalid
-from ...kernel.normal import NormalForm
 from ...kernel.rules import Step
 from ...samples import ends, inside
 from ..probe import look
 from ..situation import Situation
 from ..zero_sets import has_a_zero_set
-from .at_infinity import with_a_limit
 from .cutting import plan_for
 from .gammas import by_convexity, gammas_in, recurrences
 from .loose import has_hard_end, loose_ends
 from .periods import one_period
 from .plan import Move
+from .rescaling import by_rescaling, tail_arguments
 
 
 @lru_cache(maxsize=4096)
@@ -54,6 +52,13 @@ class Ends(Situation):
         """Bound a ratio of two Gammas by the convexity of their logarithm."""
         if plan := by_convexity(self.goal, self.budget):
             yield from self.lay_out(plan.moves)
+
+    def tails_with_parameters(self) -> Iterator[Step]:
+        """An erfc or an atan of several variables: take out a scale, or fall to a limit."""
+        if arguments := tail_arguments(self.goal.f):
+            if plan := by_rescaling(self.goal, arguments[0], self.budget):
+                yield from self.lay_out(plan.moves)
+            yield from self.tails()
 
     def troubled(self) -> Iterator[Step]:
         """The ends come first, unless there is a zero to differentiate away from."""
@@ -94,22 +99,10 @@ class Ends(Situation):
             for end, text in ((each.high, "inf"), (each.low, "-inf")):
                 if end is None:
                     yield "anchor", each.name, text, [], self.goal.strict
-                    yield from with_a_limit(self.goal, each.name, 1 if text == "inf" else -1)
 
     def cuts(self) -> Iterator[Step]:
         """Part a tail from what lies near 0."""
         yield from self.cut_tails(1 if len(self.ranges) == 1 else 2, far=len(self.ranges) > 1)
-
-    def exponentials(self) -> Iterator[Step]:
-        """Far out, two exponentials are best compared by their logarithms."""
-        grows = any(
-            node.op in ("exp", "pow") and node.args[-1].variables for node in walk(self.goal.f)
-        )
-        if grows and not all(each.low and each.high for each in self.ranges):
-            terms = NormalForm(self.goal.box, self.goal.given)(self.goal.f).terms()
-            a, b = ([t * abs(k) for k, t in terms if k * side > 0] for side in (1, -1))
-            if a and b and len(b) == 1 and any(n.op in ("exp", "pow") for n in walk(b[0].tree)):
-                yield "logarithms", str(sum(a[1:], a[0]).tree), str(b[0].tree)
 
     def far_away(self) -> Iterator[Step]:
         yield from (("invert", each.name) for each in self.ranges)
