@@ -13,7 +13,7 @@ from ..formula.logic import Compound
 from ..marks import CERTIFICATE
 from .exclusive import exclusive
 from .kernel.checker import FORMAT, check
-from .kernel.goal import Fact, Invalid
+from .kernel.goal import Fact, Invalid, conditions
 from .kernel.problem import Problem
 
 Certificate = dict[str, Any]
@@ -63,9 +63,12 @@ def _parts(problem: Problem) -> tuple[set[Any], ...]:
 
 
 def _meaning(claim: Relation) -> Any:
-    if isinstance(claim, Compound):
-        return claim.word, frozenset(map(_meaning, claim.parts))
-    return Fact.of(claim)
+    """Where a part may be undefined, the order of `and` and `or` says where it need not be."""
+    if not isinstance(claim, Compound):
+        return Fact.of(claim)
+    parts = tuple(map(_meaning, claim.parts))
+    is_ordered = claim.word != "=" and conditions(claim.margin)
+    return claim.word, parts if is_ordered else frozenset(parts)
 
 
 def load_certificate(path: str | Path) -> Certificate:

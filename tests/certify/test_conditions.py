@@ -71,3 +71,12 @@ def test_trees_and_names():
     assert str(proof).startswith("proved: Phi(x) > 0.6 or x < 1 for 0 <= x <= 2, x^2 = x\n")
     with pytest.raises(InputError, match="has a meaning"):
         prove("x > 0", on={x: (1, 2)}, let={x: 3})
+
+
+def test_a_certificate_is_for_the_order_in_which_its_claim_is_defined():
+    on = {"x": (-1, 1)}
+    partial, total = prove("x <= 0 or sqrt(x) >= 0", on=on), prove("x <= 0 or x >= 0", on=on)
+    assert prove("sqrt(x) >= 0 or x <= 0", on=on).verdict == "undefined"
+    assert not recheck(partial.certificate, as_problem("sqrt(x) >= 0 or x <= 0", on))
+    assert recheck(partial.certificate, as_problem("0 >= x or 0 <= sqrt(x)", on))
+    assert recheck(total.certificate, as_problem("x >= 0 or x <= 0", on))
