@@ -9,6 +9,7 @@ from typing import Annotated
 import numpy as np
 
 from ..formula import Expr, Operand, Relation, formula, maximum, minimum, sqrt, variables
+from ..formula.logic import Compound, Word, joined
 from ..formula.parse import relation
 from ..outcome import Outcome
 from ..simulate.fields import drift_of
@@ -91,6 +92,13 @@ class Flow(Written):
         """The relation at all states within the path's error, and at some of them."""
         if state.meets(until):
             return until, until
+        return self._with_error(until)
+
+    def _with_error(self, until: Relation) -> tuple[Relation, Relation]:
+        if isinstance(until, Compound):  # part by part, so that `ode` sees where each one turns
+            surely, possibly = zip(*map(self._with_error, until.parts), strict=True)
+            word: Word = "or" if until.word == "or" else "and"
+            return joined(word, *surely), joined(word, *possibly)
         size, margins = _ODE_ERROR if self.d is None else _EULER_ERROR, []
         for error in (size, -size):
             more = error * r2

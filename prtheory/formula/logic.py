@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ..errors import InputError
 from .defined import side_of
-from .tree import Operand, Relation, as_expr, maximum, minimum
+from .tree import Expr, Operand, Relation, as_expr, maximum, minimum
 
 Word = Literal["and", "or", "="]
 #: Plain inequalities in the order in which they are read, each as it turns out.
@@ -28,6 +28,11 @@ class Compound(Relation):
 
     word: Word
     parts: tuple[Relation, ...]
+
+    @property
+    def negation(self) -> Relation:
+        """By De Morgan's laws, so that the same parts are read, in the same order."""
+        return joined("and" if self.word == "or" else "or", *(p.negation for p in self.parts))
 
     def map(self, change: Callable[[Relation], Relation]) -> Relation:
         return joined(self.word, *map(change, self.parts))
@@ -59,6 +64,12 @@ def parts_of(relation: Relation, word: Word) -> tuple[Relation, ...]:
     return (relation,)
 
 
+def has_equation(relation: Relation) -> bool:
+    if not isinstance(relation, Compound):
+        return False
+    return relation.word == "=" or any(map(has_equation, relation.parts))
+
+
 def plain_parts(relation: Relation) -> list[Relation]:
     if isinstance(relation, Compound):
         return [each for part in relation.parts for each in plain_parts(part)]
@@ -72,12 +83,14 @@ def joined(word: Word, *relations: Relation) -> Relation:
     if len(parts) == 1:
         return parts[0]
     strict = all(part.strict for part in parts)
-    margins = [
-        part.margin if part.strict == strict else -side_of(-part.margin)  # m > 0 as this ≥ 0
-        for part in parts
-    ]
+    margins = [part.margin if part.strict == strict else _weak(part.margin) for part in parts]
     margin = reduce(maximum if word == "or" else minimum, margins)
     return Compound(margin, ">" if strict else ">=", as_expr(0), word, parts)
+
+
+def _weak(margin: Expr) -> Expr:
+    """This is ≥ 0 just where the margin is > 0. The min keeps a nan, which a sign would lose."""
+    return minimum(margin, -side_of(-margin))
 
 
 def equal(lhs: Operand | str, rhs: Operand | str) -> Relation:

@@ -8,12 +8,14 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..formula import Expr, Relation, derivative, evaluate, formula, var
+from ..formula.logic import Compound, has_equation, plain_parts
 from ..formula.numeric import function_of, functions_of, numpy_arithmetic
 from ..formula.parse import relation
 from ..model.factor import cholesky, dot
@@ -58,6 +60,8 @@ def ode(
     field = drift_of(drift, start, d)
     origin, space = field.start(start), field.space
     rule = formula(0) > 1 if until is None else relation(until)
+    if has_equation(rule):
+        raise InputError("A flow meets an equation only for an instant. Write <= or >= for =.")
     if "Psi" in rule.variables:
         error_of(origin.symmetry)
     margin, at_start = function_of(rule.margin, numpy_arithmetic()), origin.meets(rule)
@@ -99,10 +103,33 @@ def ode(
     solved = solve_ivp(
         slope, (0, time), first, method, events=stop, dense_output=True, rtol=accuracy, atol=floor
     )
-    times = np.linspace(0, solved.t[-1], 400)
+    end, stopped = solved.t[-1], solved.status == 1
+    if isinstance(rule, Compound):  # It may come true and fail again within one step.
+        turns = _turns(rule, lambda t: {**_states(solved.sol(t), origin).values, "d": d}, solved.t)
+        entries = [a for a, b in pairwise([*turns, end]) if stop(0, solved.sol((a + b) / 2)) >= 0]
+        if entries:
+            end, stopped = entries[0], True
+    times = np.linspace(0, end, 400)
     points = solved.sol(times).T
-    reached = solved.status == 1 and size(points[-1]) < DIVERGED / 2
+    reached = stopped and size(points[-1]) < DIVERGED / 2
     return Path(times, _states(points, origin), bool(reached))
+
+
+def _turns(rule: Relation, at: Callable[[float], Mapping[str, Any]], steps: Array) -> list[float]:
+    """The times at which a part of the rule comes true or fails, in order."""
+    from scipy.optimize import brentq
+
+    def value(time: float, margin: Callable[[Mapping[str, Any]], Any]) -> float:
+        with np.errstate(all="ignore"):
+            return float(margin(at(time)))
+
+    margins = [function_of(part.margin, numpy_arithmetic()) for part in plain_parts(rule)]
+    return sorted(
+        brentq(value, a, b, args=(margin,))
+        for margin in margins
+        for a, b in pairwise(steps)
+        if value(a, margin) * value(b, margin) < 0
+    )
 
 
 def euler(drift: Given, start: Start, d: int, steps: int) -> Path:

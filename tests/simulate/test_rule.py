@@ -176,3 +176,30 @@ def test_text_stands_for_a_model_a_start_and_a_drift():
     still = sde(["0", "s"], [["0", "0"], ["0", "0"]], (1, "1/10"), 1, d=9, runs=1, dt=1)
     assert still.states.s[-1] == pytest.approx(0.2)
     assert escape_law("s*(1 - s^2)/2", variance=3).rate == 0.5
+
+
+@pytest.mark.parametrize("until", ["0.5 <= s <= 0.52", "0.5 < s <= 0.501 or s >= 0.9"])
+def test_the_flow_stops_in_a_window_that_is_shorter_than_its_step(until):
+    path = ode(LINEAR_DRIFT, (1, 0.1), 5, until=until)
+    assert path.reached and path.at[-1] == pytest.approx(np.log(0.9 / 0.5))
+    for time, outcome in ((0.6, "holds"), (0.5, "refuted")):
+        assert Flow(LINEAR_DRIFT, [Phase(until, time)], [(1, 0.1)]).check(QUICK).outcome == outcome
+
+
+def test_a_flow_that_passes_through_an_equation_does_not_miss_it():
+    with pytest.raises(InputError, match="only for an instant"):
+        ode(LINEAR_DRIFT, (1, 0.1), 5, until="s = 1/2")
+    flow = Flow(LINEAR_DRIFT, [Phase("s = 1/2", 5)], [(1, 0.1)])
+    assert flow.check(QUICK).outcome == "inconclusive"
+
+
+def test_an_undefined_part_does_not_make_a_condition_true():
+    never = "s >= 2 or sqrt(s - 5) > 0"
+    assert not ode(LINEAR_DRIFT, (1, 0.1), 1, until=never).reached
+    claim = Chance(Stays(never, 3), at=Grid([9]), at_least=0.5)
+    assert claim.check(QUICK).outcome != "holds"
+
+
+def test_a_condition_stays_true_by_the_parts_that_are_read():
+    claim = Chance(Stays("k < 3 or log(k - 2) < 1", 4), at=Grid([9]), at_least=0.5)
+    assert claim.check(QUICK).outcome == "holds"
