@@ -23,7 +23,7 @@ class Compound(Relation):
     """Inequalities that are joined by a word. The parts of g = h are g ≥ h and g ≤ h.
 
     As a `Relation` it compares one margin with 0. That says the same wherever all parts are
-    defined, and serves for evaluation. Proofs go by `readings`, and never use it.
+    defined, and serves for evaluation. The checker goes by `readings`, and never uses it.
     """
 
     word: Word

@@ -27,7 +27,10 @@ def eliminate(goal: Goal, x: str, factor: str, text: str, keep: Sequence[int]) -
 
 @rule
 def angle(goal: Goal, rise: str, run: str) -> list[Goal]:
-    """atan2(y, x) is atan(y/x) for x > 0, half a turn from that for x < 0, and ±π/2 for x = 0."""
+    """atan2(y, x) is atan(y/x) for x > 0, half a turn from that for x < 0, and ±π/2 for x = 0.
+
+    The angle is a part of the goal, so x and y are defined wherever the goal asserts something.
+    """
     y, x = folded(formula_in(goal, rise)), folded(formula_in(goal, run))
     whole, slope, left = folded(atan2(y, x)), atan(y / x), Fact(-x, strict=True)
     require(whole in walk(goal.f, *(g for g, _ in goal.given)), "the goal has no such angle")
