@@ -68,7 +68,9 @@ def test_a_polynomial_may_touch_zero_at_a_corner():
 
 
 def test_the_boxes_of_a_proof_share_their_models():
-    proof = prove("sin(9*x + y)*cos(7*y - x) + sin(9*x + y)^2 >= -0.2501", on={"x": UNIT, "y": UNIT})
+    proof = prove(
+        "sin(9*x + y)*cos(7*y - x) + sin(9*x + y)^2 >= -0.2501", on={"x": UNIT, "y": UNIT}
+    )
     frames = Counter(str(step[1]) for step in proof.certificate["proof"] if step[0] == "bernstein")
     assert max(frames.values()) > 1
 
