@@ -17,16 +17,28 @@ from .zero_sets import zero_sets
 def anchors(here: Situation, x: str, at: Expr) -> Iterator[Step]:
     goal = here.goal
     keep = []
+    domain = (margin for margin, _ in conditions(goal.f) if x in margin.variables)
+    needs_open_ends = not all(enclosure(margin, goal.box, 64).low > 0 for margin in domain)
     for i, (margin, strict) in enumerate(goal.given):
         if x in margin.variables <= goal.f.variables and is_affine(margin, x):
             there = goal.show(margin.subs({x: at}))
-            stays = strict and not look(there._replace(strict=True)).false
+            stays = strict and needs_open_ends and not look(there._replace(strict=True)).false
             useful = i in here.active or (stays and not enclosure(margin, goal.box, 64).low > 0)
             if useful and not look(there).false:
                 keep.append((i, stays))
     yield "anchor", x, str(at), keep
     if goal.strict:
         yield "anchor", x, str(at), keep, True
+
+
+def from_an_edge(here: Situation) -> Iterator[Step]:
+    """Monotonicity from where a given ends the range of a variable."""
+    for each in here.ranges:
+        for margin in (here.goal.given[i].margin for i in here.active):
+            if each.name in margin.variables and is_affine(margin, each.name):
+                for edge in solve(margin, each.name, here.normal):
+                    if edge.variables:
+                        yield from anchors(here, each.name, edge)
 
 
 def vanishes(here: Situation, x: str, at: Expr) -> bool:

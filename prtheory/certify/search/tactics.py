@@ -13,10 +13,11 @@ from . import chains, curvature, edges, kinks, monotonicity, naming, rewriting
 from .angles import angles
 from .ends import Ends, reductions
 from .equations import eliminations
+from .probe import look
 from .situation import Situation
 from .squares.prospects import defeats_paving
 from .strips import strips
-from .summands import summands
+from .summands import along_a_curve, summands
 
 
 class Tactics(Situation):
@@ -27,6 +28,8 @@ class Tactics(Situation):
     def __iter__(self) -> Iterator[Step]:
         tried, at_ends = [], self.at_ends
         is_transcendental = chains.is_transcendental(self.goal.f)
+        is_tight = look(self.goal).zero is not None
+        is_hard = is_transcendental and (is_tight or defeats_paving(self.goal))
         for proposals in (  # Each is a generator, which does no work before its turn.
             eliminations(self.goal),
             angles(self.goal),
@@ -46,7 +49,9 @@ class Tactics(Situation):
             naming.common_parts(self),
             naming.vanishing_parts(self),
             chains.from_a_zero_set(self) if is_transcendental else (),
-            monotonicity.curves(self) if is_transcendental and defeats_paving(self.goal) else (),
+            along_a_curve(self, at_ends) if is_hard else (),
+            monotonicity.curves(self) if is_hard else (),
+            monotonicity.from_an_edge(self) if is_hard else (),
             at_ends.troubled(),
             strips(self),
             curvature.bowls(self),
