@@ -94,7 +94,14 @@ def scattered(box: Box, count: int, skip: int = 0) -> Iterator[dict[str, Expr]]:
 def sample(box: Box) -> list[dict[str, Expr]]:
     """The corners, the centre, round points, points near the corners and some between."""
     near = [{each.name: inside(each, share, 0.3) for each in box} for share in (0.01, 0.99)]
-    return [*corners(box), centre(box), *_round(box), *near, *scattered(box, 8 * max(len(box), 2))]
+    return [
+        *corners(box),
+        centre(box),
+        *_round(box),
+        *near,
+        *_diagonal(box),
+        *scattered(box, 8 * max(len(box), 2)),
+    ]
 
 
 def toward_the_ends(box: Box) -> Iterator[dict[str, Expr]]:
@@ -110,12 +117,23 @@ def _along(of: Range, share: float) -> Expr:
     return end or inside(of, share)
 
 
+def _diagonal(box: Box) -> Iterator[dict[str, Expr]]:
+    """Points at which the other variables equal one of them, as far as their ranges allow."""
+    own = {each: inside(each, 0.37) for each in box}
+    for value in dict.fromkeys(v for v in own.values() if v.op == "num" and len(box) > 1):
+        yield {each.name: value if _holds(each, value.value) else own[each] for each in box}
+
+
+def _holds(of: Range, number: Fraction | int) -> bool:
+    low, high = ends(of)
+    return (low is None or low <= number) and (high is None or number <= high)
+
+
 def _round(box: Box) -> Iterator[dict[str, Expr]]:
     """Points whose coordinates are 0 or ±1, where formulas like to be tight."""
     choices = []
     for each in box:
-        low, high = ends(each)
-        whole = [n for n in (0, 1, -1) if (low is None or low <= n) and (high is None or n <= high)]
+        whole = [n for n in (0, 1, -1) if _holds(each, n)]
         choices.append([formula(n) for n in whole] or [inside(each, 0.5, 0.1)])
     for values in islice(product(*choices), 27):
         yield {each.name: value for each, value in zip(box, values, strict=True)}

@@ -1,16 +1,21 @@
-"""Giving a name to a part in several variables, such as x − y, that the formula depends on."""
+"""Giving a name to a part in several variables, such as x − y or x/y."""
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import combinations
 
 from flint import arb
 
 from ...formula import Expr, formula, var
-from ...formula.tree import FUNCTIONS, walk
+from ...formula.tree import FUNCTIONS, folded, walk
+from ..kernel.goal import Fact, Range
 from ..kernel.interval import enclosure
+from ..kernel.normal import NormalForm
 from ..kernel.rules import Step
 from ..samples import as_fraction, simplest
 from .chains import is_transcendental
+from .ends import Ends
+from .ends.plan import Plan
 from .exact_zeros import recognise
 from .situation import Situation
 from .zero_sets import vanishes
@@ -34,6 +39,27 @@ def vanishing_parts(here: Situation) -> Iterator[Step]:
             if low < 0 < high and vanishes(here.goal, here.goal.f.subs({part: 0})):
                 yield _named(here, part)
                 return
+
+
+def ratios(here: Situation, at_ends: Ends) -> Iterator[Step]:
+    """If f is homogeneous in two positive variables, only their ratio matters."""
+    positive = [var(each.name) for each in here.ranges if here.seems(var(each.name), strict=True)]
+    goal, u = here.goal, var(here.fresh())
+    for x, y in combinations(positive[:3], 2):
+        x, y = (y, x) if here.seems(y - x) else (x, y)
+        normal = NormalForm(
+            (Range(u.name, formula(0), None), *goal.box),
+            (*goal.given, Fact(u, True), Fact(y, True)),
+        )
+        at_one = folded(goal.f.subs({x: u, y: 1}))
+        scale = normal(goal.f.subs({x: y * u})) / normal(at_one)
+        if u.name not in scale.tree.variables:
+            plan, least = Plan(at_ends.budget), 1 if here.seems(x - y) else 0
+            *_, named = plan.do(goal, "name", x, u, str(least), "inf", "0", y)
+            if here.seems(x - least * y, strict=True):
+                *_, named = plan.assume(named, u - least)
+            plan.do(named, "below", scale.tree, at_one)
+            yield from at_ends.lay_out(plan.moves)
 
 
 def _parts(here: Situation) -> list[Expr]:

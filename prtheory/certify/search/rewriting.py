@@ -36,13 +36,10 @@ def outer(here: Situation) -> Iterator[Step]:
     if here.goal.f.op == "abs":
         yield "inside", -1
     yield ("inside",)
-    sides = here.goal.f.args
-    if (
-        here.goal.f.op == "sub"
-        and len(here.ranges) > 1
-        and (sides[0].op == "exp" or _is_exp_of_a_quotient(sides[1]))
-    ):
-        yield "logarithms", *map(str, sides)
+    if here.goal.f.op == "sub":
+        a, b = here.goal.f.args
+        if (a.op == "exp" and len(here.ranges) > 1) or any(map(_is_exp_of_a_quotient, (a, b))):
+            yield "logarithms", str(a), str(b)
 
 
 def _is_exp_of_a_quotient(expr: Expr) -> bool:

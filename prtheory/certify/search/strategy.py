@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import chain
 
 from ...errors import InputError
+from ...formula.tree import walk
 from ..budget import Budget
 from ..kernel.exact import Point
 from ..kernel.goal import Goal, Invalid
@@ -100,6 +101,8 @@ class ProofSearch:
                 limit = self.budget.share(limit, 0.5 if size(goal.f) < _LARGE else 0)
         if not hard and (identity := self._identity(path, limit)):
             return identity
+        if goal in self.squares.spent and _is_linear(goal):
+            return None  # Where linear programming has failed, no tactic will do better.
         for step, subgoals in self._moves(goal, spot, path):
             if self.budget.used >= limit or detours < 0:
                 break
@@ -172,6 +175,16 @@ def _has_a_short_cut(goal: Goal) -> bool:
     return bool(
         collapses(goal) or can_eliminate(goal) or is_beyond_paving(goal) or _suits_a_chain(goal)
     )
+
+
+def _is_linear(goal: Goal) -> bool:
+    """Whether f, the givens and the ranges are linear, with rational numbers."""
+    facts = (*goal.given, *(fact for each in goal.box for fact in each.facts()))
+    for node in walk(goal.f, *(fact.margin for fact in facts)):
+        scales = node.op == "mul" and not all(arg.variables for arg in node.args)
+        if not (scales or node.op in ("num", "var", "add", "sub", "neg")):
+            return False
+    return True
 
 
 def _suits_a_chain(goal: Goal) -> bool:

@@ -8,7 +8,7 @@ from itertools import combinations
 from ...formula import Expr, derivative, formula, var
 from ...formula.tree import FUNCTIONS, folded, walk
 from ..kernel.exact import Point, is_defined
-from ..kernel.goal import Goal, Invalid, Range
+from ..kernel.goal import Box, Goal, Invalid, Range
 from ..kernel.interval import enclosure
 from ..samples import centre, value_at
 from .exact_zeros import solve
@@ -21,7 +21,12 @@ _TINY = 1e-25
 def inner_points(goal: Goal) -> list[Point]:
     """The samples of the region, those in general position first."""
     points = [point for point, at in reversed(placed_sample(goal.box, goal.given)) if at]
-    return sorted(points, key=lambda point: any(point[x] in ends for x, *ends in goal.box))
+    return sorted(points, key=lambda point: _is_special(point, goal.box))
+
+
+def _is_special(point: Point, box: Box) -> bool:
+    on_a_face = any(point[x] in ends for x, *ends in box)
+    return on_a_face or len(set(point.values())) < len(point)
 
 
 def vanishes_on(goal: Goal, f: Expr, x: str, value: Expr) -> bool:
