@@ -13,6 +13,7 @@ from ..kernel.interval import enclosure
 from ..kernel.normal import NormalForm
 from ..kernel.rules import Step
 from ..samples import as_fraction, simplest
+from .box_bound import size
 from .chains import is_transcendental
 from .ends import Ends
 from .ends.plan import Plan
@@ -41,16 +42,30 @@ def vanishing_parts(here: Situation) -> Iterator[Step]:
                 return
 
 
+def two_arguments(here: Situation, at_ends: Ends) -> Iterator[Step]:
+    """f compares a function at two places. All that may matter is which of them is the larger."""
+    f = here.goal.f
+    calls = [node for node in walk(f) if node.op in FUNCTIONS and node.variables]
+    if len(calls) != 2 or calls[0].op != calls[1].op or f.subs(dict.fromkeys(calls, 1)).variables:
+        return
+    other, part = sorted((call.args[-1] for call in calls), key=size)
+    for gap in (part - other, other - part) if len(part.variables) > 1 else ():
+        if here.seems(gap) and not here.goal.strict:
+            plan = Plan(at_ends.budget)
+            *_, ordered = plan.do(here.goal, "cases", -gap)
+            plan.do(ordered, *_named(here, part))
+            yield from at_ends.lay_out(plan.moves)
+
+
 def ratios(here: Situation, at_ends: Ends) -> Iterator[Step]:
     """If f is homogeneous in two positive variables, only their ratio matters."""
     positive = [var(each.name) for each in here.ranges if here.seems(var(each.name), strict=True)]
     goal, u = here.goal, var(here.fresh())
     for x, y in combinations(positive[:3], 2):
         x, y = (y, x) if here.seems(y - x) else (x, y)
-        normal = NormalForm(
-            (Range(u.name, formula(0), None), *goal.box),
-            (*goal.given, Fact(u, True), Fact(y, True)),
-        )
+        given = [fact.subs({x.name: y * u}) for fact in goal.given]
+        box = (*goal.box, Range(u.name, formula(0), None))
+        normal = NormalForm(box, (*given, Fact(u, strict=True)))
         at_one = folded(goal.f.subs({x: u, y: 1}))
         scale = normal(goal.f.subs({x: y * u})) / normal(at_one)
         if u.name not in scale.tree.variables:

@@ -8,7 +8,7 @@ from ..kernel.rules import Step
 from ..samples import as_fraction, simplest, value_at
 from .chains import is_transcendental
 from .situation import Situation
-from .zero_sets import inner_points, zero_sets
+from .zero_sets import inner_points, is_reached, zero_sets
 
 
 def strips(here: Situation) -> Iterator[Step]:
@@ -18,7 +18,7 @@ def strips(here: Situation) -> Iterator[Step]:
         return
     for over in here.ranges if len(here.ranges) > 1 else ():
         for curve in (value for value in zero_sets(here, goal.f, over) if value.variables):
-            if not all(here.seems(fact.margin.subs({over.name: curve})) for fact in over.facts()):
+            if not is_reached(goal, over.name, curve):
                 continue
             offset = var(over.name) - curve
             growth, falls = derivative(goal.f, over.name) * offset, list[Fraction]()

@@ -6,8 +6,8 @@ from itertools import combinations
 from ...formula import Expr, derivative, formula, var
 from ...formula.tree import folded
 from ..kernel.exact import Point, is_defined
-from ..kernel.normal import NormalForm
 from ..kernel.rules import Step
+from .chains import is_transcendental
 from .ends import Ends
 from .ends.plan import Plan
 from .probe import look
@@ -36,7 +36,10 @@ def along_a_curve(here: Situation, at_ends: Ends) -> Iterator[Step]:
         return
     over = here.ranges[0]
     for curve in [value for value in zero_sets(here, here.goal.f, over) if value.variables][:1]:
-        rises = [_above_its_tangent(term, over.name, curve) for term in terms]
+        tangents = [_tangent(here, term, over.name, curve) for term in terms]
+        if any(map(is_transcendental, tangents)):
+            return  # The halves would be no simpler than the whole.
+        rises = [term - tangent for term, tangent in zip(terms, tangents, strict=True)]
         for count in range(1, len(rises) // 2 + 1):
             for chosen in combinations(rises, count):
                 others = [rise for rise in rises if rise not in chosen]
@@ -57,9 +60,9 @@ def _rise(sign: int, part: Expr, zero: Point) -> Expr:
     return part - least if sign == 1 else least - part
 
 
-def _above_its_tangent(term: Expr, x: str, at: Expr) -> Expr:
-    value, slope = (NormalForm()(e.subs({x: at})).tree for e in (term, derivative(term, x)))
-    return term - value - slope * (var(x) - at)
+def _tangent(here: Situation, term: Expr, x: str, at: Expr) -> Expr:
+    value, slope = (here.normal(e.subs({x: at})).tree for e in (term, derivative(term, x)))
+    return value + slope * (var(x) - at)
 
 
 def _varying_terms(here: Situation) -> list[tuple[int, Expr]]:

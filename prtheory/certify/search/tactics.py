@@ -48,6 +48,7 @@ class Tactics(Situation):
             monotonicity.chords(self),
             naming.common_parts(self),
             naming.vanishing_parts(self),
+            naming.two_arguments(self, at_ends),
             along_a_curve(self, at_ends) if is_hard else (),
             chains.from_a_zero_set(self) if is_transcendental else (),
             naming.ratios(self, at_ends) if is_hard else (),

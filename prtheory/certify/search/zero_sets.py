@@ -12,7 +12,7 @@ from ..kernel.goal import Box, Goal, Invalid, Range
 from ..kernel.interval import enclosure
 from ..samples import centre, value_at
 from .exact_zeros import solve
-from .probe import placed_sample
+from .probe import placed_sample, position
 from .situation import Situation
 
 _TINY = 1e-25
@@ -40,6 +40,12 @@ def vanishes(goal: Goal, f: Expr) -> bool:
     return bool(points) and all(_vanishes_at(f, point) for point in points)
 
 
+def is_reached(goal: Goal, x: str, value: Expr) -> bool:
+    """Whether the region or its edge seems to have points at which x has that value."""
+    facts = tuple(fact.subs({x: value}) for fact in (*goal.given, *goal.range(x).facts()))
+    return any(position(point, facts) >= 0 for point in inner_points(goal))
+
+
 def _vanishes_at(f: Expr, point: Point) -> bool:
     if (value := value_at(f, point, 256)) is not None:
         return bool(abs(value) < _TINY)
@@ -53,7 +59,8 @@ def has_a_zero_set(goal: Goal) -> bool:
     here = Situation(goal, centre(goal.box))
     with suppress(Invalid):
         guesses = ((each.name, value) for each in here.ranges for value in _plain(here, each))
-        return len(here.ranges) > 1 and any(vanishes_on(goal, goal.f, *at) for at in guesses)
+        found = (at for at in guesses if vanishes_on(goal, goal.f, *at) and is_reached(goal, *at))
+        return len(here.ranges) > 1 and any(found)
     return False
 
 
