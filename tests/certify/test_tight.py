@@ -38,6 +38,15 @@ CLAIMS = {
                              SQUARE, []),
     "a sum of parts": ("exp(cos(x)*cos(y)) - sqrt(x^2 + y^2) <= c*exp(1)", "1", "0.999",
                        "x=-9:9 y=-9:9", []),
+    "two halves above their tangents": (
+        f"c*(sqrt(x) - sqrt(y))^2 + (sqrt(1 - x) - sqrt(1 - y))^2 <= {DIVERGENCE}", "1", "1.1",
+        SQUARE, INSIDE),
+    "only a ratio matters": ("c*(x + y)^t <= x^t + y^t", "1", "1.001",
+                             f"{QUADRANT} t=0:1", POSITIVE),
+    "Jensen for the sine": ("sin(x) + sin(y) <= c*sin((x + y)/2)", "2", "1.999",
+                            "x=0:pi y=0:pi", []),
+    "a parabola that touches": ("sin(x) - sin(y) - cos(y)*(x - y) <= c*(x - y)^2",
+                                "0.45", "0.4", "x=-1:1 y=-1:1", []),
 }
 # fmt: on
 

@@ -27,7 +27,7 @@ from .zero_sets import vanishes_on, zero_sets
 _LARGE = 200  # nodes of a formula
 _NEARLY_DONE = 1.5  # kinds of function
 _REMOVABLE = ("log", "atan", "acos", "erfc", "var")  #: atoms that are not in their own derivative
-_ALGEBRAIC = ("var", "num", "pi", "add", "sub", "mul", "div", "neg", "sqrt", "abs")
+_ALGEBRAIC = ("var", "add", "sub", "mul", "div", "neg", "sqrt", "abs", "min", "max", "sign")
 
 
 class _Form(NamedTuple):

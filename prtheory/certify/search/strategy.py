@@ -103,6 +103,11 @@ class ProofSearch:
             return identity
         if goal in self.squares.spent and _is_linear(goal):
             return None  # Where linear programming has failed, no tactic will do better.
+        return self._by_tactics(goal, spot, limit, detours, path)
+
+    def _by_tactics(
+        self, goal: Goal, spot: Point, limit: int, detours: int, path: Path
+    ) -> list[Step] | None:
         for step, subgoals in self._moves(goal, spot, path):
             if self.budget.used >= limit or detours < 0:
                 break

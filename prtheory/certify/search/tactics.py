@@ -6,6 +6,7 @@ They are proposals. A wrong one costs time, and never soundness.
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ...errors import InputError
 from ..kernel.exact import Point
 from ..kernel.goal import Goal, Invalid
 from ..kernel.rules import Step
@@ -31,6 +32,7 @@ class Tactics(Situation):
         is_tight = look(self.goal).zero is not None
         is_hard = is_transcendental and (is_tight or defeats_paving(self.goal))
         for proposals in (  # Each is a generator, which does no work before its turn.
+            # Steps that make the goal simpler, and lose little or nothing.
             eliminations(self.goal),
             angles(self.goal),
             reductions(self.goal),
@@ -48,6 +50,7 @@ class Tactics(Situation):
             monotonicity.chords(self),
             naming.common_parts(self),
             naming.vanishing_parts(self),
+            # Derivatives, from where f is 0 or least.
             naming.two_arguments(self, at_ends),
             along_a_curve(self, at_ends) if is_hard else (),
             chains.from_a_zero_set(self) if is_transcendental else (),
@@ -55,6 +58,7 @@ class Tactics(Situation):
             monotonicity.curves(self) if is_hard else (),
             monotonicity.from_an_edge(self) if is_hard else (),
             at_ends.troubled(),
+            # Cutting out the zeros, and rewriting.
             strips(self),
             curvature.bowls(self),
             rewriting.algebra(self) if rewriting.collapses(self.goal) else (),
@@ -68,6 +72,7 @@ class Tactics(Situation):
             () if is_transcendental else chains.from_a_zero_set(self),
             at_ends.tails(),
             at_ends.cuts(),
+            # Whatever else may help.
             monotonicity.zero_faces(self),
             at_ends.expansions(),
             monotonicity.zero_planes(self),
@@ -81,7 +86,7 @@ class Tactics(Situation):
             edges.blow_up(self),
             at_ends.far_away(),
         ):
-            with suppress(Invalid, NotImplementedError):
+            with suppress(Invalid, NotImplementedError, InputError):
                 for step in proposals:
                     if step not in tried:
                         tried.append(step)
