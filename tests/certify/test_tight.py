@@ -47,6 +47,8 @@ CLAIMS = {
                             "x=0:pi y=0:pi", []),
     "a parabola that touches": ("sin(x) - sin(y) - cos(y)*(x - y) <= c*(x - y)^2",
                                 "0.45", "0.4", "x=-1:1 y=-1:1", []),
+    "a single zero in a triangle": ("cos(x) + cos(y) - cos(x + y) <= c", "3/2", "1.499",
+                                    "x=0:pi y=0:pi", ["x + y <= pi"]),
 }
 # fmt: on
 

@@ -19,6 +19,7 @@ from .situation import Situation
 from .squares.prospects import defeats_paving
 from .strips import strips
 from .summands import along_a_curve, summands
+from .zero_sets import has_a_zero_set
 
 
 class Tactics(Situation):
@@ -31,6 +32,7 @@ class Tactics(Situation):
         is_transcendental = chains.is_transcendental(self.goal.f)
         is_tight = look(self.goal).zero is not None
         is_hard = is_transcendental and (is_tight or defeats_paving(self.goal))
+        is_closed = not any(fact.strict for fact in self.goal.given)
         for proposals in (  # Each is a generator, which does no work before its turn.
             # Steps that make the goal simpler, and lose little or nothing.
             eliminations(self.goal),
@@ -50,6 +52,7 @@ class Tactics(Situation):
             monotonicity.chords(self),
             naming.common_parts(self),
             naming.vanishing_parts(self),
+            curvature.bowls(self) if is_closed and not has_a_zero_set(self.goal) else (),
             # Derivatives, from where f is 0 or least.
             naming.two_arguments(self, at_ends),
             along_a_curve(self, at_ends) if is_hard else (),
