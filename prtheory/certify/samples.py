@@ -99,7 +99,6 @@ def sample(box: Box) -> list[dict[str, Expr]]:
         centre(box),
         *_round(box),
         *near,
-        *_diagonal(box),
         *scattered(box, 8 * max(len(box), 2)),
     ]
 
@@ -117,7 +116,7 @@ def _along(of: Range, share: float) -> Expr:
     return end or inside(of, share)
 
 
-def _diagonal(box: Box) -> Iterator[dict[str, Expr]]:
+def diagonal(box: Box) -> Iterator[dict[str, Expr]]:
     """Points at which the other variables equal one of them, as far as their ranges allow."""
     own = {each: inside(each, 0.37) for each in box}
     for value in dict.fromkeys(v for v in own.values() if v.op == "num" and len(box) > 1):

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ..kernel.exact import Point
 from ..kernel.goal import Box, Fact, Goal
-from ..samples import sample, toward_the_ends, value_at
+from ..samples import diagonal, sample, toward_the_ends, value_at
 
 _ENOUGH = 8  # samples in the region, for each variable
 _MOST_SHARED = 40  # givens, which bounds a recursion
@@ -33,7 +33,8 @@ def position(point: Point, given: tuple[Fact, ...]) -> int:
 def _placed(box: Box, given: tuple[Fact, ...], more: bool) -> list[tuple[Point, int]]:
     """Goals share their first givens, so each given sifts what those before it have left."""
     if not given:
-        return [(point, 1) for point in (toward_the_ends(box) if more else sample(box))]
+        points = toward_the_ends(box) if more else [*sample(box), *diagonal(box)]
+        return [(point, 1) for point in points]
     shared = len(given) - 1 if len(given) <= _MOST_SHARED else 0
     before = _placed(box, given[:shared], more)
     placed = ((point, min(at, position(point, given[shared:]))) for point, at in before)
