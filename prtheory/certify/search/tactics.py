@@ -77,7 +77,7 @@ class Tactics(Situation):
             at_ends.cuts(),
             # Whatever else may help.
             monotonicity.zero_faces(self),
-            at_ends.expansions(),
+            at_ends.expansions() if len(self.ranges) == 1 else (),
             monotonicity.zero_planes(self),
             monotonicity.toward_zero_faces(self),
             edges.straighten(self),
@@ -88,6 +88,7 @@ class Tactics(Situation):
             monotonicity.concavity(self),
             edges.blow_up(self),
             at_ends.far_away(),
+            at_ends.expansions(),  # In several variables they are costly.
         ):
             with suppress(Invalid, NotImplementedError, InputError):
                 for step in proposals:
