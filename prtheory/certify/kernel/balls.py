@@ -16,7 +16,7 @@ from ...formula.calculus import derivative
 from ...formula.program import Program, program_of
 from ...formula.tree import Expr, parameters_of
 from .goal import Box, Invalid, Range
-from .interval import extent, hull, hyp2f1, rational
+from .interval import extent, gamma, hull, hyp2f1, rational
 
 Ball = Any  #: an arb, or an arb_series for the Taylor coefficients at one
 
@@ -49,6 +49,15 @@ def _power(x: Ball, n: int) -> Ball:
     return half * half * x if n % 2 else half * half
 
 
+def _gamma(x: Ball) -> Ball:
+    """The value comes from the ends of the ball: see `interval.gamma`."""
+    if type(x) is arb:
+        return arb.union(*gamma(hull(x))) if x > 0 else arb.nan()
+    found = x.gamma()
+    found[0] = _gamma(x[0])
+    return found
+
+
 def _hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Ball) -> Ball:
     """A ball must lie in the domain, which may hold 1.
 
@@ -70,7 +79,7 @@ def _hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Ball) -> Ball:
 _METHODS = "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "erf", "erfc"
 _PARTIAL: dict[str, Callable[..., Ball]] = {
     **{name: operator.methodcaller(name) for name in _METHODS},
-    "Gamma": lambda x: (_CHECKED["log"](x) * 0 + x).gamma(),
+    "Gamma": _gamma,
     "hyp2f1": _hyp2f1,
     "div": operator.truediv,
     "pow": lambda x, y: (y * _CHECKED["log"](x)).exp(),

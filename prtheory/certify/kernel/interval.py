@@ -112,16 +112,16 @@ def _wave(f: Callable[[arb], arb], phase: float) -> Callable[[Interval], Interva
     return enclose
 
 
-def _gamma(x: Interval) -> Interval:
-    """Γ is convex for x > 0: it falls to its one minimum, and then rises."""
-    ball = x.low.union(x.high).gamma()
-    if ball.rel_accuracy_bits() > 32:  # The values at the ends would gain little.
-        return _clip(hull(ball), _POSITIVE)
+def gamma(x: Interval) -> Interval:
+    """Γ is convex for x > 0: it falls to its one minimum, and then rises.
+
+    Arb's Γ of a ball is not used. Next to the minimum it misses values, as of FLINT 3.6.
+    """
     start, stop = _clip(x, _POSITIVE)
-    first, last = hull(start.gamma()), hull(stop.gamma())  # At 0 and at ∞ this is the whole line.
+    first = hull(start.gamma())  # At 0 and at ∞ this is the whole line.
+    last = first if start == stop else hull(stop.gamma())
     low = first.low if start > _GAMMA_ARGMIN else last.low if stop < _GAMMA_ARGMIN else -INF
-    by_ends = Interval(max(low, _below(_GAMMA_MIN)), max(first.high, last.high))
-    return _clip(hull(ball), by_ends)
+    return Interval(max(low, _below(_GAMMA_MIN)), max(first.high, last.high))
 
 
 def _hyp2f1_at(a: Fraction, b: Fraction, c: Fraction, x: arb) -> arb:
@@ -181,8 +181,9 @@ def hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Interval) -> Interval:
     return _clip(found, _POSITIVE) if _hyp2f1_is_positive(a, b, c, x) else found
 
 
-# Where Γ is least, and its value there (DLMF 5.4(iii)).
-_GAMMA_ARGMIN, _GAMMA_MIN = arb("1.46163214496836 +/- 1e-14"), arb("0.88560319441089 +/- 1e-14")
+with ctx.workprec(256):  # Where Γ is least, and its value there (DLMF 5.4(iii)).
+    _GAMMA_ARGMIN = arb("1.461632144968362341262659542325721328468196204006446351295988 +/- 1e-60")
+    _GAMMA_MIN = arb("0.8856031944108887002788159005825887332079515336699034488712 +/- 1e-60")
 _UNIT, _POSITIVE = Interval(-ONE, ONE), Interval(ZERO, INF)
 _exp, _log = _monotone(arb.exp, LINE, _POSITIVE), _monotone(arb.log, _POSITIVE, LINE)
 _sin, _cos = _wave(arb.sin, 0.5), _wave(arb.cos, 0)
@@ -209,7 +210,7 @@ _OPERATIONS: dict[str, Callable[..., Interval]] = {
     "tanh": _monotone(arb.tanh, LINE, _UNIT),
     "erf": _monotone(arb.erf, LINE, _UNIT),
     "erfc": _monotone(arb.erfc, LINE, Interval(ZERO, arb(2)), rising=False),
-    "Gamma": _gamma,
+    "Gamma": gamma,
     "abs": _abs,
     "sign": lambda x: Interval(*[ONE if end > 0 else -ONE if end < 0 else ZERO for end in x]),
     "min": lambda x, y: Interval(min(x.low, y.low), min(x.high, y.high)),

@@ -1,10 +1,14 @@
 """The rules for Gamma and for periods: their false certificates, and their values by mpmath."""
 
+from fractions import Fraction
+
 import mpmath as mp
 import pytest
+from flint import arb, arb_series, ctx
 
+from prtheory.certify.kernel.balls import program
 from prtheory.certify.kernel.goal import Invalid
-from prtheory.certify.kernel.interval import enclosure
+from prtheory.certify.kernel.interval import enclosure, hull
 from prtheory.certify.kernel.rules import apply
 from prtheory.certify.kernel.rules.functions import MOST_TERMS, log_gamma
 from prtheory.formula import formula
@@ -46,8 +50,9 @@ FORGERIES = [
       [chord("1", "x", "2")]),
     F("rules.log_convex", ", goal.show(c - b)", "log(Gamma(x)) <= 0", "x=3:4", "x=3",
       [chord("1", "x", "2")]),
-    F("rules.log_convex", "goal.show(a, strict=True), ", "x > 0", "x=0:1", "x=0",
-      proof=[chord("-3/2", "1/10", "1"), ["enclose"], ["enclose"], ["outside", 0]]),
+    F("rules.log_convex", "goal.show(a, strict=True), ", "x > 0", "x=-0.5:-0.49", "x=-0.5",
+      proof=[chord("x", "1/10", "1"), ["enclose"], ["enclose"], ["recurrence", "Gamma(x)"],
+             ["empty", 0], ["known"]]),
     F("rules.log_convex", "Fact(room) -> Fact(room, strict=True)", "log(Gamma(x)) < 0", "x=1:2",
       "x=1", [chord("1", "x", "2")]),
     F("rules.log_convex", "Fact(room) -> Fact(-room)", "log(Gamma(x)) >= 0", "x=1:2", "x=3/2",
@@ -68,13 +73,13 @@ FORGERIES = [
       "x=-1", [period("0", "2*pi")]),
     F("rules.repeats", " and node is not var(x)", "x >= 0", LINE, "x=-1", [period("0", "1")]),
     F("rules.repeats", "all(args) and ", "x + 1 >= 0", LINE, "x=-2", [period("0", "1")]),
-    F("interval._gamma", " if start > _GAMMA_ARGMIN ->  if True", "Gamma(x) >= 0.9", "x=1:2",
+    F("interval.gamma", " if start > _GAMMA_ARGMIN ->  if True", "Gamma(x) >= 0.9", "x=1:2",
       "x=3/2", proof=[["enclose"], ["enclose"]]),
-    F("interval._gamma", " if stop < _GAMMA_ARGMIN ->  if True", "Gamma(x) >= 0.9", "x=1:2",
+    F("interval.gamma", " if stop < _GAMMA_ARGMIN ->  if True", "Gamma(x) >= 0.9", "x=1:2",
       "x=3/2", proof=[["enclose"], ["enclose"]]),
-    F("interval._gamma", "max(first.high, last.high) -> last.high", "Gamma(x) <= 1.1", "x=1/2:2",
+    F("interval.gamma", "max(first.high, last.high) -> last.high", "Gamma(x) <= 1.1", "x=1/2:2",
       "x=1/2"),
-    F("interval._gamma", "max(first.high, last.high) -> first.high", "Gamma(x) <= 1.1", "x=1:3",
+    F("interval.gamma", "max(first.high, last.high) -> first.high", "Gamma(x) <= 1.1", "x=1:3",
       "x=3"),
 ]
 # fmt: on
@@ -132,3 +137,24 @@ def test_gamma_is_enclosed_tightly_on_wide_ranges(on, least, greatest):
         largest = mp.gamma(greatest)
         assert smallest * (1 - 1e-12) < low <= smallest
         assert largest <= high <= largest * (1 + 1e-12)
+
+
+@pytest.mark.parametrize("radius", [2.0**-17, 2.0**-20, 2.0**-26])
+@pytest.mark.parametrize("offset", [0, 1 / 2, 1, -1, 2])
+def test_gamma_is_enclosed_on_a_short_range_at_its_minimum(radius, offset):
+    middle, f = 1.4616321449683623 + offset * radius, formula("Gamma(x)")
+    ends = Fraction(middle) - Fraction(radius), Fraction(middle) + Fraction(radius)
+    with ctx.workprec(64):
+        ball, run = arb(middle, radius), program((f,), 64)
+        in_series = [run({"x": arb_series([ball, 1], prec=n)})[0][0] for n in (1, 2)]
+        found = [hull(each) for each in (run({"x": ball})[0], *in_series)]
+    found.append(enclosure(f, box("x={}:{}".format(*ends)), 64))
+    with mp.workdps(40):
+        for x in (mp.mpf(middle) + side * radius for side in (-1, -1 / 2, 0, 1 / 2, 1)):
+            assert all(exactly(low) <= mp.gamma(x) <= exactly(high) for low, high in found)
+
+
+def test_the_least_value_of_gamma_is_right_to_its_last_digit():
+    with mp.workdps(90):
+        least = mp.gamma(mp.findroot(mp.digamma, 1.5))
+        assert 0 < least - exactly(enclosure(formula("Gamma(x)"), box("x=1:2"), 256).low) < 1e-59
