@@ -63,7 +63,6 @@ def theorem(name: str, mutants: dict[str, dict[str, Any]]) -> Claim:
             Mutant(words, {"argument": replace(a, **changes)}) for words, changes in mutants.items()
         ],
         constants={C: a.leading, B: a.additive},
-        slow=a.least_d < 100,
         note="τ is the first step with Ψ ≤ 0.2. The burn-in is the term in log₊ r₀².",
         on_paper="The machine checks inequalities in the derived moments. Taylor's theorem turns "
         "them into the drift of V, and optional stopping turns that into the bound on Eτ.",
