@@ -70,3 +70,9 @@ def test_a_tight_inequality_is_proved(name):
 @pytest.mark.parametrize("name", CLAIMS)
 def test_a_little_more_is_refuted(name):
     assert decide(name, true=False).verdict == "refuted"
+
+
+def test_a_variable_that_only_a_given_holds_is_split_too():
+    on, given = {"r": ("1/4", 2), "c": (0, "0.94")}, "r^2 - 2*r*c + 1 <= 0.2"
+    claim = "0.3182393*(1 - c^2) + c*sqrt(1 - c^2) >= acos(c)"
+    assert prove(claim, on=on, given=given, boxes=3000).verdict == "proved"

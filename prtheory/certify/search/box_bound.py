@@ -14,7 +14,7 @@ from ..kernel.balls import mean_value_bound, program, slopes, taylor_bound
 from ..kernel.goal import Goal, Invalid, Range
 from ..kernel.interval import INF, ZERO, enclosure, rational
 from ..kernel.rules import Step
-from ..samples import ends, inside
+from ..samples import centre, ends, inside, value_at
 
 TAYLOR_ORDER = 10
 _REACHES = [Fraction(text) for text in ("1", "1.01", "2", "4", "10", "100", "10000")]
@@ -172,6 +172,8 @@ def bisection(goal: Goal, found: BoxBound, depths: dict[str, int]) -> Step | Non
     if not free:
         return None
     chosen = min(free, key=lambda each: depths.get(each.name, 0))
+    if chosen.name not in goal.f.variables and (value_at(goal.f, centre(goal.box)) or ZERO) < 0:
+        return "split", chosen.name, _middle(chosen)  # Only a given can settle this box.
     # Follow the costs, but let no variable that matters fall far behind.
     best = max(free, key=lambda each: found.costs.get(each.name, 0))
     if found.costs and depths.get(best.name, 0) < 12 + 3 * depths.get(chosen.name, 0):
