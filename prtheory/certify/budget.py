@@ -52,6 +52,9 @@ def by_deadline(deadline: float, work: Callable[[], T]) -> T:
         left = _LATEST.get() - monotonic()
         if left > 1e6 or not _alarm_is_free():
             return work()
+        # Python prints what is raised in a finaliser, and drops it. The next ring makes up for it.
+        report = sys.unraisablehook
+        sys.unraisablehook = lambda lost: None if lost.exc_type is OutOfTime else report(lost)
         signal.signal(signal.SIGALRM, _interrupt)
         try:
             signal.setitimer(signal.ITIMER_REAL, max(left, 0) + _TICK, _TICK)
@@ -59,6 +62,7 @@ def by_deadline(deadline: float, work: Callable[[], T]) -> T:
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            sys.unraisablehook = report
 
 
 def _alarm_is_free() -> bool:

@@ -9,6 +9,7 @@ from math import ceil, floor, sqrt
 from flint import arb, ctx
 
 from ..formula import Expr, formula
+from ..formula.tree import folded
 from .kernel.balls import program
 from .kernel.exact import Point
 from .kernel.goal import Box, Invalid, Range
@@ -49,6 +50,7 @@ def simplest(low: Fraction, high: Fraction) -> Fraction:
 
 
 @lru_cache(maxsize=65536)
+@lru_cache(maxsize=4096)
 def inside(of: Range, share: float, slack: float = 0.01) -> Expr:
     """A short number about that share of the way along a range, which may be infinite."""
     if of.low and of.low is of.high:
@@ -158,3 +160,14 @@ def value_at(expr: Expr, point: Point, bits: int = 128) -> arb | None:
             return result
     except Invalid:
         return None
+
+
+def on_every_scale(box: Box) -> Iterator[dict[str, Expr]]:
+    """From the centre, one variable goes far out or close to an end, where floats give out."""
+    for power in (2, 3, 4, 6, 9, 15, 30):
+        for each in box:
+            low, high = ends(each)
+            step = Fraction(1, 10**power) * (1 if low is None or high is None else high - low)
+            for end, side in ((each.low, -1), (each.high, 1)):
+                value = folded(end - side * formula(step)) if end else formula(side * 10**power)
+                yield {**centre(box), each.name: value}

@@ -26,6 +26,12 @@ SHARP = {
         (),
         ("0.0034708", "0.0034706"),
     ),
+    "error below the last bit of a double": (
+        "abs((x - x^3/6)/sin(x) - 1) <= {}",
+        {"x": ("1e-7", "1e-5")},
+        (),
+        ("8.34e-23", "8.33e-23"),
+    ),
     "three variables": (
         "sin(3*x)*sin(3*y)*sin(3*z)*exp(-x - y - z) <= {}",
         CUBE,
@@ -92,9 +98,10 @@ def test_the_multipliers_are_those_of_a_general_solver(count):
     [
         ("cosh(x) <= exp(x^2/2.00001)", {"x": ("-inf", "inf")}),
         ("(1 - p)*exp(-p*t) + p*exp((1 - p)*t) <= exp(t^2/8.001)", {"p": UNIT, "t": "-inf:inf"}),
+        ("Gamma(x + 1)/Gamma(x + 1/2) >= 1.00001*sqrt(x)", {"x": "1:inf"}),
     ],
 )
-def test_a_claim_that_fails_only_next_to_its_zeros_is_refuted(claim, on):
+def test_a_claim_that_fails_only_next_to_its_zeros_or_far_out_is_refuted(claim, on):
     assert prove(claim, on=on, boxes=10_000).verdict == "refuted"
 
 

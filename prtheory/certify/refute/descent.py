@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
-from itertools import count, cycle, islice
+from itertools import chain, count, cycle, islice
 
 from flint import arb, ctx
 
@@ -12,7 +12,16 @@ from ..kernel.exact import Point, holds, in_region, is_defined
 from ..kernel.goal import Box, Fact, Goal
 from ..kernel.interval import INF, enclosure
 from ..kernel.rules import apply
-from ..samples import as_fraction, centre, corners, sample, scattered, simplest_first, value_at
+from ..samples import (
+    as_fraction,
+    centre,
+    corners,
+    on_every_scale,
+    sample,
+    scattered,
+    simplest_first,
+    value_at,
+)
 from ..search.box_bound import BoxBound, bisection, box_bound
 from ..search.exact_zeros import recognise, special_values
 from ..search.probe import position
@@ -91,7 +100,8 @@ class Descent:
         if self._heap and self._polishes and not done():  # The first round stays cheap.
             from .swarm import low_points
 
-            for point in low_points(self.goal, self.budget, seed=self._polishes):
+            far = on_every_scale(self.goal.box) if self._polishes == 1 else ()
+            for point in chain(far, low_points(self.goal, self.budget, seed=self._polishes)):
                 if self._try(point) and done():
                     break
         edges = cycle([*reversed(range(len(self.goal.given))), None])

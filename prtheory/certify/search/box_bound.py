@@ -40,9 +40,9 @@ def size(expr: Expr) -> int:
     return sum(1 for _ in walk(expr))
 
 
-def by_intervals(goal: Goal) -> BoxBound:
-    """The givens that may fail on the box, and the bound of plain intervals."""
-    f, _, box, given, bits = goal
+def by_givens(goal: Goal) -> BoxBound:
+    """The givens that may fail on the box, or the step for one that fails throughout."""
+    _, _, box, given, bits = goal
     best = BoxBound()
     for i, (margin, strict) in enumerate(given):
         low, high = enclosure(margin, box, bits)
@@ -50,7 +50,13 @@ def by_intervals(goal: Goal) -> BoxBound:
             return BoxBound(INF, ("outside", i))
         if low < 0:
             best.active.append(i)
-    best.offer(enclosure(f, box, bits).low, "enclose")
+    return best
+
+
+def by_intervals(goal: Goal) -> BoxBound:
+    best = by_givens(goal)
+    if best.low != INF:
+        best.offer(enclosure(goal.f, goal.box, goal.bits).low, "enclose")
     return best
 
 
@@ -196,4 +202,4 @@ def cut_by_a_given(goal: Goal) -> Step | None:
 
 def _fails_beyond(goal: Goal, x: str, end: Fraction) -> bool:
     tail = Range(x, formula(end), None) if end > 0 else Range(x, None, formula(end))
-    return by_intervals(goal.within(tail).show(formula(0))).low == INF
+    return by_givens(goal.within(tail)).low == INF

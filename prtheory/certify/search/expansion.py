@@ -53,9 +53,9 @@ def frame_around(goal: Goal, names: frozenset[str], depth: int) -> Frame | None:
             high = simplest(high + room, high + 2 * room)
         sides.append(Side(each.name, low, high))
     order = _order(goal.f, tuple(side.name for side in sides))
-    # Short coefficients are much faster, and in many variables a large box seldom needs more.
-    rough = len(sides) > 2 and depth < 5 and degree(goal.f, names) == inf
-    bits = 28 if rough else goal.bits
+    bits = (goal.bits if len(sides) > 1 else 2 * goal.bits) + 8 * depth
+    if len(sides) > 2 and depth < 5 and degree(goal.f, names) == inf:
+        bits = 28  # That is much faster, and in many variables a large box seldom needs more.
     return Frame(tuple(sides), order, bits) if order and sides and bits <= 4096 else None
 
 

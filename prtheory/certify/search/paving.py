@@ -98,7 +98,7 @@ class Paving:
     @property
     def is_advancing(self) -> bool:
         """Whether it has got past its worst box, and at its pace since will be done before long."""
-        if self.stalled or self._first_bottom is None:
+        if self.stalled or self._first_bottom is None or not _is_bounded(self.root.goal):
             return False
         boxes, share = self._first_bottom
         left = self._open_share()
