@@ -112,6 +112,8 @@ class Mutant:
     #: The module, the function and the change in its context. It holds no line number.
     name: str
     source: str
+    #: The qualified name of the outermost function whose body holds the change, if there is one.
+    function: str
 
 
 def mutants(module, source):
@@ -132,7 +134,8 @@ def mutants(module, source):
                     seen.add(changed)
                     name = f"{module}.{_function(node)}: {_change(source, changed)}"
                     names[name] += 1
-                    yield Mutant(name if names[name] == 1 else f"{name} #{names[name]}", changed)
+                    name = name if names[name] == 1 else f"{name} #{names[name]}"
+                    yield Mutant(name, changed, _outermost_function(node))
 
 
 def _compiles(source):
@@ -157,6 +160,18 @@ def _is_inert(node):
 def _function(node):
     function = node.search_ancestor("funcdef")
     return function.name.value if function else "top"
+
+
+def _outermost_function(node):
+    scopes = []  # from the outside in
+    while node.parent:
+        if node.parent.type in ("funcdef", "classdef") and node is node.parent.children[-1]:
+            scopes.insert(0, node.parent)
+        node = node.parent
+    for depth, scope in enumerate(scopes, 1):
+        if scope.type == "funcdef":
+            return ".".join(each.name.value for each in scopes[:depth])
+    return ""
 
 
 def _change(source, changed, context=5):

@@ -10,7 +10,7 @@ from prtheory.certify.kernel.balls import program
 from prtheory.certify.kernel.goal import Invalid
 from prtheory.certify.kernel.interval import enclosure, hull
 from prtheory.certify.kernel.rules import apply
-from prtheory.certify.kernel.rules.functions import MOST_TERMS, log_gamma
+from prtheory.certify.kernel.rules.functions import log_gamma
 from prtheory.formula import formula
 from tests.certify.kernel.forgery import Forgery as F
 from tests.certify.kernel.spelling import box, exactly, goal, goal_text, value
@@ -63,6 +63,8 @@ FORGERIES = [
       [period("0", "0")]),
     F("rules.period", "repeats(goal.f, goal.range(x).name, length) -> True", "x >= 0", LINE, "x=-1",
       [period("0", "1")]),
+    F("rules.period", "high - low -> high + low", "cos(x) <= 1/2", LINE, "x=0",
+      [period("pi/2", "3*pi/2")]),
     F("rules.period", " if repeats(fact.margin, x, length)", "sin(x) >= 0", LINE, "x=10",
       [period("0", "2*pi")], given=["x >= 10"]),
     F("rules.repeats", "turns.denominator == 1 -> True", "sin(x) >= -1/2", LINE, "x=-1",
@@ -90,7 +92,7 @@ def test_only_this_condition_rejects_the_false_claim(forgery):
     forgery.confirm()
 
 
-@pytest.mark.parametrize("n", [1, 2, 3, 6, MOST_TERMS])
+@pytest.mark.parametrize("n", [1, 2, 3, 6, 16])
 @pytest.mark.parametrize("x", ["1/4", "1", "5/2", "8"])
 def test_log_gamma_lies_between_two_sums_of_stirlings_series(n, x):
     [new] = apply(goal("log(Gamma(x)) >= 0 | x=0:inf"), stirling(n=n))
@@ -107,7 +109,18 @@ def test_the_known_values_of_gamma_are_right(z):
         assert mp.almosteq(logarithm, mp.loggamma(value(formula(z), {})), 1e-50)
 
 
-@pytest.mark.parametrize("n", [0, -1, MOST_TERMS + 1, 10**100, 1.5, "2", None])
+@pytest.mark.parametrize(
+    ("z", "written_out"),
+    [
+        *((z, True) for z in ("1/2", "1", "100")),
+        *((z, False) for z in ("-1/2", "0", "4/3", "201/2", "101", "pi")),
+    ],
+)
+def test_which_values_of_gamma_are_written_out(z, written_out):
+    assert (str(log_gamma(formula(z))) != f"log(Gamma({z}))") is written_out
+
+
+@pytest.mark.parametrize("n", [0, -1, 17, 10**100, 1.5, "2", None])
 def test_a_bad_number_of_terms_is_refused(n):
     with pytest.raises(Invalid, match="number of terms"):
         apply(goal("log(Gamma(x)) >= 0 | x=2:inf"), stirling(n=n))
@@ -117,6 +130,11 @@ def test_a_period_keeps_the_givens_that_repeat():
     old = goal("sin(2*x + y) >= 0 | x=0:inf y=0:1 | cos(4*x) > 0, x > 0, sin(x) > 0, y > 0")
     [new] = apply(old, period("0", "pi"))
     assert goal_text(new, old) == "sin(2*x + y) >= 0 | x=0:pi y=0:1 | cos(4*x) > 0, y > 0"
+
+
+def test_a_tangent_repeats_too():
+    [new] = apply(goal(f"tan(x) >= 0 | {LINE}"), period("-pi", "pi"))
+    assert new.box == box("x=-pi:pi")
 
 
 @pytest.mark.parametrize("f", ["sin(x*y)", "sin(x) + 0*log(x)", "sin(x/2)", "sin(x + 0/x)"])

@@ -44,8 +44,42 @@ def test_the_zeros_of_a_multiplier_remain():
     assert [str(margin) for margin, _ in rest.given] == ["0 + x*1", "-(0 + x*1)"]
 
 
+def test_no_zeros_remain_unless_they_are_asked_for():
+    assert left(f"x > 0 | {LINE}", ["squares", [["1", [], {}]]]) == ["x > 0"]
+
+
+def test_an_empty_sum_is_zero():
+    assert left(f"x > 0 | {LINE}", squares(["1", [], {}], kept=1)) == ["x > 0 | 0 >= 0"]
+
+
+def test_the_identity_may_rest_on_the_givens():
+    step = squares(DENIAL, ["1", [1], ONE])
+    assert left(f"abs(x) >= 0 | {LINE} | x >= 0", step) == []
+
+
+@pytest.mark.parametrize(
+    ("of_size", "most"),
+    [
+        (lambda n: squares(*[["1", [], {}]] * n), 5000),
+        (lambda n: squares(["1", [], {str(k): "0" for k in range(n)}]), 1000),
+        (lambda n: squares(["1", [0] * n, {}]), 200),
+        (lambda n: squares(claims=[["1", True]] * n), 200),
+        (lambda n: ["symmetric", *[SWAP[1]] * n], 200),
+    ],
+)
+def test_the_longest_steps(of_size, most):
+    start = goal(f"x > 0 | {PLANE}")
+    with pytest.raises(Invalid, match=r"too long|too many"):
+        apply(start, of_size(most + 1))
+    assert apply(start, of_size(most))[-1].f is start.f
+
+
 def test_a_swap_puts_two_variables_in_order():
     assert left(f"x*y >= 0 | {SQUARE}", SWAP) == ["x*y - y*x >= 0", "x*y >= 0 | x - y >= 0"]
+
+
+def test_the_order_is_that_of_the_box():
+    assert left("x*y >= 0 | y=0:1 x=0:1", SWAP)[-1] == "x*y >= 0 | y - x >= 0"
 
 
 def test_the_swapped_formula_must_be_defined():
@@ -77,6 +111,12 @@ FORGERIES = [
       [squares(DENIAL, ["1", [], {"sqrt(x)": "1"}])]),
     F("rules.squares", ", *(fact.margin for fact in claimed)", "x >= 0", LINE, "x=-1",
       [squares(DENIAL, ["1", [1], ONE], claims=[["sqrt(x)^2", False]])]),
+    F("rules.squares", "form.bottom == ONE -> True", "x <= 1", "x=2:3", "x=2",
+      [squares(["1", [], {"1/x": "1", "1": "-1"}], kept=1)]),
+    F("rules.squares", "all(form.bottom -> any(form.bottom", "x <= 1", "x=2:3", "x=2",
+      [squares(["1", [], {"1/x": "1", "1": "-1"}], kept=1)]),
+    F("rules.squares", "[*goals, goal.assuming -> [goal.assuming", "x >= 0", LINE, "x=-1",
+      [squares(["1", [0], X], ["1", [1], X], claims=[["x", False]], kept=1)]),
     F("rules.symmetric", "goal.show(goal.f - f), ", "x >= y", SQUARE, "x=0 y=1", [SWAP]),
     F("rules.symmetric", ", *(goal.show(*fact) for fact in facts)", "x + y >= 2", "x=0:1 y=1:2",
       "x=0 y=1", [SWAP, squares(DENIAL, ["1", [1], ONE], ["2", [4], ONE])]),

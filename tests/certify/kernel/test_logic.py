@@ -7,6 +7,8 @@ from prtheory.certify.kernel.checker import check
 from prtheory.certify.kernel.goal import Fact, Invalid
 from prtheory.certify.region import as_problem
 from prtheory.formula import formula
+from prtheory.formula.logic import joined, plain_parts, readings
+from prtheory.formula.parse import relation
 from tests.certify.kernel.spelling import problem
 
 
@@ -68,6 +70,37 @@ def test_the_point_must_lie_in_one_case():
 def test_a_lemma_has_no_or(lemma):
     with pytest.raises(Invalid, match=r"not one inequality|several cases"):
         check(certificate("x > 0", "x=-1:1", proof=[["lemma", lemma, {"t": "x"}]]))
+
+
+def test_the_cases_of_the_givens_and_the_claim_count_together():
+    def with_ors(count, claim):
+        return as_problem(claim, {"x": (0, 1)}, ["x < 1/3 or x > 1/2"] * count)
+
+    assert len(with_ors(8, "x >= 0").cases) == 256
+    with pytest.raises(InputError, match="256 cases"):
+        len(with_ors(9, "x >= 0").cases)
+    assert len(with_ors(7, "x >= 0").truth_goals()) == 128
+    with pytest.raises(InputError, match="256 cases"):
+        with_ors(7, "x >= 0 or x > 1").truth_goals()
+
+
+def test_the_readings_of_one_condition_are_limited():
+    def either(count):
+        return relation(" or ".join(["x = 1"] * count))
+
+    assert len(readings(either(7))) == 255
+    with pytest.raises(InputError, match="256 cases"):
+        readings(either(8))
+
+
+def test_the_plain_parts_come_in_the_order_of_reading():
+    parts = plain_parts(relation("x > 1 or (x = y and y < 0)"))
+    assert list(map(str, parts)) == ["x > 1", "x >= y", "x <= y", "y < 0"]
+
+
+def test_only_inequalities_are_joined():
+    with pytest.raises(InputError, match="join inequalities"):
+        joined("or", relation("x > 1"), formula("x"))
 
 
 def test_too_many_cases_are_refused_at_once():

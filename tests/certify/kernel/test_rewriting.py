@@ -4,7 +4,9 @@ import pytest
 
 from prtheory.certify.kernel.checker import check
 from prtheory.certify.kernel.goal import Invalid
+from prtheory.certify.kernel.rules import apply
 from tests.certify.kernel.forgery import Forgery as F
+from tests.certify.kernel.spelling import fact, goal
 
 SQUARE, AROUND = "x=0:1 y=0:1", "x=-1:1 y=-1:1"
 
@@ -44,3 +46,8 @@ def test_only_one_condition_rejects_it(forgery):
         weak.checker.check(certificate)
     with pytest.raises(Invalid):
         check(certificate)
+
+
+def test_an_angle_may_stand_in_a_given():
+    old = goal("y > 0 | x=1:2 y=-1:1").assuming(fact("atan2(y, x) > 0"))
+    assert apply(old, ANGLE)[0].given == (fact("atan(y/x) > 0"), fact("x > 0"))

@@ -191,6 +191,100 @@ SUBGOALS = [
         "4^(3/2) >= 0",
         "-(3/2*(1/2*x^(-1/2))) >= 0 | x - 0 > 0, 4 - x > 0",
     ]),
+    ("abs(x) > 0 | x=-1:1 y=-1:1 | y - abs(x) > 0", ["branch", "abs(x)"], [
+        "x > 0 | y - x > 0, x >= 0",
+        "-x > 0 | y - (-x) > 0, -x >= 0",
+    ]),
+    ("max(x, y) >= 0 | x=-1:1 y=-1:1", ["branch", "max(x, y)"], [
+        "x >= 0 | x - y >= 0",
+        "y >= 0 | y - x >= 0",
+    ]),
+    ("min(x, y) >= 0 | x=-1:1 y=-1:1", ["branch", "min(x, y)"], [
+        "x >= 0 | y - x >= 0",
+        "y >= 0 | x - y >= 0",
+    ]),
+    ("y >= 0 | x=-1:1 y=-1:1 | sign(x) >= 0", ["branch", "sign(x)"], [
+        "y >= 0 | 1 >= 0, x > 0",
+        "y >= 0 | 0 >= 0, x >= 0, -x >= 0",
+        "y >= 0 | -1 >= 0, -x > 0",
+    ]),
+    ("abs(x) > 0 | x=0:1", ["branch", "abs(x)"], ["x > 0"]),
+    ("abs(x) > 0 | x=-1:0", ["branch", "abs(x)"], ["-x > 0"]),
+    ("sign(x) > 0 | x=1/2:1", ["branch", "sign(x)"], ["1 > 0"]),
+    ("sign(x) > 0 | x=0:0", ["branch", "sign(x)"], ["0 > 0"]),
+    ("x*y + x > 0 | x=-1:1 y=-1:1 | x*y > 0", ["name", "x*y", "u", "-1", "2"], [
+        "x*y - (-1) >= 0",
+        "2 - x*y >= 0",
+        "u + x > 0 | x=-1:1 y=-1:1 u=-1:2 | u > 0",
+    ]),
+    ("exp(x) > 0 | x=-1:1 y=-1:1", ["name", "exp(x)", "u", "2", "3", "log(y)", "sqrt(x)"], [
+        "y > 0",
+        "x >= 0",
+        "exp(x) - (log(y) + sqrt(x)*2) >= 0",
+        "log(y) + sqrt(x)*3 - exp(x) >= 0",
+        "log(y) + sqrt(x)*u > 0 | x=-1:1 y=-1:1 u=2:3",
+    ]),
+    ("exp(x) > 0 | x=-1:1 y=-1:1", ["name", "exp(x)", "u", "-inf", "inf", "0", "y"], [
+        "y > 0",
+        "y > 0",
+        "y*u > 0 | x=-1:1 y=-1:1 u=-inf:inf",
+    ]),
+    ("exp(x) > 0 | x=-1:1", ["name", "exp(x)", "u", "0", "inf"], [
+        "exp(x) - 0 >= 0",
+        "1 > 0",
+        "u > 0 | x=-1:1 u=0:inf",
+    ]),
+    ("exp(x) > 0 | x=-1:1", ["name", "exp(x)", "u", "-inf", "3"], [
+        "1 > 0",
+        "3 - exp(x) >= 0",
+        "u > 0 | x=-1:1 u=-inf:3",
+    ]),
+    ("x - y > 0 | x=0:1 y=2:3 | x*y > 0, y - x >= 0",
+     ["eliminate", "x", "log(y)", "sqrt(y)", [1, 2, 3]], [
+        "y > 0",
+        "y >= 0",
+        "abs(log(y)) + abs(sqrt(y)) > 0",
+        "log(y)*x - sqrt(y) >= 0",
+        "sqrt(y) - log(y)*x >= 0",
+        "sqrt(y)/log(y) - y > 0 | y=2:3 | "
+        "y - sqrt(y)/log(y) >= 0, sqrt(y)/log(y) - 0 >= 0, 1 - sqrt(y)/log(y) >= 0",
+    ]),
+    ("x - y > 0 | x=0:1 y=2:inf | x*y > 0", ["eliminate", "y", "1", "x", [0, 1]], [
+        "abs(1) + abs(x) > 0",
+        "1*y - x >= 0",
+        "x - 1*y >= 0",
+        "x - x > 0 | x=0:1 | x*x > 0, x - 2 >= 0",
+    ]),
+    ("atan2(y, x) > 0 | x=-1:1 y=-1:1", ["angle", "y", "x"], [
+        "atan(y/x) > 0 | x > 0",
+        "atan(y/x) + pi > 0 | -x > 0, y >= 0",
+        "atan(y/x) - pi > 0 | -x > 0, -y > 0",
+        "sign(y)*pi/2 > 0 | x >= 0, -x >= 0",
+    ]),
+    ("Gamma(2*x) > 0 | x=1:2", ["recurrence", "Gamma(2*x)"], ["Gamma(2*x + 1)/(2*x) > 0"]),
+    ("log(Gamma(x)) > 0 | x=1:2", ["stirling", "log(Gamma(x))", 2, "u"], [
+        "(x - 1/2)*log(x) - x + log(2*pi)/2 + 1/12/x^1 + u*(-1/360/x^3) > 0 | x=1:2 u=0:1",
+    ]),
+    ("x > 0 | x=1:2 y=1:2", ["log_convex", "log(x)", "sqrt(y)", "1/x"], [
+        "x > 0",
+        "y >= 0",
+        "abs(x) > 0",
+        "log(x) > 0",
+        "sqrt(y) - log(x) >= 0",
+        "1/x - sqrt(y) >= 0",
+        "x > 0 | (1/x - sqrt(y))*log(Gamma(log(x))) + (sqrt(y) - log(x))*log(Gamma(1/x))"
+        " - (1/x - log(x))*log(Gamma(sqrt(y))) >= 0",
+    ]),
+    ("x > 0 | x=0:1 y=0:2 z=0:1 | log(x) > 0",
+     ["symmetric", {"z": "x", "x": "z", "y": "y"}, {"z": "y", "y": "z"}], [
+        "z > 0",
+        "x - z >= 0",
+        "log(z) > 0",
+        "x - x >= 0",
+        "2 - z >= 0",
+        "1 - y >= 0",
+        "x > 0 | log(x) > 0, x - z >= 0, y - z >= 0",
+    ]),
 ]
 
 CLOSED = [
@@ -237,6 +331,18 @@ REFUSED = [
     ("x - 1 > 0 | x=1:2", ["powers", 1], "not a difference"),
     ("x - 1 > 0 | x=1:2", ["powers", 33], "not a difference"),
     ("x > 0 | x=1:2 | x > 0, x^2 > 0", ["anchor", "x", "1", [[0, 1], [1, 1]]], "not affine"),
+    ("exp(x) > 0 | x=1:2", ["branch", "exp(x)"], "no kink"),
+    ("x > 0 | x=1:2", ["cases", "y"], "no range"),
+    ("x > 0 | x=1:2", ["name", "x", "pi", "1", "2"], "new name"),
+    ("x > 0 | x=1:2", ["substitute", "x", "x", "x", "1", "2"], "new name"),
+    ("x > 0 | x=1:2", ["substitute", "x", "x + u", "u", "1", "2"], "may jump"),
+    ("x > 0 | x=1:2", ["substitute", "x", "sign(u)", "u", "1", "2"], "may jump"),
+    ("x > 0 | x=1:2", ["name", "x", "u", "1", "1"], "a range"),
+    ("x > 0 | x=1:2", ["eliminate", "x", "x", "1", []], "depends on the variable"),
+    ("x > 0 | x=1:2", ["eliminate", "x", "1", "x", []], "depends on the variable"),
+    ("x > 0 | x=1:2", ["eliminate", "x", "1", "1", [0, 1, 1]], "too many facts"),
+    ("x > 0 | x=1:2", ["angle", "x", "1"], "no such angle"),
+    ("x > 0 | x=1:2 | x > 0", ["forget", [0, 0]], "not so many"),
 ]
 # fmt: on
 
