@@ -90,7 +90,7 @@ class Signs:
     def _of_an_arch(past_start: set[int], before_end: set[int]) -> set[int]:
         """A function that is positive between two points, and 0 at them."""
         distances = past_start | before_end
-        return {-1, 0, 1} if -1 in distances else distances | {1}
+        return {-1, 0, 1} if -1 in distances else distances
 
 
 def _to_quarter_turns(angle: Expr) -> tuple[Expr, Expr]:

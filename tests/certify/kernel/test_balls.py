@@ -4,7 +4,14 @@ import mpmath as mp
 import pytest
 from flint import arb, arb_series, ctx
 
-from prtheory.certify.kernel.balls import is_convex, mean_value_bound, program, slopes, taylor_bound
+from prtheory.certify.kernel.balls import (
+    is_convex,
+    mean_value_bound,
+    program,
+    series,
+    slopes,
+    taylor_bound,
+)
 from prtheory.certify.kernel.goal import Invalid
 from prtheory.formula import formula
 from tests.certify.kernel.spelling import box, value
@@ -34,8 +41,8 @@ def taylor(text, order, on):
 
 @pytest.mark.parametrize("text", SMOOTH)
 def test_values_and_series_agree_with_mpmath(text):
-    series = run(text, arb_series([0.375, 1], prec=3)) + arb_series([], prec=3)
-    found = [float(run(text, arb(0.375))), *(float(series[k]) for k in range(3))]
+    terms = run(text, arb_series([0.375, 1], prec=3)) + arb_series([], prec=3)
+    found = [float(run(text, arb(0.375))), *(float(terms[k]) for k in range(3))]
     expected = mp.taylor(lambda x: value(formula(text), {"x": x}), 0.375, 2)
     assert found == pytest.approx([float(c) for c in (expected[0], *expected)], abs=1e-9)
 
@@ -181,3 +188,7 @@ def test_taylors_form(text, order, on, bound, monkeypatch):
 def test_a_series_that_lost_a_term_to_cancellation_is_refused():
     with pytest.raises(Invalid, match="too short"):
         taylor("x/x", 3, "x=0:0")
+
+
+def test_a_series_ends_at_its_order():
+    assert series(formula("x^3"), arb(2), 2) == [8, 12, 6]

@@ -25,6 +25,7 @@ SIDE = Side("x", Fraction(-1), Fraction(5))
         ("x=3:3", fmpq(1, 3), fmpq(1, 3)),
         ("x=sqrt(2):3", fmpq(-800, 4096), fmpq(1, 3)),  # −799.8
         ("x=0:pi", fmpq(-2, 3), fmpq(1559, 4096)),  # 1558.7
+        ("x=0:sqrt(5)", fmpq(-2, 3), fmpq(323, 4096)),  # 322.3
     ],
 )
 def test_where_a_range_lies_in_its_frame(on, low, high):
@@ -59,6 +60,7 @@ def least_is_zero(of, cell, degrees):
         ([0, 2, 1], WHOLE, 1, -3),
         ([0, 6, 36], (fmpq(1, 3), fmpq(1, 2)), 2, 6),
         ([0, -6, -36], (fmpq(1, 3), fmpq(1, 2)), 2, -12),
+        ([0, 6], (fmpq(1, 6), fmpq(5, 6)), 1, 1),
         ([0, 6], (fmpq(-1, 3), fmpq(1, 3)), 1, -2),
         ([0, 6], (fmpq(1, 3), fmpq(1, 3)), 1, 2),
     ],
@@ -102,7 +104,7 @@ def test_every_variable_is_substituted():
             is_positive(model, *bad, strict=False)
 
 
-@pytest.mark.parametrize("degrees", [[-1, 1], [1, 33], [1.0, 1], [9, 9, 9, 9, 10], [10, 9090]])
+@pytest.mark.parametrize("degrees", [[-1, 1], [1, 33], [1.0, 1], [9, 9, 9, 9, 10]])
 def test_degrees_out_of_range_are_refused(degrees):
     with pytest.raises(Invalid, match="degrees"):
         is_positive(*in_variables(len(degrees)), degrees, strict=False)

@@ -63,6 +63,7 @@ CLOSING = [
       [["taylor", 0]]),
     F("rules.known", "{1} if goal.strict else ", "x > 0", UNIT, "x=0"),
     F("rules.known", " or n > 0", "x*y > 0", SQUARE, "x=0 y=1"),
+    F("rules.known", "if b or n -> if n", "1/x > 0", "x=-2:-1", "x=-1"),
     F("rules.known", " - (unit < 0)", "x <= 0", UNIT, "x=1"),
     F("rules.known", "require(signs <= allowed -> require(True", "x >= 0", AROUND_ZERO, "x=-1"),
 ]
@@ -356,6 +357,12 @@ LIMITS = [
       "1/x*(x - 2*x) >= 0", "x=1:inf", "x=1", [anchor("inf")]),
     F("limit.limit", "all(end.is_zero() for end in enclosure(value, box, 64)) -> True",
       "-1*(sin(x)^2 + cos(x)^2) >= 0", "x=1:inf", "x=1", [anchor("inf")]),
+    F("limit.limit", "all(end.is_finite() -> any(end.is_finite()", "-1/x^2*(x - 2*x)^2 >= 0",
+      "x=1:inf", "x=1", [anchor("inf")]),
+    F("limit.limit", "all(end.is_zero() -> any(end.is_zero()", "y*(sin(x)^2 + cos(x)^2) >= 0",
+      "x=1:inf y=-1:0", "x=1 y=-1", [anchor("inf")]),
+    F("limit.limit", "parts.extend(arg for arg in known if isinstance(arg, Expr)) -> pass",
+      "-exp(-x)/exp(-x)*(sin(x)^2 + cos(x)^2) >= 0", "x=1:inf", "x=1", [anchor("inf")]),
     F("limit.limit", 'node.op == "mul" -> len(args) == 2', "0 - (sin(x)^2 + cos(x)^2) >= 0",
       "x=1:inf", "x=1", [anchor("inf")]),
 ]

@@ -72,3 +72,15 @@ def test_the_limit_of_a_power_is_defined_only_where_the_power_is_continuous(text
 
 def test_what_is_bounded_times_what_vanishes_tends_to_zero():
     assert limit(formula("sin(x)*exp(-x)"), "x", 1, ON)[-1] is formula(0)
+
+
+@pytest.mark.parametrize(
+    "text", ["sin(x)*w", "-w*sin(x)", "sin(x)*y", "exp(-x)*exp(x - x)", "exp(-x)*(x - x)"]
+)
+def test_a_squeeze_needs_both_zero_and_a_bound_on_each_side(text):
+    with pytest.raises(Invalid, match="indeterminate"):
+        limit(formula(text), "x", 1, ON)
+
+
+def test_the_limit_that_squeezes_is_among_the_parts():
+    assert formula("y/z*0") in limit(formula("y/z*exp(-x)*sin(x)"), "x", 1, ON)

@@ -4,7 +4,7 @@ import math
 from fractions import Fraction
 
 import pytest
-from flint import arb, fmpq, fmpz_mpoly_ctx
+from flint import arb, ctx, fmpq, fmpz_mpoly_ctx
 
 from prtheory.certify.kernel.goal import Invalid
 from prtheory.certify.kernel.taylor import Frame, Model, Side, model
@@ -139,6 +139,7 @@ def test_another_remainder_is_lagranges():
     sine = found("sin(x)", "-1/2", "1/2")
     assert [float(c) for c in read(sine)[0]] == [0, 0.5, 0]
     assert 1 / 48 <= sine.error < 1.2 / 48
+    assert found("cos(x)", "-1/2", "1/2").error >= math.sin(1 / 2) / 48
 
 
 @pytest.mark.parametrize(
@@ -185,9 +186,9 @@ def test_a_function_of_a_constant_and_an_error_has_only_a_constant_term():
 
 
 def test_a_series_may_not_reach_a_pole():
-    for constant in (1, 2):
+    for reaching in (made(1, 2), made(2, 2), made(1, 0, error=1)):
         with pytest.raises(Invalid, match="not smooth"):
-            made(constant, 2).through(formula("1/x"), 2, 64)
+            reaching.through(formula("1/x"), 2, 64)
 
 
 def test_the_series_of_a_power_may_not_reach_zero():
@@ -229,3 +230,15 @@ def test_the_largest_exponent():
 
     assert read(power(2**64 - 1)) == ([0, 0, 0], 1)
     assert len(power(2**64).parts) == 1
+
+
+def test_the_reach_of_an_argument_is_rounded_up():
+    with ctx.workprec(8):
+        through = made(0, 1, unit=fmpq(31, 3)).through(formula("exp(x)"), 0, 64)
+    assert through.error >= math.exp(31 / 3) - 1
+
+
+def test_each_side_has_its_own_variable():
+    sides = Side("x", Fraction(0), Fraction(2)), Side("y", Fraction(-3), Fraction(3))
+    product = model(formula("x*y"), Frame(sides, 2, 64))
+    assert product.unit * sum(product.parts)(5, 7) == (1 + 5) * (3 * 7)

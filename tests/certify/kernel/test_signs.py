@@ -42,6 +42,7 @@ def by_parts(text, **parts):
         *((text, "+ 0 +") for text in ("abs(a)", "sqrt(a)", "a^2", "a^(-2)")),
         ("-a", "+ 0 -"),
         ("a^b", "+ 0+ +"),
+        ("a^(3/2)", "+ 0+ +"),
         ("a^0", "+ + +"),
     ],
 )
@@ -77,6 +78,8 @@ def test_the_sign_of_an_operation_at_each_pair_of_signs(text, rows):
         ("x + y", "x=-1:1 y=-1:1 | x + y > 0", "+"),
         ("acos(x)", "x=-1:1/2", "+"),
         ("acos(x)", "x=-1:1", "0+"),
+        ("acos(x)", "x=1:1", "0"),
+        ("sin(x)", "x=4:7", "-0+"),
         ("erfc(x) - erfc(y)", "x=-1:1 y=-1:1 | x - y > 0", "-0+"),
         ("exp(x) - sinh(y)", "x=-2:2 y=-2:2 | y - x > 0", "-0+"),
         ("exp(atan(x)) - exp(atan(y))", "x=-1:1 y=-1:1 | x - y > 0", "+"),
@@ -131,7 +134,7 @@ FORGERIES = [
       proof=[["enclose"], *SIGNS]),
     F("signs._compared", "a.op == b.op and a.op in _INCREASING -> a.op == b.op and a.args",
       "exp(-x) >= exp(-(x/2))", UNIT, "x=1", proof=SIGNS),
-    F("signs._of_an_arch", "distances | {1} -> {1}", "cos(x) > 0", "x=0:pi/2", "x=pi/2",
+    F("signs._of_an_arch", "else distances -> else {1}", "cos(x) > 0", "x=0:pi/2", "x=pi/2",
       proof=SIGNS),
     F("signs._of_a_sum", "a * b < 0 -> False", "1 + x >= 0", "x=-2:-1", "x=-2", proof=SIGNS),
 ]
