@@ -390,6 +390,8 @@ HYP2F1 = [
     F("goal.domain", "[Fact(1 - y, strict=c - a - b <= 0)] -> []", "hyp2f1(-1/2, 1/2, 2, x) >= 0",
       "x=0:2", "x=2"),
     F("goal.domain", "c - a - b <= 0 -> c - a - b < 0", "hyp2f1(1/2, 1/2, 1, x) >= 1", UNIT, "x=1"),
+    F("interval.extent", "of.low.op == of.high.op -> of.high.op", "x >= 0", "x=-pi:1", "x=-3"),
+    F("interval.extent", "of.low.op == of.high.op -> of.low.op", "x <= 0", "x=-1:pi", "x=3"),
     F("interval._hyp2f1_is_positive", "0 <= a <= c -> a <= c", "hyp2f1(-1, 2, 1, x) >= 0",
       "x=0:3/4", "x=3/4"),
     F("interval._hyp2f1_is_positive", "0 <= b <= c -> 0 <= b", "hyp2f1(-1, 2, 1, x) >= 0",

@@ -146,7 +146,7 @@ def test_what_may_change_in_a_turn_has_no_period(f):
 @pytest.mark.parametrize(
     ("on", "least", "greatest"),
     [("0:1", 1, mp.inf), ("1/10:1/2", 0.5, "0.1"), ("3:30", 3, 30), ("1:inf", None, mp.inf),
-     ("1:3", None, 3)],
+     ("1:3", None, 3), ("7/2:4", 3.5, 4)],
 )  # fmt: skip
 def test_gamma_is_enclosed_tightly_on_wide_ranges(on, least, greatest):
     with mp.workdps(40):

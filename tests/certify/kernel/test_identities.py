@@ -49,7 +49,8 @@ def test_no_zeros_remain_unless_they_are_asked_for():
 
 
 def test_an_empty_sum_is_zero():
-    assert left(f"x > 0 | {LINE}", squares(["1", [], {}], kept=1)) == ["x > 0 | 0 >= 0"]
+    start = goal(f"x > 0 | {LINE}")
+    assert apply(start, squares(["1", [], {}], kept=1)) == [goal(f"x > 0 | {LINE} | 0 >= 0")]
 
 
 def test_the_identity_may_rest_on_the_givens():

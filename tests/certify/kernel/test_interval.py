@@ -11,6 +11,8 @@ from tests.certify.kernel.spelling import box, exactly, value
 
 # fmt: off
 RANGES = [
+    ("x", "x=-pi:1", "-pi", "1"), ("x", "x=-pi:sqrt(2)", "-pi", "sqrt(2)"),
+    ("x", "x=sqrt(2):sqrt(3)", "sqrt(2)", "sqrt(3)"),
     ("x", "x=1/3:pi y=0:1", "1/3", "pi"), ("x", "x=-inf:inf", "-inf", "inf"),
     ("pi", "", "pi", "pi"), ("1/3", "", "1/3", "1/3"), ("-x", "x=1/3:2", "-2", "-1/3"),
     ("x + y", "x=1/3:2 y=-7:1/7", "-20/3", "15/7"), ("x - y", "x=1/3:2 y=-7:1/7", "4/21", "9"),

@@ -7,7 +7,7 @@ from prtheory.certify.kernel.checker import check
 from prtheory.certify.kernel.goal import Fact, Invalid
 from prtheory.certify.region import as_problem
 from prtheory.formula import formula
-from prtheory.formula.logic import joined, plain_parts, readings
+from prtheory.formula.logic import has_equation, joined, plain_parts, readings
 from prtheory.formula.parse import relation
 from tests.certify.kernel.spelling import problem
 
@@ -96,6 +96,20 @@ def test_the_readings_of_one_condition_are_limited():
 def test_the_plain_parts_come_in_the_order_of_reading():
     parts = plain_parts(relation("x > 1 or (x = y and y < 0)"))
     assert list(map(str, parts)) == ["x > 1", "x >= y", "x <= y", "y < 0"]
+
+
+@pytest.mark.parametrize(
+    ("text", "opposite", "is_equation"),
+    [
+        ("x > 1", "x <= 1", False),
+        ("x = 1", "x < 1 or x > 1", True),
+        ("x > 1 or y >= 2", "x <= 1 and y < 2", False),
+        ("x > 1 and y = 2", "x <= 1 or y < 2 or y > 2", True),
+    ],
+)
+def test_the_negation_of_a_condition_and_whether_it_has_an_equation(text, opposite, is_equation):
+    assert relation(text).negation == relation(opposite)
+    assert has_equation(relation(text)) is is_equation
 
 
 def test_only_inequalities_are_joined():

@@ -5,6 +5,7 @@ import pytest
 from prtheory.certify.kernel.checker import check
 from prtheory.certify.kernel.goal import Invalid
 from prtheory.certify.kernel.rules import apply
+from prtheory.formula import formula
 from tests.certify.kernel.forgery import Forgery as F
 from tests.certify.kernel.spelling import fact, goal
 
@@ -51,3 +52,10 @@ def test_only_one_condition_rejects_it(forgery):
 def test_an_angle_may_stand_in_a_given():
     old = goal("y > 0 | x=1:2 y=-1:1").assuming(fact("atan2(y, x) > 0"))
     assert apply(old, ANGLE)[0].given == (fact("atan(y/x) > 0"), fact("x > 0"))
+
+
+def test_the_tree_of_an_angle_is_the_one_that_stored_proofs_step_through():
+    mirrored = "2*atan(y/(abs(x) + sqrt(x^2 + y^2)))"
+    side = "sign(sign(y + 4*max(x, 0)) + 1/2)"
+    written = f"{mirrored} + (1 - sign(x))*(pi/2*{side} - {mirrored})"
+    assert formula(written) is formula("atan2(y, x)")

@@ -332,6 +332,8 @@ REFUSED = [
     ("x - 1 > 0 | x=1:2", ["powers", 33], "not a difference"),
     ("x > 0 | x=1:2 | x > 0, x^2 > 0", ["anchor", "x", "1", [[0, 1], [1, 1]]], "not affine"),
     ("exp(x) > 0 | x=1:2", ["branch", "exp(x)"], "no kink"),
+    ("sin(x) > 0 | x=1:2", ["inside"], "is another"),
+    ("x + 1 > 0 | x=1:2", ["powers", 2], "not a difference"),
     ("1/x > 0 | x=-1:1", ["known"], "no sign"),
     ("x*(y + 2) > 0 | x=0:1 y=0:1", ["known"], "no sign"),
     ("-1 > 0 | x=-1:0 | x >= 0", ["outside", 0], "too low"),
