@@ -25,9 +25,8 @@ def test_certificates_of_format_1_still_pass(path):
 def test_the_stored_certificates_use_every_rule():
     from prtheory.certify.kernel.rules import RULES
 
-    assert {step[0] for path in STORED for step in json.loads(path.read_text())["proof"]} <= set(
-        RULES
-    )
+    used = {step[0] for path in STORED for step in json.loads(path.read_text())["proof"]}
+    assert used == set(RULES)
 
 
 def test_no_step_can_be_dropped_or_added(jordan):
