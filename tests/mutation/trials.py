@@ -153,10 +153,13 @@ class Collected:
         named = [each for each in self.functions if each.__code__.co_qualname == mutant.function]
         if len(named) != 1 or mutant.function in self.called:
             return None
+        [function], codes = named, _codes_in(compile(mutant.source, self.file, "exec"))
+        [code] = [each for each in codes if each.co_qualname == mutant.function]
+        if code.co_freevars != function.__code__.co_freevars:  # as when `super()` is dropped
+            return None
 
         def trial(plugin):
-            codes = _codes_in(compile(mutant.source, self.file, "exec"))
-            [named[0].__code__] = [code for code in codes if code.co_qualname == mutant.function]
+            function.__code__ = code
             plugin.pytest_collection_modifyitems(self.tests)
             self.tests[0].config.pluginmanager.register(plugin)
             for test, following in pairwise([*self.tests, None]):
