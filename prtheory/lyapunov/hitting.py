@@ -55,9 +55,7 @@ def hitting_time(
         # V = (P − weight·s²) + (f + weight·s²), and each part is bounded below on its own.
         polynomial, smooth = candidate.in_h
         lows = [
-            bound(
-                part, on={**on, **step}, given=[*given, h > 0], digits=3, only="min", boxes=4000
-            ).min
+            bound(part, on={**on, **step}, given=[*given, h > 0], digits=3, only="min").min
             for part, on, given in (
                 (polynomial - weight * s**2, {r: (0, inf), s: (-inf, inf)}, [-r <= s, s <= r]),
                 (smooth + weight * s**2, {s: (-inf, inf)}, []),

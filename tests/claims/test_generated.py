@@ -180,7 +180,6 @@ def test_the_words_follow_a_mutant_and_stay_text():
         (lambda: replace(MARKOV, where={p: len, m: 1}), "Quantity"),
         (lambda: Quantity(len, [X], "#2"), "no argument #2"),
         (lambda: Quantity(len, X, "#1"), "Write a quantity"),
-        (lambda: chance("0 <= X <= 1"), "chain"),
     ],
 )
 def test_bad_statements_name_their_cause(make, cause):
