@@ -26,7 +26,6 @@ from .refute.undefined import Fault, find_fault
 from .region import End, Ranges, Relations, as_problem
 from .samples import centre, corners, value_at
 from .search.equations import equations
-from .search.paving import Paving
 from .search.strategy import ProofSearch
 from .values import approximately, describe, enclose, rough, truth
 
@@ -184,12 +183,9 @@ class _Attempt:
         return "lemma", proof.problem.to_data(), at
 
     def _at_once(self, limit: int) -> Proof | None:
-        """Most claims have some room. They need no more than a short paving."""
-        for goal in (*self.domain, *self.truth):
-            paving = self.search.pavings[goal] = Paving(goal)
-            if paving.extend(self.budget, limit, patience=0.5) is not None:
-                return None
-            self.search.proofs[goal] = list(paving.steps())
+        """A first try, before any time goes into looking for a counterexample."""
+        if not all(self.search.prove_quickly(goal, limit) for goal in (*self.domain, *self.truth)):
+            return None
         self.point = self._plain_point()
         self._look_for_a_point(_FIRST_ROUND)
         return self._finished()
@@ -204,7 +200,7 @@ class _Attempt:
         self._look_for_a_point(size)
         unproved = [goal for goal in self.truth if goal not in search.proofs]
         for goal in unproved:
-            if search.is_advancing(goal):  # Its paving will come upon a failure, if there is one.
+            if goal in search.advancing:  # Its paving will come upon a failure, if there is one.
                 continue
             limit = budget.used + size // 30
             if (witness := self.descents[goal].refute(limit)) is not None:

@@ -110,3 +110,8 @@ def test_a_side_condition_ends_infinite_ranges_before_they_are_halved():
     ball = " + ".join(f"{x}^2" for x in names) + " < 1"
     proof = prove("*".join(names) + " <= 1", on=dict.fromkeys(names, "-inf:inf"), given=ball)
     assert len(proof.certificate["proof"]) == 4 * len(names) + 1
+
+
+def test_a_paving_that_began_well_does_not_keep_the_search_from_a_counterexample():
+    claim = "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= 2.00001*(p - q)^2"
+    assert prove(claim, on=dict.fromkeys("pq", (0.02, 0.98)), boxes=10_000).verdict == "refuted"

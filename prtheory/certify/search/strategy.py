@@ -30,6 +30,7 @@ from .zero_sets import has_a_zero_set
 
 Path = tuple[Goal, ...]
 
+_GLANCE = 40  # boxes
 _MOST_NESTED = 72
 _LARGE, _HUGE = 250, 5000  # nodes of a formula
 _TACTIC_COST = 3  # boxes that one algebraic step is counted as
@@ -46,18 +47,30 @@ class ProofSearch:
         self.moves: dict[Goal, tuple[list[Move], Iterator[Move]]] = {}
         self.squares = Squares(budget, lambda goal, limit: self._prove(goal, limit, 1, ()))
         self.planned: dict[Goal, Move] = {}  #: steps that a tactic has laid out in advance
+        self.advancing: set[Goal] = set()  #: whose pavings were going well when they last stopped
         self.patience = 1  #: grows with each round; it scales how deep the search may go
 
     def prove(self, goal: Goal, limit: int) -> list[Step] | None:
         """Steps that prove a goal, if they are found before the budget has counted to `limit`."""
         for detours in range(self.patience + 2):
+            self.advancing.discard(goal)
             if steps := self._prove(goal, self.budget.share(limit, 0.7), detours, ()):
                 return steps
         return None
 
-    def is_advancing(self, goal: Goal) -> bool:
-        """Whether the goal's paving goes so well that nothing else need be tried for now."""
-        return goal in self.pavings and self.pavings[goal].is_advancing and self.patience < 4
+    def prove_quickly(self, goal: Goal, limit: int) -> list[Step] | None:
+        """Most claims have some room, and need only a short paving. A tight one may be plain."""
+        paving = self.pavings[goal] = Paving(goal)
+        if paving.extend(self.budget, min(self.budget.used + _GLANCE, limit), 0.5) is not None:
+            if paving.false or look(goal).false:
+                return None
+            if look(goal).zero is not None or defeats_paving(goal):
+                is_algebraic = not is_transcendental(goal.f)
+                return self._prove(goal, limit, 0, ()) if is_algebraic else None
+            if paving.extend(self.budget, limit, 0.5) is not None:
+                return None
+        self.proofs[goal] = list(paving.steps())
+        return self.proofs[goal]
 
     def _prove(self, goal: Goal, limit: int, detours: int, path: Path) -> list[Step] | None:
         if goal not in self.proofs:
@@ -95,7 +108,8 @@ class ProofSearch:
             if paving.false:
                 self.false.add(goal)
                 return None
-            if len(path) == 1 and self.is_advancing(goal):
+            if len(path) == 1 and paving.is_advancing and self.patience < 4:
+                self.advancing.add(goal)
                 return None  # The next round takes it further.
             if not paving.stalled:  # It is only slow, so this is the less likely way.
                 limit = self.budget.share(limit, 0.5 if size(goal.f) < _LARGE else 0)
