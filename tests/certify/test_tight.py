@@ -76,3 +76,8 @@ def test_a_variable_that_only_a_given_holds_is_split_too():
     on, given = {"r": ("1/4", 2), "c": (0, "0.94")}, "r^2 - 2*r*c + 1 <= 0.2"
     claim = "0.3182393*(1 - c^2) + c*sqrt(1 - c^2) >= acos(c)"
     assert prove(claim, on=on, given=given, boxes=3000).verdict == "proved"
+
+
+def test_a_failed_search_for_an_identity_leaves_the_other_methods_their_turn():
+    ring = {"r": ("sqrt(0.8)", "sqrt(1.2)"), "s": (0, 2)}
+    assert prove("s <= 0.9", on=ring, given=["s <= r", "r^2 - 2*s + 1 >= 0.4"], boxes=20_000)

@@ -86,9 +86,10 @@ def special_values(goal: Goal, x: str) -> list[Expr]:
     )
 
 
-def kinks(expr: Expr) -> list[Expr]:
+@lru_cache(maxsize=4096)
+def kinks(expr: Expr) -> tuple[Expr, ...]:
     """The parts at which the formula switches branch, inner ones first."""
-    return [n for n in walk(expr) if n.op in ("abs", "sign", "min", "max") and n.variables]
+    return tuple(n for n in walk(expr) if n.op in ("abs", "sign", "min", "max") and n.variables)
 
 
 def switch(kink: Expr) -> Expr:

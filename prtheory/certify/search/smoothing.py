@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import comb, inf
 
 from ...formula import derivative, formula
-from ...formula.tree import Expr, fold, folded, walk
+from ...formula.tree import Expr, fold, folded
 from ..kernel.goal import Goal, Invalid
 from ..kernel.interval import enclosure
 from ..kernel.normal import NormalForm
@@ -13,6 +13,7 @@ from ..kernel.rules import Step
 from ..samples import corners, ends, value_at
 from .box_bound import size
 from .degrees import degree
+from .exact_zeros import kinks, switch
 
 _RATIONAL = ("add", "sub", "neg", "mul", "div", "pow")
 _MOST_TERMS = 300
@@ -21,28 +22,18 @@ _MOST_TERMS = 300
 def without_a_kink(goal: Goal, most: int) -> Step | None:
     """The step that removes one of the kinks in a box, unless more than `most` cut through it."""
     inside = []
-    for kink, switch in _kinks(goal.f):
-        low, high = enclosure(switch, goal.box, goal.bits)
+    for kink in kinks(goal.f):
+        low, high = enclosure(switch(kink), goal.box, goal.bits)
         if kink.op != "sign" and (low >= 0 or high <= 0):
             return "branch", str(kink)
         if low <= 0 <= high:
-            inside.append((kink, switch))
-    for _, switch in inside:
-        if (zero := _zero_of_a_line(switch)) is not None:
-            low_end, high_end = ends(over := goal.range(*switch.variables))
+            inside.append(kink)
+    for line in map(switch, inside):
+        if (zero := _zero_of_a_line(line)) is not None:
+            low_end, high_end = ends(over := goal.range(*line.variables))
             if (low_end is None or low_end < zero) and (high_end is None or zero < high_end):
                 return "split", over.name, str(formula(zero))
-    return ("branch", str(inside[0][0])) if 0 < len(inside) <= most else None
-
-
-@lru_cache(maxsize=1024)
-def _kinks(f: Expr) -> list[tuple[Expr, Expr]]:
-    """Innermost first, each with the quantity at whose zeros it changes its piece."""
-    return [
-        (node, node.args[0] - node.args[1] if len(node.args) == 2 else node.args[0])
-        for node in walk(f)
-        if node.op in ("abs", "sign", "min", "max") and node.variables
-    ]
+    return ("branch", str(inside[0])) if 0 < len(inside) <= most else None
 
 
 @lru_cache(maxsize=1024)

@@ -48,29 +48,37 @@ class ProofSearch:
         self.squares = Squares(budget, lambda goal, limit: self._prove(goal, limit, 1, ()))
         self.planned: dict[Goal, Move] = {}  #: steps that a tactic has laid out in advance
         self.advancing: set[Goal] = set()  #: whose pavings were going well when they last stopped
+        #: boxes spent on identities for whole claims. The other methods get them back.
+        self.on_identities = 0
         self.patience = 1  #: grows with each round; it scales how deep the search may go
 
     def prove(self, goal: Goal, limit: int) -> list[Step] | None:
         """Steps that prove a goal, if they are found before the budget has counted to `limit`."""
         for detours in range(self.patience + 2):
             self.advancing.discard(goal)
+            before = self.on_identities
             if steps := self._prove(goal, self.budget.share(limit, 0.7), detours, ()):
                 return steps
+            limit += self.on_identities - before
         return None
 
     def prove_quickly(self, goal: Goal, limit: int) -> list[Step] | None:
         """Most claims have some room, and need only a short paving. A tight one may be plain."""
+        if (steps := self._quick_steps(goal, limit)) is not None:
+            self.proofs[goal] = steps
+        return steps
+
+    def _quick_steps(self, goal: Goal, limit: int) -> list[Step] | None:
         paving = self.pavings[goal] = Paving(goal)
-        if paving.extend(self.budget, min(self.budget.used + _GLANCE, limit), 0.5) is not None:
-            if paving.false or look(goal).false:
-                return None
-            if look(goal).zero is not None or defeats_paving(goal):
-                is_algebraic = not is_transcendental(goal.f)
-                return self._prove(goal, limit, 0, ()) if is_algebraic else None
-            if paving.extend(self.budget, limit, 0.5) is not None:
-                return None
-        self.proofs[goal] = list(paving.steps())
-        return self.proofs[goal]
+        if paving.extend(self.budget, min(self.budget.used + _GLANCE, limit), 0.5) is None:
+            return list(paving.steps())
+        if paving.false or look(goal).false:
+            return None
+        if look(goal).zero is None and not defeats_paving(goal):
+            return list(paving.steps()) if paving.extend(self.budget, limit, 0.5) is None else None
+        if is_transcendental(goal.f):
+            return None
+        return _at_once(goal) or self._identity((goal,), limit)
 
     def _prove(self, goal: Goal, limit: int, detours: int, path: Path) -> list[Step] | None:
         if goal not in self.proofs:
@@ -97,8 +105,10 @@ class ProofSearch:
         # An identity comes first, unless a first look may find derivatives that do better.
         hard = paving.open and (look(goal).zero is not None or defeats_paving(goal))
         chained = hard and not detours and self.patience == 1 and _suits_a_chain(goal)
+        before = self.on_identities
         if hard and not chained and (identity := self._identity(path, limit)):
             return identity
+        limit += self.on_identities - before
         if paving.open and detours < 3 and can_eliminate(goal) and is_transcendental(goal.f):
             spot, hard = spot or centre(goal.box), True  # Keep the budget for fewer variables.
         if spot is None:
@@ -113,8 +123,10 @@ class ProofSearch:
                 return None  # The next round takes it further.
             if not paving.stalled:  # It is only slow, so this is the less likely way.
                 limit = self.budget.share(limit, 0.5 if size(goal.f) < _LARGE else 0)
+        before = self.on_identities
         if not hard and (identity := self._identity(path, limit)):
             return identity
+        limit += self.on_identities - before
         if goal in self.squares.spent and _is_linear(goal):
             return None  # Where linear programming has failed, no tactic will do better.
         return self._by_tactics(goal, spot, limit, detours, path)
@@ -141,9 +153,13 @@ class ProofSearch:
 
     def _identity(self, path: Path, limit: int) -> list[Step] | None:
         """A goal that is rid of its functions starts afresh, whatever came before it."""
+        is_first, before = len(path) == 1, self.budget.used
         if not is_transcendental(path[-1].f):
             path = tuple(goal for goal in path if not is_transcendental(goal.f))
-        return self.squares.attempt(path, limit, self.patience)
+        steps = self.squares.attempt(path, limit, self.patience)
+        if is_first:
+            self.on_identities += self.budget.used - before
+        return steps
 
     def _follow(self, move: Move, limit: int, detours: int, path: Path) -> list[Step] | None:
         """Take a planned step. It is no choice, so it does not count towards the depth."""

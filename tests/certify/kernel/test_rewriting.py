@@ -2,8 +2,6 @@
 
 import pytest
 
-from prtheory.certify.kernel.checker import check
-from prtheory.certify.kernel.goal import Invalid
 from prtheory.certify.kernel.rules import apply
 from prtheory.formula import formula
 from tests.certify.kernel.forgery import Forgery as F
@@ -41,12 +39,7 @@ FORGERIES = [
 
 @pytest.mark.parametrize("forgery", FORGERIES, ids=str)
 def test_only_one_condition_rejects_it(forgery):
-    assert forgery.is_false()
-    with forgery.weakened_kernel() as weak:
-        certificate = forgery.certificate(weak)
-        weak.checker.check(certificate)
-    with pytest.raises(Invalid):
-        check(certificate)
+    forgery.confirm()
 
 
 def test_an_angle_may_stand_in_a_given():

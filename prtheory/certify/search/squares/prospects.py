@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ....formula.tree import Expr, fold, walk
+from ....formula.tree import Expr, fold
 from ...kernel.goal import Goal
 from ..box_bound import size
+from ..exact_zeros import kinks
 from ..probe import look
 
 _LARGE = 600  # nodes of a formula
@@ -46,7 +47,7 @@ def share_for(path: Sequence[Goal], patience: int) -> float | None:
     goal = path[-1]
     if not is_algebraic(goal.f):
         return None
-    if patience == 1 and (len(goal.box) < 2 or _has_kinks(goal.f)):
+    if patience == 1 and (len(goal.box) < 2 or kinks(goal.f)):
         return None
     if not is_algebraic(sum((margin for margin, _ in goal.given), goal.f)):
         return 0
@@ -65,9 +66,4 @@ def _paving_is_untried(goal: Goal) -> bool:
 
 
 def _is_plain(f: Expr) -> bool:
-    return is_algebraic(f) and not _has_kinks(f)
-
-
-@lru_cache(maxsize=4096)
-def _has_kinks(f: Expr) -> bool:
-    return any(node.op in ("abs", "min", "max", "sign") and node.variables for node in walk(f))
+    return is_algebraic(f) and not kinks(f)
