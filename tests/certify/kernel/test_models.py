@@ -30,7 +30,7 @@ def read(of):
 
 def roughly(of):
     coefficients, error = read(of)
-    return pytest.approx([float(c) for c in coefficients], rel=1e-12, abs=1e-15), error
+    return pytest.approx([float(arb(c)) for c in coefficients], rel=1e-12, abs=1e-15), error
 
 
 @pytest.mark.parametrize("value", [fmpq(-3), fmpq(-1, 2), fmpq(0), fmpq(1, 2), fmpq(3)])
@@ -137,7 +137,7 @@ def test_a_remainder_that_grows_outward_is_taken_at_the_ends():
 
 def test_another_remainder_is_lagranges():
     sine = found("sin(x)", "-1/2", "1/2")
-    assert [float(c) for c in read(sine)[0]] == [0, 0.5, 0]
+    assert [float(arb(c)) for c in read(sine)[0]] == [0, 0.5, 0]
     assert 1 / 48 <= sine.error < 1.2 / 48
     assert found("cos(x)", "-1/2", "1/2").error >= math.sin(1 / 2) / 48
 
@@ -148,7 +148,7 @@ def test_another_remainder_is_lagranges():
 )
 def test_an_interval_serves_where_a_series_fails_or_is_worse(text, low, high, middle, radius):
     [coefficient], error = read(found(text, low, high))
-    assert (float(coefficient), error) == (pytest.approx(middle, abs=1e-6), radius)
+    assert (float(arb(coefficient)), error) == (pytest.approx(middle, abs=1e-6), radius)
 
 
 def test_a_polynomial_keeps_its_terms_however_large_its_error():
