@@ -1,151 +1,283 @@
-"""How many steps the paper's algorithm needs, by the theorems that the suite proves.
+"""How many steps SGD needs, by a theorem that is stored or that is found for the model."""
 
-The claims `theorem.*` check the very objects in `THEOREMS`. docs/theorem.md has the proofs.
-"""
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
+from functools import cache
+from importlib.resources import files
+from math import ceil, floor
+from typing import Any, Literal, TypeVar
 
-from dataclasses import dataclass
-from fractions import Fraction as F
-from math import ceil
-
-from .certify import enclose
+from .certify import enclose, value
+from .certify.budget import deadline_in
+from .certify.exclusive import exclusive
 from .certify.kernel.exact import sign_of
 from .certify.samples import as_fraction
-from .certify.values import require_defined
+from .certify.values import require_defined, truth
 from .errors import InputError
-from .formula import Expr, Operand, formula, log, maximum, variables
+from .formula import Expr, Operand, formula
 from .formula.tree import folded
-from .lyapunov.any_start import Argument
-from .model import AMPLITUDE
+from .lyapunov.algebra import above
+from .lyapunov.results.lower import LowerBound
+from .lyapunov.results.mean import MeanTime
+from .lyapunov.results.tails import Tails
+from .lyapunov.search.survey import BASIN, absorbs
+from .lyapunov.search.tails import Wish
+from .lyapunov.search.unaided import search
+from .lyapunov.theorem import Theorem
+from .model import AMPLITUDE, Model, as_model
 
-r, s, d = variables("r s d")
+T = TypeVar("T")
 MAX_DIMENSION = 10**100
-BASIN = F(1, 5)
-OUTSIDE = (r**2 - 2 * abs(s) + 1 > BASIN,)
-#: EΨ' ≤ (1 − CONTRACTION/d)·Ψ wherever Ψ ≤ TRAP.
-CONTRACTION, TRAP = F("0.273"), F(1, 2)
+SECONDS = 110
 
-THEOREMS = {
-    "simple": Argument(
-        AMPLITUDE,
-        OUTSIDE,
-        least_d=100,
-        P=r**2 / 2,
-        f=-log(s**2 + 2 / d) / 2,
-        rate=F(1, 20),
-        power=1,
-        settled=F(1),
-        growth=F(1, 2),
-        offsets=(F(0), F("-0.3465")),
-        floors=(F(0), F("0.489")),
-    ),
-    "sharp": Argument(
-        AMPLITUDE,
-        OUTSIDE,
-        least_d=100,
-        P=formula("0.32*r^4 - 3.64*s^2 + 1.51*r^2*s^2"),
-        f=formula("1.72/(1 + d*s^2/8) - log(s^2 + 8/d)/2"),
-        rate=1 / F("3.68"),
-        power=2,
-        settled=F("1.04"),
-        growth=F("1.83"),
-        offsets=(F(0), F("0.69")),
-        floors=(F("-2.35"), F("0.49")),
-    ),
-    "every-d": Argument(
-        AMPLITUDE,
-        OUTSIDE,
-        least_d=2,
-        P=formula("0.673*r^2 + 0.404*r^4 - 2.44*s^2 + 0.633*r^2*s^2"),
-        f=formula("2.85/(1 + d*s^2/8) - log(s^2 + 8/d)/2"),
-        rate=F(1, 10),
-        power=2,
-        settled=F("3.01"),
-        growth=F("1.1"),
-        offsets=(F("0.17"), F("1.82")),
-        floors=(F("-1.24"), F("0.49")),
-    ),
-}
+
+class _Stored(Mapping[str, Theorem]):
+    """The suite's theorems. The claim `theorem.NAME` checks the one of that name."""
+
+    _folder = files("prtheory.verification.theorems")
+
+    @cache  # noqa: B019 - there is one such mapping, and it lives as long as the program
+    def __getitem__(self, name: str) -> Theorem:
+        if name not in list(self):
+            raise KeyError(name)
+        return Theorem.load(str(self._folder / f"{name}.json"))
+
+    def __iter__(self) -> Iterator[str]:
+        names = (each.name for each in self._folder.iterdir())
+        return iter(sorted(name.removesuffix(".json") for name in names if name.endswith(".json")))
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+    __hash__ = object.__hash__
+
+
+THEOREMS: Mapping[str, Theorem] = _Stored()
 
 
 @dataclass(frozen=True)
 class Guarantee:
-    """With probability at least 1 − failure, Ψ ≤ error at every step from `steps` on."""
+    """Numbers for one dimension and start. One that was not proved is None.
 
-    steps: int
-    expected_steps_to_basin: int  #: a bound on the mean of the first step with Ψ ≤ 0.2
-    leading_constant: float  #: of the theorem that gives that bound: C in C·d·log d
-    claim: str  #: that theorem's id in the suite
+    It is true only if the verdict is "proved".
+    """
+
+    verdict: Literal["proved", "refuted", "unknown"]
     statement: str
-    claims: tuple[str, ...]  #: the id of every claim that either number uses
+    #: With probability at least 1 − failure, Ψ ≤ error at every step from this one on.
+    steps: int | None = None
+    #: C₁ to C₄ in steps = d·(C₁·log d + C₂·log(1/failure) + C₃·log(1/error) + C₄), burn-in apart
+    costs: tuple[float, ...] | None = None
+    level: float | None = None
+    #: Above the mean of the first step with Ψ ≤ level, or with r > `ball` if there is a ball.
+    expected_steps_to_basin: int | None = None
+    leading_constant: float | None = None  #: of that bound: C in C·d·log d
+    ball: float | None = None
+    chance_of_leaving: float | None = None  #: the ball, before the level is reached
+    least_expected_steps: int | None = None  #: below that mean, from the equator
+    claim: str | None = None  #: the id in the suite of the theorem on the mean, if it is stored
+    claims: tuple[str, ...] = ()  #: those of all the stored theorems that were used
+    theorem: Theorem | None = field(default=None, repr=False)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
 
     def __str__(self) -> str:
-        return f"{self.statement}\nTo check the proof: prtheory verify {' '.join(self.claims)}"
+        check = f"\nTo check the proof: prtheory verify {' '.join(self.claims)}"
+        theorem = f"\n\n{self.theorem}" if self.theorem else ""
+        return self.statement + theorem + (check if self.claims else "")
 
     def _repr_markdown_(self) -> str:
-        return str(self)
+        numbers = self.statement.replace("\n", " ").replace("*", r"\*")
+        return f"{numbers}\n\n{self.theorem._repr_markdown_()}" if self.theorem else numbers
+
+    def to_data(self) -> dict[str, Any]:
+        found = {each.name: getattr(self, each.name) for each in fields(self)}
+        return found | {"theorem": self.theorem and str(self.theorem)}
 
 
+@dataclass(frozen=True)
+class _Question:
+    d: int
+    low: Expr  #: the least norm of a start. It matters only if the origin is a fixed point.
+    high: Expr
+    epsilon: Expr
+    delta: Expr
+
+    def mean(self, mean: MeanTime) -> int | None:
+        bounds = []
+        if truth(self.low <= mean.start) is not False:
+            bounds.append(mean.from_the_ball.subs(r0=self.low))
+        if truth(self.high <= mean.start) is not True:
+            bounds.append(mean.from_outside and mean.from_outside.subs(r0=self.high))
+        if None in bounds or not mean.setting.covers(self.d):
+            return None
+        return max(self._ceiling(each) for each in bounds if each)
+
+    def steps(self, tails: Tails) -> int | None:
+        steps: Expr | None = tails.from_the_ball
+        if truth(self.high <= tails.start) is not True:
+            steps = tails.burn_in_cost and tails.from_the_ball + tails.burn_in_cost
+        too_sure = tails.least_failure and truth(self.delta >= tails.least_failure) is not True
+        if steps is None or too_sure or not tails.setting.covers(self.d):
+            return None
+        return self._ceiling(steps.subs(r0=self.high, epsilon=self.epsilon, delta=self.delta))
+
+    def least(self, lower: LowerBound) -> int | None:
+        low, high = lower.starts
+        if not (lower.setting.covers(self.d) and truth((self.high >= low) & (self.high <= high))):
+            return None
+        return max(floor(as_fraction(enclose(self.d * lower.from_the_equator, {"d": self.d}).low)), 0)
+
+    def _ceiling(self, over_d: Expr) -> int:
+        """A whole number that is certainly not below d times a formula."""
+        high = enclose(self.d * over_d.subs(d=self.d)).high
+        if not high < 1e300:
+            raise InputError("The number of steps is past 1e300. Ask for less extreme values.")
+        return max(ceil(as_fraction(high)), int(high > 0))
+
+
+@exclusive
 def guarantee(
-    dim: int, *, r0: str | Operand = 1, error: str | Operand = 1e-6, failure: str | Operand = 0.05
+    dim: int,
+    *,
+    model: Model | str = AMPLITUDE,
+    r0: str | Operand | tuple[str | Operand, str | Operand] = 1,
+    until: str | Operand | None = None,
+    error: str | Operand = 1e-6,
+    failure: str | Operand = 0.05,
+    lower: bool = False,
+    stored: bool = True,
+    timeout: float | None = SECONDS,
+    progress: Callable[[str], None] = lambda _: None,
 ) -> Guarantee:
-    """The proved number of steps for any start of norm at most `r0`, with ‖x*‖ = 1.
+    """Proved numbers of steps for any start of norm at most `r0`, with ‖x*‖ = 1.
 
-    `error` bounds Ψ, the squared distance to the nearer of ±x*. Measurements are fresh and uniform
-    on the sphere of radius √d, and the step is 1/d.
+    If the origin is a fixed point, the start has the norm `r0`, or one in the range `r0`. `until`
+    is the level of Ψ for the mean time: 0.2, or one above the noise floor. `lower` asks for a
+    lower bound too. `stored=False` searches even if the suite has a theorem for the model.
+    `progress` is told what the search is doing.
     """
-    radius, epsilon, delta = map(formula, (r0, error, failure))
-    least = min(theorem.least_d for theorem in THEOREMS.values())
-    if dim != int(dim) or dim < least:
-        raise InputError(
-            f"The theorems are proved for whole d ≥ {least}, so d = {dim} gets no number."
+    deadline, model = deadline_in(timeout), as_model(model)
+    model.require_values()
+    question, level = _question(dim, r0, error, failure), _level(until)
+    if stored and (known := _from_the_store(model, question, level or BASIN)) is not None:
+        return known
+    if absorbs(model) and sign_of(folded(question.low)) == 0 and (level or BASIN) < 1:
+        return Guarantee(
+            "refuted",
+            "No such theorem holds: the gradient is 0 at the origin, so a run that starts there "
+            "stays there, with the error 1. Give a positive r0.",
         )
+    numbers = (value(x) for x in (question.high, question.epsilon, question.delta))
+    wish = Wish(question.d, *(min(max(x, 1e-300), 1e100) for x in numbers))
+    found = search(model, wish, level, lower=lower, deadline=deadline, tell=progress)
+    if found.theorem is None:
+        return Guarantee("unknown", f"No theorem was found. {found.missing['mean']}")
+    return _answer(found.theorem, question, found.missing)
+
+
+def _question(dim: int, r0: Any, error: str | Operand, failure: str | Operand) -> _Question:
+    if dim != int(dim) or dim < 2:
+        raise InputError(f"The theorems are for whole d ≥ 2, so d = {dim} gets no number.")
     if dim > MAX_DIMENSION:
         raise InputError(f"d is past the limit of {MAX_DIMENSION:.0e}. Give a smaller one.")
+    ends = r0.split(":") if isinstance(r0, str) else r0 if isinstance(r0, tuple | list) else [r0]
+    if len(ends) not in (1, 2):
+        raise InputError("r0 is one norm, or a range with two ends such as 0.1:2.")
+    low, high, epsilon, delta = map(formula, (ends[0], ends[-1], error, failure))
     for number, signs, need in (
-        (radius, (0, 1), "r0 must be 0 or more"),
+        (low, (0, 1), "r0 must be 0 or more"),
+        (high - low, (0, 1), "The range of r0 must run upward"),
         (epsilon, (1,), "The error must be above 0"),
         (delta * (1 - delta), (1,), "The failure probability must lie strictly between 0 and 1"),
     ):
         require_defined(number, {})
         if sign_of(folded(number)) not in signs:
             raise InputError(f"{need}.")
-    d = int(dim)
+    return _Question(int(dim), low, high, epsilon, delta)
 
-    def to_basin(r2: Expr) -> tuple[int, str]:
-        return min(
-            (
-                _ceiling(a.power * d * _log_plus(r2))
-                + _ceiling(a.leading * d * (log(d) + a.additive)),
-                name,
-            )
-            for name, a in THEOREMS.items()
-            if d >= a.least_d
-        )
 
-    mean_in_block, name_in_block = to_basin(10 / delta)
-    block = 3 * mean_in_block + 2 * d
-    blocks = _ceiling(log(2 / delta) / log(F(5, 3)))
-    linear = _ceiling(d / CONTRACTION * _log_plus(TRAP / epsilon))
-    steps = _ceiling(d * _log_plus(radius**2)) + blocks * block + linear
-    mean, name = to_basin(radius**2)
-    statement = (
-        f"At d = {d:,}, from any start with ‖x₀‖ ≤ {radius}: with probability at least "
-        f"{folded(1 - delta)},\nthe squared error is at most {epsilon} at every step from "
-        f"{steps:,} on.\nThe mean of the first step with squared error at most {formula(BASIN)} "
-        f"is at most {mean:,}."
+def _level(until: str | Operand | None) -> Fraction | None:
+    if until is None:
+        return None
+    level = folded(formula(until))
+    if level.op != "num" or not 0 < level.value <= 100:
+        raise InputError(f"The level {until} must be a rational number above 0, and at most 100.")
+    return level.value
+
+
+def _from_the_store(model: Model, question: _Question, level: Fraction) -> Guarantee | None:
+    """By the best of the suite's theorems for each number, if they are about this model."""
+    own = {name: each for name, each in THEOREMS.items() if _rule(each.model) == _rule(model)}
+
+    def best(part: Callable[[Theorem], T | None], cost: Callable[[T], int | None]) -> str | None:
+        costs = {name: cost(x) for name, each in own.items() if (x := part(each))}
+        return min((name for name in costs if costs[name] is not None), key=lambda x: costs[x] or 0, default=None)
+
+    mean = best(lambda x: x.mean if x.mean and x.mean.level == level else None, question.mean)
+    tails = best(lambda x: x.tails, question.steps)
+    lower = best(lambda x: x.lower if x.lower and x.lower.level == level else None, question.least)
+    if mean is None:
+        return None
+    names = [name for name in dict.fromkeys([mean, tails, lower]) if name]
+    theorem = Theorem(
+        model,
+        own[mean].mean,
+        own[tails].tails if tails else None,
+        own[lower].lower if lower else None,
+        tuple(each for name in names for each in own[name].certificates),
     )
-    used = dict.fromkeys([name, name_in_block, "trap", "any-probability"])
-    claims = tuple(f"theorem.{each}" for each in used)
-    return Guarantee(steps, mean, float(THEOREMS[name].leading), claims[0], statement, claims)
+    claims = tuple(f"theorem.{name}" for name in names)
+    missing = {} if tails else {"tails": "No stored theorem covers these values."}
+    return replace(_answer(theorem, question, missing), claim=claims[0], claims=claims)
 
 
-def _log_plus(x: Expr) -> Expr:
-    return log(maximum(x, 1))
+def _rule(model: Model) -> tuple[Any, ...]:
+    return model.gradients, model.loss, model.design, model.update, model.space
 
 
-def _ceiling(x: Expr) -> int:
-    """A whole number that is certainly not below x."""
-    high = enclose(x).high
-    if not high < 1e300:
-        raise InputError("The number of steps is past 1e300. Ask for less extreme values.")
-    return max(ceil(as_fraction(high)), int(high > 0))
+def _answer(theorem: Theorem, question: _Question, missing: Mapping[str, str]) -> Guarantee:
+    mean, tails, lower = theorem.mean, theorem.tails, theorem.lower
+    assert mean is not None
+    expected = question.mean(mean)
+    steps = question.steps(tails) if tails else None
+    least = question.least(lower) if lower else None
+    low, high, level = question.low, question.high, formula(mean.level)
+    starts = f"‖x₀‖ ≤ {high}"
+    if mean.V.origin:
+        starts = f"‖x₀‖ = {high}" if low is high else f"{low} ≤ ‖x₀‖ ≤ {high}"
+    lines = [f"At d = {question.d:,}, from any start with {starts}:"]
+    if steps is not None:
+        lines.append(
+            f"With probability at least {folded(1 - question.delta)}, the squared error is at most "
+            f"{question.epsilon} at every step from {steps:,} on."
+        )
+    chance = None
+    if expected is not None:
+        leaves = f", or with ‖x‖ > {formula(mean.fence.edge)}," if mean.fence else ""
+        lines.append(
+            f"The mean of the first step with squared error at most {level}{leaves} is at most "
+            f"{expected:,}."
+        )
+    if mean.chance_of_leaving and expected is not None:
+        chance = min(above(mean.chance_of_leaving.subs(r0=low, d=question.d), 2), 1)
+        lines.append(f"The chance that the run leaves that ball first is at most {float(chance):g}.")
+    if least is not None:
+        lines.append(f"From the equator with ‖x₀‖ = {high}, that mean is at least {least:,}.")
+    names = {"tails": "No number of steps to the error is proved.", "lower": "No lower bound is proved."}
+    lines += [f"{names[name]} {why}" for name, why in missing.items()]
+    return Guarantee(
+        "proved",
+        "\n".join(lines),
+        steps=steps,
+        costs=tuple(map(float, tails.costs)) if tails else None,
+        level=float(mean.level),
+        expected_steps_to_basin=expected,
+        leading_constant=float(mean.leading),
+        ball=float(mean.fence.edge) if mean.fence else None,
+        chance_of_leaving=None if chance is None else float(chance),
+        least_expected_steps=least,
+        theorem=theorem,
+    )

@@ -76,6 +76,10 @@ def _is_record(content: Content) -> bool:
     return content[:1] == b"{" and _has_format(content, "prtheory-run")
 
 
+def _is_theorem(content: Content) -> bool:
+    return content[:1] == b"{" and _has_format(content, "prtheory-theorem")
+
+
 def _is_store(content: Content) -> bool:
     try:
         return _has_format(gzip.decompress(content), *_CERTIFICATES)
@@ -87,6 +91,8 @@ _CERTIFICATES = ("prtheory-certificate", "prtheory-certificates")
 
 CERTIFICATE = Kind("a certificate", _is_certificate)
 STORE = Kind("a store of certificates", _is_store)
+THEOREM = Kind("a theorem", _is_theorem)
+DOCUMENT = Kind("a LaTeX document", is_sealed)
 RECORD = Kind("a run record", _is_record)
 PLOT = Kind("a plot", is_sealed)
 VECTOR = Kind("a solution", is_sealed)

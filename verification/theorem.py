@@ -1,6 +1,6 @@
-"""Our own proof of convergence, with explicit constants. docs/theorem.md writes it out.
+"""Our own theorems on convergence, with explicit constants. Each is a file in `theorems`.
 
-Run this module to search for the stored certificates afresh.
+Run this module to search for their certificates afresh.
 """
 
 from dataclasses import replace
@@ -8,21 +8,18 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from prtheory.claims import Claim, Grid, Inequality, MeanTime, Mutant, Section, Unchecked
-from prtheory.claims.dynamics import Psi, r0
-from prtheory.claims.lyapunov import FromAnyStart
-from prtheory.formula import Expr, exp, formula, log, maximum, minimum, sqrt, variables
-from prtheory.guarantee import BASIN, CONTRACTION, THEOREMS, TRAP
-from prtheory.lyapunov import Argument
+from prtheory.claims import Claim, Grid, MeanTime, Mutant, Section, Unchecked
+from prtheory.claims.dynamics import Psi
+from prtheory.claims.lyapunov import Hypotheses
+from prtheory.formula import formula, log, minimum, variables
+from prtheory.guarantee import THEOREMS
 
-from .bounds import ONE_STEP, contracts
-from .drift import horizontal, phase_3, radial
+from .drift import horizontal, radial
 from .moments import second
-from .notation import d, s
+from .notation import d
 from .radius import HOSTILE
 
-C, B = variables("C B")
-STORE = Path(__file__).with_name("certificates")
+STORE = Path(__file__).with_name("theorems")
 
 
 def cited(id: str, title: str, words: str) -> Claim:
@@ -50,86 +47,104 @@ ville = cited(
 )
 
 
-def theorem(name: str, mutants: dict[str, dict[str, Any]]) -> Claim:
-    a = THEOREMS[name]
+def wrong(name: str, part: str, words: str, **changes: Any) -> Mutant:
+    theorem = THEOREMS[name]
+    changed = replace(theorem, **{part: replace(theorem.results[part], **changes)})
+    return Mutant(words, {"theorem": changed})
+
+
+def claim(name: str, title: str, constants: dict[str, Fraction], *mutants: Mutant, **more: Any) -> Claim:
+    theorem = THEOREMS[name]
+    moments = [] if theorem.model.space.complex else [radial, horizontal, second]
     return Claim(
         f"theorem.{name}",
-        title=f"Eτ ≤ {formula(a.leading)}·d·(log d + {formula(a.additive)}) + burn-in, "
-        f"d ≥ {a.least_d}",
-        source="Theorem 1.2",
-        uses=[radial, horizontal, second, taylor, stopping],
-        statement=FromAnyStart(a, stored=STORE / f"{name}.json.gz"),
-        mutants=[
-            Mutant(words, {"argument": replace(a, **changes)}) for words, changes in mutants.items()
-        ],
-        constants={C: a.leading, B: a.additive},
-        note="τ is the first step with Ψ ≤ 0.2. The burn-in is the term in log₊ r₀².",
-        on_paper="The machine checks inequalities in the derived moments. Taylor's theorem turns "
-        "them into the drift of V, and optional stopping turns that into the bound on Eτ.",
+        title=title,
+        uses=[*moments, taylor, stopping, *([ville] if theorem.tails else [])],
+        statement=Hypotheses(theorem),
+        mutants=mutants,
+        constants={formula(symbol): x for symbol, x in constants.items()},
+        on_paper="The machine checks inequalities in the derived moments. One general argument, "
+        "by Taylor's theorem and supermartingales, leads from them to the statement.",
+        **{"source": "Theorem 1.2", **more},
     )
 
 
-simple = theorem(
+def mean_time(name: str, *mutants: Mutant, **more: Any) -> Claim:
+    mean = THEOREMS[name].mean
+    assert mean is not None
+    title = f"Eτ ≤ d·({_plain(mean.from_the_ball)}) + burn-in, d ≥ {mean.setting.least_d}"
+    more.setdefault("note", "τ is the first step with Ψ ≤ 0.2.")
+    return claim(name, title, {"C": mean.leading}, *mutants, **more)
+
+
+def tails(name: str, *mutants: Mutant, **more: Any) -> Claim:
+    found = THEOREMS[name].tails
+    assert found is not None
+    costs, setting = found.costs, found.setting
+    terms = ["·log d", "·log(1/δ)", "·log(1/ε)", ""]
+    total = " + ".join(f"{float(c):g}{term}" for c, term in zip(costs, terms, strict=True) if c)
+    scope = f"{setting.least_d} ≤ d ≤ {setting.most_d}" if setting.most_d else f"d ≥ {setting.least_d}"
+    constants = {f"C{i}": c for i, c in enumerate(costs, 1)}
+    more.setdefault("note", "With probability 1 − δ, Ψ ≤ ε at every step from K on.")
+    return claim(name, f"K = d·({total}) + burn-in, {scope}", constants, *mutants, **more)
+
+
+def _plain(bound: object) -> str:
+    return str(bound).replace("*log(d)", "·log d")
+
+
+def too_fast(name: str) -> Mutant:
+    """Along the axis the error shrinks at the rate 1, or 1/2 for complex vectors, and no faster."""
+    return wrong(name, "tails", "Ψ contracts at a rate above 1", contraction=Fraction("1.01"))
+
+
+simple = mean_time(
     "simple",
-    {
-        "V without its r² term": {"P": formula(0)},
-        "1/(10d) for 2/d": {"f": -log(s**2 + 1 / (10 * d)) / 2},
-        "a rate above the worst case": {"rate": Fraction("0.067")},
-    },
+    wrong("simple", "mean", "a rate above the worst case", rate=Fraction("0.067")),
+    wrong("simple", "mean", "a floor above V at x*", floor=Fraction("0.51")),
 )
-sharp = theorem("sharp", {"a rate above λ = 4/π − 1": {"rate": Fraction("0.274")}})
-small = theorem("every-d", {"a rate above the worst case": {"rate": Fraction("0.2")}})
+sharp = mean_time("sharp", wrong("sharp", "mean", "a rate above λ = 4/π − 1", rate=Fraction("0.274")))
+every_d = mean_time("every-d", wrong("every-d", "mean", "a rate above the worst case", rate=Fraction("0.2")))
+tight = mean_time("tight", wrong("tight", "mean", "a leading constant below 1/(2λ)", rate=Fraction("1.05")))
+large = tails("tails", too_fast("tails"), slow=True)
+medium = tails("tails-100", too_fast("tails-100"), slow=True)
+small = tails("tails-small-d", too_fast("tails-small-d"), slow=True)
 
-rate, radius = variables("rho R")
-trap = Claim(
-    "theorem.trap",
-    title="EΨ' ≤ (1 − 0.273/d)·Ψ up to Ψ = 1/2",
-    source="Theorem 1.2",
-    uses=[phase_3],
-    statement=contracts(rate, radius),
-    constants={rate: CONTRACTION, radius: TRAP},
-    mutants=[{rate: 0.2733}],
-    on_paper=ONE_STEP,
+_lower = THEOREMS["lower"].lower
+assert _lower is not None
+lower = claim(
+    "lower",
+    f"Eτ ≥ d·({_plain(_lower.from_the_equator)}) from the equator, d ≥ {_lower.setting.least_d}",
+    {"C": _lower.leading},
+    wrong("lower", "lower", "V starts higher than it does", low=_lower.low + 1),
+    source="",
+    note="With theorem.sharp, this holds the leading constant 1/(2λ) = 1.830 from both sides.",
 )
-
-# With U = min(2Ψ, 1), a block of steps multiplies E U by at most `shrink`, and adds 2/R at worst.
-shrink, delta = variables("theta delta")
-any_probability = Claim(
-    "theorem.any-probability",
-    title="The numbers in the bound K(d, r₀, ε, δ)",
-    source="Theorem 1.2",
-    uses=[simple, sharp, small, trap, stopping, ville],
-    statement=Inequality(
-        [
-            formula(BASIN) / TRAP + (1 - formula(BASIN) / TRAP) / 3 <= shrink,
-            exp(-2 * formula(CONTRACTION)) <= shrink,
-            (1 + sqrt(TRAP)) ** 2 + 1 <= 10 / delta,
-            shrink ** (log(2 / delta) / log(Fraction(5, 3))) + delta / 5 / (1 - shrink) <= delta,
-        ],
-        on={delta: (0, 1)},
-        given=[delta > 0],
-    ),
-    constants={shrink: Fraction(3, 5)},
-    mutants=[{shrink: 0.599}, {shrink: 0.601}],
-    on_paper="With R = 10/δ and T the bound on Eτ from r² ≤ R, a block of 3T + 2d steps shrinks "
-    "E min(2Ψ, 1) by the factor 3/5, up to 2/R. After ⌈log(2/δ)/log(5/3)⌉ blocks that mean is at "
-    "most δ, and Ville's inequality keeps Ψ below a geometric envelope from then on. So Ψ ≤ ε from "
-    "the step K on with probability 1 − δ, and Ψ → 0 almost surely. The manual has each step.",
+_COMPLEX = "The paper treats real vectors. The diffusion limit gives 1/(2λ) = 2.807, with λ = 3π/8 − 1."
+complex_mean = mean_time(
+    "complex",
+    wrong("complex", "mean", "a leading constant below 1/(2λ)", rate=Fraction("1.05")),
+    source="",
+    note=_COMPLEX,
+    slow=True,
 )
+complex_tails = tails("complex-tails", too_fast("complex-tails"), source="", note=_COMPLEX, slow=True)
 
 
-def steps_to_basin(a: Argument) -> Expr:
-    return a.power * d * log(maximum(r0**2, 1)) + a.leading * d * (log(d) + a.additive)
+def steps_to_basin(name: str) -> Any:
+    mean = THEOREMS[name].mean
+    assert mean is not None and mean.from_outside is not None
+    return d * mean.from_outside
 
 
-bound = minimum(steps_to_basin(THEOREMS["simple"]), steps_to_basin(THEOREMS["sharp"]))
+bound = minimum(steps_to_basin("simple"), steps_to_basin("sharp"))
 simulated = Claim(
     "theorem.simulated",
     title="Simulated hitting times lie below the bound",
     source="Theorem 1.2",
     uses=["state.markov"],
     statement=MeanTime(
-        Psi <= BASIN,
+        Psi <= Fraction(1, 5),
         cap=2 * bound,
         at_most=bound,
         at=Grid([100], HOSTILE, standard=[1000], deep=[10**4, 10**5]),
@@ -139,11 +154,13 @@ simulated = Claim(
 
 SECTION = Section(
     "Convergence from any start, proved with explicit constants",
-    [taylor, stopping, ville, simple, sharp, small, trap, any_probability, simulated],
+    [
+        *(taylor, stopping, ville, simple, sharp, every_d, tight, lower),
+        *(large, medium, small, complex_mean, complex_tails, simulated),
+    ],
 )
 
 if __name__ == "__main__":
-    for claim in (simple, sharp, small):
-        assert isinstance(claim.statement, FromAnyStart)
-        found = claim.statement.regenerate()
-        print(f"{claim.id}: {found.outcome}. {found.summary}", flush=True)
+    for name, theorem in THEOREMS.items():
+        theorem.certified().save(STORE / f"{name}.json")
+        print(f"theorem.{name} is certified.", flush=True)

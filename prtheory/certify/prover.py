@@ -25,6 +25,7 @@ from .refute.charts import Descents
 from .refute.undefined import Fault, find_fault
 from .region import End, Ranges, Relations, as_problem
 from .samples import centre, corners, value_at
+from .search.box_bound import size as length
 from .search.equations import equations
 from .search.strategy import ProofSearch
 from .values import approximately, describe, enclose, rough, truth
@@ -32,6 +33,7 @@ from .values import approximately, describe, enclose, rough, truth
 Verdict = Literal["proved", "refuted", "undefined", "unknown"]
 BOXES = 200_000
 _AT_ONCE, _FIRST_ROUND = 500, 1500  # boxes
+_LONG = 100  # nodes
 _ADVICE = (
     "Try more time, a smaller region or a little slack. In Python, a substitution or a lemma "
     "may remove the difficulty."
@@ -162,7 +164,10 @@ class _Attempt:
     ) -> Proof:
         self.hints += [[self._lemma(each)] for each in lemmas]
         self.hints += [list(each.steps()) for each in substitutions]
-        if not self.hints and (result := self._at_once(min(_AT_ONCE, boxes))) is not None:
+        # One Taylor model of a long formula costs as much as hundreds of boxes.
+        longest = max((length(goal.f) for goal in self.truth), default=0)
+        at_once = min(_AT_ONCE if longest < _LONG else 100 * longest, boxes)
+        if not self.hints and (result := self._at_once(at_once)) is not None:
             return result
         size = _FIRST_ROUND
         while self.budget.used < boxes and size < 64 * boxes:

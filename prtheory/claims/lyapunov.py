@@ -1,18 +1,18 @@
-"""Drift conditions, and the hitting times that follow from them."""
+"""Drift conditions, and the theorems that follow from them."""
 
 import gzip
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from ..certify.region import Relations, as_relations
 from ..files import check_output, write
-from ..formula import Expr, Operand, formula, log, variables
+from ..formula import Expr, Operand, formula, var
 from ..formula.tree import folded
-from ..lyapunov import DriftProof, prove_drift
-from ..lyapunov.any_start import Argument
-from ..lyapunov.condition import accepted, prove_all, searched_anew
+from ..lyapunov import DriftProof, Theorem, prove_drift
+from ..lyapunov.proving import by_problem, decide, prove_all, why_not
+from ..lyapunov.results.wording import Words, statement
 from ..marks import STORE
 from ..model import Model, as_model
 from ..outcome import Outcome
@@ -20,47 +20,23 @@ from .evidence import Context, Evidence, Strength, Table
 from .notation import Printer, model_line
 from .statement import Written
 
-r, d, V = variables("r d V")
+d = var("d")
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Stored(Written):
-    """`stored` names a file of certificates, which are checked in place of a new search."""
-
-    stored: Path | None = None
-
-    def certificates(self) -> list[dict[str, Any]]:
-        if self.stored is None or not self.stored.exists():
-            return []
-        return list(json.loads(gzip.decompress(self.stored.read_bytes())))
-
-    def regenerate(self) -> Evidence:
-        """Search for the proof afresh, and store it if it is found."""
-        if self.stored:
-            check_output(self.stored, STORE)
-        evidence = replace(self, stored=None).check(Context())
-        if self.stored and evidence.outcome == Outcome.HOLDS:
-            text = json.dumps(evidence.certificates, separators=(",", ":"))
-            write(self.stored, gzip.compress(text.encode(), mtime=0), STORE)
-        return evidence
-
-
-def _evidence(*proofs: DriftProof) -> Evidence:
-    for proof in proofs:
-        if proof.verdict == "refuted":
-            witness = {name: str(x) for name, x in (proof.witness or {}).items()}
-            return Evidence(Outcome.REFUTED, Strength.CERTIFIED, proof.reason, witness)
-        if not proof:
-            return Evidence(Outcome.INCONCLUSIVE, None, proof.reason)
-    found = {title: each for proof in proofs for title, each in proof.certificates.items()}
-    outdated = [title for proof in proofs for title in proof.outdated]
+def _evidence(proof: DriftProof) -> Evidence:
+    if proof.verdict == "refuted":
+        witness = {name: str(x) for name, x in (proof.witness or {}).items()}
+        return Evidence(Outcome.REFUTED, Strength.CERTIFIED, proof.reason, witness)
+    if not proof:
+        return Evidence(Outcome.INCONCLUSIVE, None, proof.reason)
+    found = proof.certificates
     rows = [
         [str(i), title, f"{len(c['proof']):,}"] for i, (title, c) in enumerate(found.items(), 1)
     ]
     return Evidence(
         Outcome.HOLDS,
         Strength.CERTIFIED,
-        accepted(found.values()) + searched_anew(outdated),
+        proof.reason,
         table=Table(["certificate", "shows that", "steps"], rows),
         certificates=list(found.values()),
     )
@@ -78,14 +54,33 @@ def _drift_lines(show: Printer, function: Expr, rate: Operand, region: Relations
 
 
 @dataclass(frozen=True)
-class DriftCondition(_Stored):
-    """One step lowers V(r, s, d) by at least rate/d in expectation, on a region."""
+class DriftCondition(Written):
+    """One step lowers V(r, s, d) by at least rate/d in expectation, on a region.
+
+    `stored` names a file of certificates, which are checked in place of a new search.
+    """
 
     model: Annotated[Model, as_model]
     V: Annotated[Expr, formula]
     rate: Annotated[Operand, formula]
     region: Annotated[Relations, as_relations]
     least_d: int
+    stored: Path | None = field(default=None, kw_only=True)
+
+    def certificates(self) -> list[dict[str, Any]]:
+        if self.stored is None or not self.stored.exists():
+            return []
+        return list(json.loads(gzip.decompress(self.stored.read_bytes())))
+
+    def regenerate(self) -> Evidence:
+        """Search for the proof afresh, and store it if it is found."""
+        if self.stored:
+            check_output(self.stored, STORE)
+        evidence = replace(self, stored=None).check(Context())
+        if self.stored and evidence.outcome == Outcome.HOLDS:
+            text = json.dumps(evidence.certificates, separators=(",", ":"))
+            write(self.stored, gzip.compress(text.encode(), mtime=0), STORE)
+        return evidence
 
     def lines(self, show: Printer) -> list[str]:
         return [*_drift_lines(show, self.V, self.rate, self.region), model_line(self.model, show)]
@@ -108,39 +103,45 @@ class DriftCondition(_Stored):
 
 
 @dataclass(frozen=True)
-class FromAnyStart(_Stored):
-    """The three facts of an `Argument`, and the bound on the hitting time that they give."""
+class Hypotheses(Written):
+    """A theorem's hypotheses: the inequalities from which the general argument gives its statement.
 
-    argument: Argument
+    Its own certificates are checked. An inequality that has none is decided by a search. If that
+    refutes it, then this proof fails, which does not make the theorem false.
+    """
+
+    theorem: Theorem
 
     def lines(self, show: Printer) -> list[str]:
-        a = self.argument
-        size, times = r ** (2 * a.power), "" if a.power == 1 else str(a.power)
-        top = a.growth * size + log(d) / 2
-        top = top + sum(a.offsets) if sum(a.offsets) >= 0 else top - -sum(a.offsets)
-        settles = show((a.settled - size) / d)
-        rest = show(a.leading * d * (log(d) + a.additive))
-        n = 2 * a.power
-        if show.typeset:
-            third = rf"\mathbb{{E}}\left[r'^{n} - r^{n}\right] \le {settles}"
-            result = rf"\mathbb{{E}}\tau \le \lceil {times}d \log_+ r_0^2 \rceil + {rest}"
-        else:
-            third, result = f"E[r'^{n} − r^{n}] <= {settles}", f"Eτ <= ⌈{times}d·log₊ r₀²⌉ + {rest}"
-        return [
-            *_drift_lines(show, a.V, a.rate, a.region),
-            f"{show(formula(sum(a.floors)) <= V)} {show.le} {show(top)}",
-            third,
-            show.words("and so the first step outside that region has"),
-            result,
-            model_line(a.model, show),
-        ]
+        found = [show.words("The inequalities of the general argument hold, and so:")]
+        for result in self.theorem.results.values():
+            for words in statement(result):
+                pieces = [show.words(x) if isinstance(x, str) else show(x) for x in words]
+                found += _wrapped(pieces, words) if show.typeset else ["".join(pieces)]
+        return [*found, model_line(self.theorem.model, show)]
 
     def scope(self) -> str:
-        return f"every start, every d ≥ {self.argument.least_d}"
+        settings = (result.setting for result in self.theorem.results.values())
+        ranges = (f"every d from {x.least_d} " + (f"to {x.most_d}" if x.most_d else "on") for x in settings)
+        return "; ".join(dict.fromkeys(ranges))
 
     def check(self, context: Context) -> Evidence:
-        a, stored = self.argument, self.certificates()
-        drift = prove_drift(
-            a.model, a.V, rate=a.rate, region=a.region, least_d=a.least_d, stored=stored
-        )
-        return _evidence(drift, prove_all(a.problems(), stored)) if drift else _evidence(drift)
+        obligations, find = self.theorem.obligations(), by_problem(self.theorem.certificates)
+        titles = {problem: title for title, problem in obligations.items()}
+        for problem, title in titles.items():
+            if find(problem) is None and (proof := decide(problem)).verdict == "refuted":
+                reason = f"The inequality “{title}” is false. {why_not(proof)}"
+                return _evidence(DriftProof("refuted", reason, proof.witness))
+        distinct = {title: problem for problem, title in titles.items()}
+        return _evidence(prove_all(distinct, self.theorem.certificates))
+
+
+def _wrapped(pieces: list[str], words: Words) -> list[str]:
+    """The pieces of a sentence in lines, with a line of its own for a long formula."""
+    lines, length = [""], 0
+    for piece, source in zip(pieces, words, strict=True):
+        if length + len(str(source)) > 75 and len(str(source)) > 3:
+            lines, length = [*lines, ""], 0
+        lines[-1] += piece
+        length += len(str(source))
+    return lines

@@ -64,7 +64,12 @@ LIMITS = {
         {"alpha": None, "beta": None, "drift": None, "moments": None},
     ),
     "simulate": _fixed(3600, {"steps": None}, tidies=True),
-    "guarantee": _fixed(60, {"steps": None, "expected_steps_to_basin": None}),
+    "guarantee": _fixed(
+        115,
+        {"verdict": "unknown"}
+        | dict.fromkeys(["steps", "expected_steps_to_basin", "leading_constant"]),
+        tidies=True,
+    ),
     "solve": _fixed(3600, {"converged": False, "residual": None, "steps": None}, tidies=True),
 }
 

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from time import monotonic
 from typing import Any, TextIO
 
 from ..plain import plain
@@ -94,3 +95,28 @@ def progress_bar(description: str, total: int) -> Iterator[Callable[[int], None]
     ) as bar:
         task = bar.add_task(description, total=total)
         yield lambda done: bar.update(task, advance=done, refresh=True)
+
+
+@contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """Yields a function that shows news on standard error.
+
+    A terminal gets one line that is rewritten. A file gets a line every ten seconds.
+    """
+    began = told = monotonic()
+    terminal = sys.__stderr__ if sys.stderr.isatty() else None
+
+    def show(news: str) -> None:
+        nonlocal told
+        line = f"{monotonic() - began:3.0f} s  {news}"
+        if terminal:
+            print(f"\r\033[K{line[:79]}", end="", file=terminal, flush=True)
+        elif monotonic() > told + 10:
+            print(line, file=sys.stderr)
+            told = monotonic()
+
+    try:
+        yield show
+    finally:
+        if terminal:
+            print("\r\033[K", end="", file=terminal, flush=True)

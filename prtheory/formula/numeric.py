@@ -50,7 +50,9 @@ def _hyp2f1_of_doubles(a: Fraction, b: Fraction, c: Fraction, x: Any) -> Any:
 
     x = np.asarray(x, dtype=float)
     if any(q.denominator > 2 or abs(q) > 4 for q in (a, b, c)):
-        return np.vectorize(partial(_hyp2f1_by_mpmath, a, b, c), otypes=[float])(x)[()]
+        distinct, places = np.unique(x, return_inverse=True)
+        values = np.vectorize(partial(_hyp2f1_by_mpmath, a, b, c), otypes=[float])(distinct)
+        return values[places].reshape(x.shape)[()]
     defined = x <= 1 if c - a - b > 0 else x < 1
     return scipy.special.hyp2f1(float(a), float(b), float(c), np.where(defined, x, np.nan))
 

@@ -28,7 +28,7 @@ from .logic import equal, joined, parts_of
 from .tokens import GREEK, Token, refuse, tokenize
 from .tree import FUNCTIONS, Expr, Operand, Relation, as_expr, hyp2f1, pi, sqrt, var
 
-MAX_LENGTH = 20_000  #: characters in a formula
+MAX_LENGTH = 100_000  #: characters in a formula
 MAX_NESTING = 100  #: levels of brackets, signs and powers
 MAX_DIGITS = 1_000  #: digits in a number, and the size of its decimal exponent
 MAX_EXPONENT = 10_000  #: size of a constant exponent

@@ -1,171 +1,220 @@
-"""The lower bound on the drift in coordinates that make all states and all d a few compact boxes.
+"""An inequality for all states of a region and all d, as inequalities on a few compact boxes.
 
-With s = r·sin φ and h = 1/d, F(x) enters through x·F'(x), F''(x) and x·F'''(x). These are written
-in w = x²/(x² + q), for a number q. The odd moments of β enter divided by s, which brings in
-z = 1/r and κ = φ/sin φ. κ is a polynomial plus eps·φ⁸.
+The coordinates are s = ±r·sin φ, h = 1/d and w, with u = 1/r in the place of a large r. w is a free
+variable: only an inequality ties it to s, which enlarges the region.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
-from math import factorial, inf
+from functools import reduce
+from operator import or_
 
-import numpy as np
-
-from ..certify.kernel.goal import conditions
+from ..certify.kernel.goal import Range
+from ..certify.kernel.interval import enclosure
 from ..certify.kernel.problem import Problem
-from ..certify.region import Ranges, as_problem
-from ..errors import InputError
-from ..formula import Expr, Relation, cos, derivative, evaluate, pi, sin, sqrt, variables
+from ..certify.region import End, as_problem
+from ..certify.values import truth
+from ..formula import Expr, Relation, asin, derivative, formula, pi, sin, variables
+from ..formula.logic import Compound
 from ..formula.tree import folded, walk
-from ..model import Model
-from ..symbolic import derive, monomial
-from ..symbolic.integrand import degree
-from .candidate import ONE, ZERO, Candidate, h, nth_derivative, product, r, s, simplified, total, x
+from ..model.terms import ZERO
+from ..symbolic.cases import distance_from
+from .algebra import NotCovered, below, factor_out, h, is_zero, product, r, s, total, w, without_zeros
+from .fall import Margin, side
+from .moments import Moments, chi, has_pole, is_mirrored, kinks, on_axis, phi, polar
 
-phi, w, z, u, eps, c, n, theta, kappa = variables("phi w z u eps c n theta kappa")
-INNER, OUTER = Fraction(1, 4), 2  #: the radii at which the charts meet
-
-_SERIES = 1 + phi**2 * (Fraction(1, 6) + phi**2 * (Fraction(7, 360) + phi**2 * Fraction(31, 15120)))
-KAPPA = _SERIES + eps * phi**8
-EPS, EXACT_EPS = (0.0002, 0.00029), (phi / sin(phi) - _SERIES) / phi**8
-#: On [0, π/2], φ = κ·sin φ for some eps in its range.
-KAPPA_LEMMA = as_problem(
-    [KAPPA.subs(eps=EPS[0]) * sin(phi) <= phi, phi <= KAPPA.subs(eps=EPS[1]) * sin(phi)],
-    {phi: (0, pi / 2)},
-)
-
-
-def compact(V: Candidate, j: int, q: int) -> Expr:
-    """x·F⁽ʲ⁾(x) for odd j, or F⁽ʲ⁾(x) for even j, in w."""
-    parts = (x ** (j % 2) * nth_derivative(slope, x, j - 1) for slope in V.slopes)
-    return total(simplified(part.subs(x=sqrt(q * w / (1 - w))), w, 1 - w) for part in parts)
-
-
-@cache
-def scale_of(V: Candidate) -> int:
-    """The q for which F's terms are closest to polynomials in w, and so easiest to enclose."""
-
-    def stretch(q: int) -> float:
-        at = {"w": np.array([0.0, 1.0])}
-        ends = [
-            abs(evaluate(fact.margin, **at) + 0 * at["w"]) for fact in conditions(compact(V, 2, q))
-        ]
-        return round(max((end.max() / max(end.min(), 1e-9) for end in ends), default=1), 6)
-
-    return min((2, 1, 3, 4, 6, 8, 12, 16, 32), key=stretch)
-
-
-def _without_angles(expr: Expr) -> dict[Expr, Expr]:
-    """Each sine and cosine of a whole multiple of θ in a formula, in c = cos θ and n = sin θ."""
-    found = {}
-    for node in walk(expr):
-        if node.op in ("sin", "cos") and node.variables == {"theta"}:
-            k = simplified(node.args[0] / theta)
-            if k.op == "num" and k.value.denominator == 1:
-                cosine, sine, turn = ONE, ZERO, n if k.value > 0 else -n
-                for _ in range(abs(int(k.value))):
-                    cosine, sine = cosine * c - sine * turn, sine * c + cosine * turn
-                found[node] = sine if node.op == "sin" else cosine
-    return found
-
-
-@cache
-def moment(model: Model, i: int, j: int, over_s: bool) -> Expr:
-    """E αⁱβʲ, or that over s, in r, z, h, φ, c = sin φ and n = cos φ."""
-    tidy = derive(model).expect(monomial(i, j)).tidy
-    angle = kappa * c if over_s else phi
-    found = tidy.subs({**_without_angles(tidy), theta: pi / 2 - angle, s: r * c, "d": 1 / h})
-    if not over_s:
-        found = simplified(found)
-    else:  # (N₀ + r·N₁)/r = N₀·z + N₁
-        top = simplified(found / c)
-        first = simplified(top.subs(r=0))
-        found = total([product(first, z), simplified((top - first) / r)])
-    if degree(found, ["r", "c", "n"]) > 64:
-        raise InputError(
-            "With terms that are not polynomials, the model's moments must be polynomials in r, "
-            "cos θ, sin θ and θ, and its odd moments must vanish at s = 0. Use a polynomial V."
-        )
-    return found
-
-
-def terms(model: Model, V: Candidate, order: int, top: Expr, q: int) -> list[tuple[Expr, Expr]]:
-    """`Candidate.taylor_terms` in these coordinates, each as a factor in w and h, and the rest."""
-    found = [
-        (ONE, product(k.subs(s=r * c), moment(model, *ij, False))) for k, ij in V.exact_terms()
-    ]
-    for j in range(1, order + 1):
-        factor = product(h if j > 2 else ONE, top if j == order else compact(V, j, q))
-        if factor is not ZERO:
-            found.append((factor, Fraction(-1, factorial(j)) * moment(model, 0, j, j % 2 == 1)))
-    return found
-
-
-def _finished(expr: Expr) -> Expr:
-    return folded(expr.subs(c=sin(phi), n=cos(phi), kappa=KAPPA))
+u, c, angle = variables("u c angle")
+STRIP = Fraction(1, 32)  #: the angle up to which a chart counts as next to the equator
+Box = dict[Expr, tuple[End, End]]
 
 
 @dataclass(frozen=True)
-class Charts:
-    """Lower bounds on d·E[V − V'], from the tops of F⁽²⁾ and F⁽⁴⁾."""
+class Region:
+    """The states with inner ≤ r ≤ outer and |s| ≥ steep·r at which the `sides` hold."""
 
-    model: Model
-    V: Candidate
-    tops: dict[int, Expr]
-    q: int
+    sides: tuple[Relation, ...] = ()
+    inner: Fraction = Fraction(0)
+    outer: Fraction | None = None
+    steep: Fraction = Fraction(0)
+    signs: tuple[int, ...] = (1, -1)  #: of s
 
-    def _terms(self, order: int) -> list[tuple[Expr, Expr]]:
-        return terms(self.model, self.V, order, self.tops[order], self.q)
+    def may_hold(self, m: Expr) -> bool:
+        """Whether x = m·x* may lie in it."""
+        sides = [*self.sides, r >= self.inner, *([r <= self.outer] if self.outer else [])]
+        sides += [] if -1 in self.signs else [s >= 0]
+        return all(truth(each.subs(r=abs(m), s=m)) is not False for each in sides)
+
+
+@dataclass(frozen=True)
+class Atlas:
+    moments: Moments
+    q: Fraction | None = None  #: of w
+    most_d: int | None = None
+    #: The radii below which 1/r is a pole to be removed, and above which u takes the place of r.
+    cuts: tuple[Fraction, Fraction] = (Fraction(1, 4), Fraction(2))
+
+    def problems(
+        self, title: str, near: Margin, region: Region, far: Margin | None = None
+    ) -> dict[str, Problem]:
+        """Inequalities that give near ≥ 0 on the region, or for a large r, far ≥ 0."""
+        far = far or near
+        used = self.moments.used_in(near.net, near.over_s, far.net, far.over_s)
+        slopes = [ZERO, *(m for each in used for m in kinks(self.moments.model, each))]
+        special = [m for m in dict.fromkeys(slopes) if region.may_hold(m)] if used else []
+        found = {}
+        for m in special:
+            place = "the origin" if m is ZERO else f"x = {m}·x*"
+            found[f"{title}, at {place}"] = self._at(m, near)
+        sides = (*region.sides, *(distance_from(m) > 0 for m in special if m is not ZERO))
+        signs = (1,) if self._is_even([near, far], sides) else region.signs
+        for sign in signs:
+            for place, problem in self._half(sign, near, far, replace(region, sides=sides)):
+                found[f"{title}, for s {'≥' if sign > 0 else '≤'} 0, {place}"] = problem
+        if any(chi.name in each.variables for p in found.values() for each in p.inequalities):
+            found["a ratio of Gamma functions is near 1"] = self.moments.chi_lemma
+        return found
+
+    def has_pole(self, margin: Margin) -> bool:
+        """Whether the term over s may grow without bound at the origin."""
+        used = self.moments.used_in(margin.over_s)
+        return any(has_pole(self.moments.model, each) for each in used if each.j % 2)
 
     @property
-    def near(self) -> Expr:
-        """To third order, with z for 1/r."""
-        whole = total(product(*term) for term in self._terms(4))
-        return _finished(whole)
+    def least_h(self) -> Fraction:
+        return Fraction(1, self.most_d) if self.most_d else Fraction(0)
 
-    def far(self, power: int | None = None) -> tuple[Expr, int]:
-        """To first order, in u = 1/r, and multiplied by the power of u that keeps it bounded."""
-        found = self._terms(2)
-        power = power or int(max([degree(m, ["r"]) for _, m in found], default=0))
-        scaled = (product(k, simplified(m.subs(r=1 / u, z=u) * u**power)) for k, m in found)
-        return _finished(total(scaled)), power
+    def _is_even(self, margins: list[Margin], sides: tuple[Relation, ...]) -> bool:
+        """Whether s ≥ 0 will do, as s → −s changes nothing."""
+        model = self.moments.model
+        if model.space.complex:
+            return True
+        even = [part for each in margins for part in (each.net, s * each.over_s)]
+        even += [each.margin for each in sides]
+        used = self.moments.used_in(*even)
+        mirror = {s: -s, side: -side} | {m.symbol: (-1) ** m.j * m.symbol for m in used}
+        same = all(is_mirrored(model, each) for each in used)
+        return same and all(is_zero(x.subs(mirror) - x) for x in even)
 
-    def margins(self, rate: Expr, power: int | None = None) -> list[Expr]:
-        """What must not be negative, in the order of `problems`. Each is linear in V and tops."""
-        near, (far, power) = self.near, self.far(power)
-        at_z = [near.subs(z=value) - rate for value in (1 / INNER, 1 / r)]
-        rise = total(  # ∂/∂z, without the factor w that each of its terms has
-            product(simplified(k / w), derivative(m, z))
-            for k, m in self._terms(4)
-            if "z" in m.variables
+    def _at(self, m: Expr, margin: Margin) -> Problem:
+        """At x = m·x*, where the closed forms for the other states may be wrong."""
+        model, at_origin = self.moments.model, m is ZERO
+        whole = margin.net.subs(w=0) if at_origin else margin.net + margin.over_s * w / s
+        values = {each.symbol: on_axis(model, each, m) for each in self.moments.used_in(whole)}
+        sign = -1 if truth(m < 0) else 1
+        claim = whole.subs(values).subs({r: abs(m), s: m, side: sign})
+        ties = [*self._upper_tie(claim), *self._lower_tie(claim)]
+        return self._problem(claim, {}, [tie.subs(s=m) for tie in ties])
+
+    def _half(
+        self, sign: int, near: Margin, far: Margin, region: Region
+    ) -> Iterator[tuple[str, Problem]]:
+        low, high = region.inner, region.outer or max(self.cuts[1], 2 * region.inner)
+        if low == 0 and self.has_pole(near):
+            # If the residue is not negative, the margin only rises from its value with 1/low.
+            low = min(self.cuts[0], high / 2)
+            box: Box = {r: (0, low)}
+            residue, rest = Margin(over_s=near.over_s), near.over_s * r / low
+            yield from self._band("the pole's sign", sign, residue, box, region, with_w=False)
+            yield from self._band(f"r ≤ {formula(low)}", sign, Margin(near.net, rest), box, region)
+        middle = f"{formula(low)} ≤ r ≤ {formula(high)}"
+        yield from self._band(middle, sign, near, {r: (low, high)}, region)
+        if region.outer is None:
+            yield from self._band(f"r ≥ {formula(high)}", sign, far, {u: (0, 1 / high)}, region)
+
+    def _band(
+        self,
+        place: str,
+        sign: int,
+        margin: Margin,
+        radii: Box,
+        region: Region,
+        *,
+        with_w: bool = True,
+    ) -> Iterator[tuple[str, Problem]]:
+        """The states of one sign between two radii.
+
+        A term over s is cleared by the factor sin φ. That makes the margin 0 on the equator, so
+        next to it, its derivative in φ is shown not to be negative.
+        """
+        whole = margin.net
+        if margin.over_s is not ZERO:
+            cleared = product(sign, w if with_w else 1, margin.over_s) / r
+            whole = total([product(sin(phi), whole), cleared])
+        # It is affine in the moments, so each needs to be written once.
+        used = self.moments.used_in(whole)
+        terms = [without_zeros(whole.subs({each.symbol: 0 for each in used}))]
+        terms += [
+            product(derivative(whole, each.symbol), polar(self.moments.model, each, sign))
+            for each in used
+        ]
+        claim = _without_dividing_by_d(_in_chart(total(terms), sign, radii))
+        # Where only sin φ occurs, it is the better coordinate.
+        x, sine, first, last = phi, sin(phi), below(asin(region.steep), 4), pi / 2
+        if phi.name not in (plain := claim.subs({sin(phi): c})).variables:
+            claim, x, sine, first, last = plain, c, c, region.steep, formula(1)
+
+        def in_chart(relation: Relation, sine: Expr) -> Relation:
+            if isinstance(relation, Compound):
+                return relation.map(lambda part: in_chart(part, sine))
+            margin = _in_chart(relation.margin, sign, radii, keep_zero=True).subs({sin(phi): sine})
+            return margin > 0 if relation.strict else margin >= 0
+
+        upper = [in_chart(tie, sine) for tie in self._upper_tie(claim)]
+        others = [*region.sides, *self._lower_tie(claim)]
+        here = [*upper, *(in_chart(each, sine) for each in others)]
+        if margin.over_s is ZERO or first > 0:
+            yield place, self._problem(claim, {**radii, x: (first, last)}, here)
+            return
+        # The path from the equator to a state keeps its upper tie. The others hold at its end.
+        at_end = [in_chart(each, sine.subs({x: angle})) for each in others]
+        strip = {**radii, x: (0, STRIP), angle: (0, STRIP)}
+        if any(node.op == "sign" and x.name in node.variables for node in walk(claim)):
+            raise NotCovered("A moment may jump next to the equator. Use a polynomial V.")
+        slope = derivative(claim, x)
+        yield f"{place}, next to the equator", self._problem(slope, strip, [*upper, *at_end])
+        yield place, self._problem(claim, {**radii, x: (STRIP, last)}, here)
+
+    def _upper_tie(self, claim: Expr) -> list[Relation]:
+        """From (1 − w)·s² = q·h·w."""
+        if self.q is None or w.name not in claim.variables:
+            return []
+        return [(1 - w) * s**2 <= self.q * self.moments.most_h * w]
+
+    def _lower_tie(self, claim: Expr) -> list[Relation]:
+        if self.q is None or w.name not in claim.variables or not self.most_d:
+            return []
+        return [(1 - w) * s**2 >= self.q * self.least_h * w]
+
+    def _problem(self, margin: Expr, box: Box, given: list[Relation]) -> Problem:
+        """The conditions are part of the claim, so that a chart may miss the region."""
+        claim = reduce(or_, [*(each.negation for each in given), folded(margin) >= 0])
+        ranges: Box = {w: (0, 1), h: (self.least_h, self.moments.most_h)}
+        ranges |= {chi: self.moments.chi_range}
+        return as_problem(
+            claim, {x: ends for x, ends in (box | ranges).items() if x.name in claim.variables}
         )
-        return [_finished(rise), *at_z, far - rate * u**power]
-
-    def problems(self, rate: Expr, region: Sequence[Relation], least_d: int) -> dict[str, Problem]:
-        """Inequalities that, with `KAPPA_LEMMA`, give the bound wherever r > 0 and s ≥ 0."""
-        top = Fraction(1, least_d)
-        sides = [side.subs({abs(s): s}).subs(s=r * sin(phi)) for side in region]
-        beyond = [_times_power_of_u(side.margin.subs(r=1 / u)) >= 0 for side in sides]
-        if self.V.smooth:  # from (1 − w)·s² = q·h·w
-            sides.append((1 - w) * (r * sin(phi)) ** 2 <= self.q * top * w)
-        places: dict[str, tuple[Ranges, list[Relation]]] = {
-            f"the bound rises with 1/r for r ≤ {INNER}": ({r: (0, INNER)}, sides),
-            f"0 < r ≤ {INNER}": ({r: (0, INNER)}, sides),
-            f"{INNER} ≤ r ≤ {OUTER}": ({r: (INNER, OUTER)}, sides),
-            f"r ≥ {OUTER}": ({u: (0, Fraction(1, OUTER))}, beyond),
-        }
-        common: Ranges = {phi: (0, pi / 2), w: (0, 1), h: (0, top), eps: EPS}
-        return {
-            title: as_problem(margin >= 0, {**radial, **common}, given)
-            for (title, (radial, given)), margin in zip(
-                places.items(), self.margins(rate), strict=True
-            )
-        }
 
 
-def _times_power_of_u(margin: Expr) -> Expr:
-    """A margin in u > 0 with the same sign and no pole at u = 0, or 0, which asks for nothing."""
-    cleared = (simplified(margin * u**power) for power in range(9))
-    return next((each for each in cleared if degree(each, ["u"]) < inf), ZERO)
+def _in_chart(expr: Expr, sign: int, radii: Box, *, keep_zero: bool = False) -> Expr:
+    """A formula with the same sign for 0 < r < ∞, and if it can be, a value at the chart's ends."""
+    along = r * sin(phi)
+    found = expr.subs({abs(s): along, s: along if sign > 0 else -along, side: sign})
+    if u in radii:
+        return factor_out(found.subs(r=1 / u), u)[1]
+    return found if keep_zero else factor_out(found, r)[1]
+
+
+def _without_dividing_by_d(claim: Expr) -> Expr:
+    """A positive multiple that is a polynomial in h, for which Taylor models go to a high order."""
+    divisors = walk(*(node.args[1] for node in walk(claim) if node.op == "div"))
+    for node in divisors:
+        if node is chi or (node.op == "add" and node.variables == {"h"} and _is_positive(node)):
+            claim = factor_out(claim, node)[1]
+    return claim
+
+
+def _is_positive(expr: Expr) -> bool:
+    return bool(enclosure(expr, (Range("h", ZERO, formula(1)),), 64).low > 0)

@@ -6,11 +6,16 @@ from math import inf
 
 from ..certify import Proof, bound
 from ..certify.region import Relations
+from ..certify.values import truth
 from ..errors import InputError
 from ..formula import Expr, Operand, formula, latex
 from ..model import Model
-from .candidate import Candidate, d, h, r, s
-from .condition import BOXES, DriftProof, prove_drift
+from ..model.terms import minus
+from .algebra import d, h, r, s
+from .candidate import candidate_of
+from .condition import prove_drift
+from .proving import BOXES, DriftProof, decide
+from .results.mean import below_v
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,7 @@ class HittingTime:
     """If `steps` is not None, Eτ ≤ steps from the state (r, s), for every d ≥ `least_d`.
 
     τ is the first step outside the region. The bound follows from the proofs by optional
-    stopping, which is argued on paper: see docs/theorem.md.
+    stopping, which is argued on paper: see argument.md.
     """
 
     steps: Expr | None
@@ -50,20 +55,19 @@ def hitting_time(
     drift = prove_drift(model, V, rate=rate, region=region, least_d=least_d, boxes=boxes)
     if not drift:
         return HittingTime(None, least_d, drift)
-    candidate, step = Candidate.of(V), {h: (0, Fraction(1, least_d))}
-    for weight in (Fraction(1, 2), Fraction(1, 50)) if candidate.smooth else (Fraction(0),):
-        # V = (P − weight·s²) + (f + weight·s²), and each part is bounded below on its own.
-        polynomial, smooth = candidate.in_h
-        lows = [
-            bound(part, on={**on, **step}, given=[*given, h > 0], digits=3, only="min").min
-            for part, on, given in (
-                (polynomial - weight * s**2, {r: (0, inf), s: (-inf, inf)}, [-r <= s, s <= r]),
-                (smooth + weight * s**2, {s: (-inf, inf)}, []),
-            )
-        ]
-        proofs = tuple(low.proof for low in lows if low and low.proof)
-        if len(proofs) == 2:
-            floor = sum(Fraction(low.low) for low in lows if low)
-            height = V - floor if floor > 0 else V + -floor if floor else V
-            return HittingTime(d * height / formula(rate), least_d, drift, proofs)
-    raise InputError("V falls as claimed, but no lower bound of V was found. Add a term in r^2.")
+    candidate, offset = candidate_of(V)
+    low, lemmas = below_v(candidate, Fraction(1, least_d))
+    if candidate.C.variables or truth(candidate.C >= 0) is not True:
+        raise InputError("V falls as claimed, but it has no floor. Subtract its logarithm.")
+    ranges = {r: (0, inf), s: (-inf, inf), h: (0, Fraction(1, least_d))}
+    states = [-r <= s, s <= r, h > 0]
+    least = bound(low.subs(d=1 / h), on=ranges, given=states, digits=3, only="min").min
+    proofs = (least.proof if least else None, *map(decide, lemmas.values()))
+    if least is None or not all(proofs):
+        raise InputError(
+            f"V falls as claimed, but no lower bound was found for {low}, which is below it. Raise "
+            "the weight of the highest power of r, or use `guarantee`, which chooses V itself."
+        )
+    floor = Fraction(least.low)
+    height = minus(V - floor if floor > 0 else V + -floor if floor else V, offset)
+    return HittingTime(d * height / formula(rate), least_d, drift, tuple(filter(None, proofs)))

@@ -157,16 +157,16 @@ def _with_multipliers(
 
 
 @lru_cache(maxsize=65536)
-def _middle(of: Range) -> str:
+def middle(of: Range) -> str:
     """A short decimal near the middle. Floats find it faster, where they are fine enough."""
     low, high = ends(of)
     if low is None or high is None or not max(-low, high) < 10**9 or high - low < 1e-5:
         return str(inside(of, 0.5, 0.1))
-    middle, room = float(low + high) / 2, float(high - low) / 20
+    mid, room = float(low + high) / 2, float(high - low) / 20
     digits = floor(-log10(20 * room))
-    while abs(round(middle, digits) - middle) > room:
+    while abs(round(mid, digits) - mid) > room:
         digits += 1
-    return f"{round(middle, digits) + 0:.{max(digits, 0)}f}"
+    return f"{round(mid, digits) + 0:.{max(digits, 0)}f}"
 
 
 def bisection(goal: Goal, found: BoxBound, depths: dict[str, int]) -> Step | None:
@@ -179,12 +179,12 @@ def bisection(goal: Goal, found: BoxBound, depths: dict[str, int]) -> Step | Non
         return None
     chosen = min(free, key=lambda each: depths.get(each.name, 0))
     if chosen.name not in goal.f.variables and (value_at(goal.f, centre(goal.box)) or ZERO) < 0:
-        return "split", chosen.name, _middle(chosen)  # Only a given can settle this box.
+        return "split", chosen.name, middle(chosen)  # Only a given can settle this box.
     # Follow the costs, but let no variable that matters fall far behind.
     best = max(free, key=lambda each: found.costs.get(each.name, 0))
     if found.costs and depths.get(best.name, 0) < 12 + 3 * depths.get(chosen.name, 0):
         chosen = best
-    return "split", chosen.name, _middle(chosen)
+    return "split", chosen.name, middle(chosen)
 
 
 def cut_by_a_given(goal: Goal) -> Step | None:

@@ -14,8 +14,8 @@ from ..kernel.exact import PRECISIONS, Point
 from ..kernel.goal import Goal
 from ..kernel.rules import Step, apply
 from ..samples import centre, value_at
-from .box_bound import BoxBound, bisection, box_bound, by_intervals, cut_by_a_given, size
-from .degrees import degree
+from .box_bound import BoxBound, bisection, box_bound, by_intervals, cut_by_a_given, middle, size
+from .degrees import bent_in, degree
 from .probe import position
 from .smoothing import without_a_kink, without_denominators
 
@@ -119,9 +119,23 @@ class Paving:
         cell.is_cleared = True
         return without_denominators(goal)
 
+    def _bisection(self, cell: _Cell) -> Step | None:
+        """While a model's error stands in the way, only a cut where f is bent makes it less."""
+        goal, depths, estimate = cell.goal, cell.depths, cell.estimate
+        step = bisection(goal, cell.found, depths)
+        is_coarse = estimate is None or 4 * estimate.error >= abs(estimate.least)
+        if step is None or not (self._with_models and is_coarse and len(goal.f.variables) > 2):
+            return step
+        bent = sorted(bent_in(self.root.goal.f, self.root.goal.box) & goal.f.variables)
+        if not bent or step[1] in bent:
+            return step
+        x = min(bent, key=lambda name: depths.get(name, 0))
+        may_wait = depths.get(x, 0) < 7 + 2 * depths.get(step[1], 0)
+        return ("split", x, middle(goal.range(x))) if may_wait else step
+
     def _next_step(self, cell: _Cell, patience: float) -> Step | None:
         goal, deepest = cell.goal, max(cell.depths.values(), default=0)
-        step = bisection(goal, cell.found, cell.depths)
+        step = self._bisection(cell)
         has_room = cell.estimate is not None and cell.estimate.least > cell.estimate.error
         if step is None or (sum(cell.depths.values()) % 4 == 1 and not has_room):
             point = centre(goal.box)

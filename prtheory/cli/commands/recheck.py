@@ -8,28 +8,46 @@ import typer
 from ...errors import InputError
 from .. import options
 from ..output import Exit, print_json
+from .guarantee import Latex
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A certificate.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A certificate, or a theorem.")],
     claim: Annotated[
         str | None, typer.Option(metavar="INEQUALITY", help="Accept a proof of this alone.")
     ] = None,
     on: options.On = None,
     given: options.Given = None,
     let: options.Let = None,
+    latex: Latex = None,
     json: options.Json = False,
 ) -> None:
-    """Check a certificate again, with the checker alone, and print what it proves."""
+    """Check a certificate or a theorem again, with no search, and print what it proves."""
     from ...certify import recheck
+    from ...certify.certificate import MAX_BYTES
     from ...certify.region import as_problem, parse_ranges
+    from ...files import check_output, holds, write
+    from ...marks import DOCUMENT, THEOREM
 
     if claim is None and (on or given or let):
         raise InputError("--on, --given and --let belong to --claim. Give that too.")
     wanted = None
     if claim is not None:
         wanted = as_problem(claim, parse_ranges(on or ()), given or (), options.lets(let))
-    result = recheck(file, wanted)
+    if file.is_file() and file.stat().st_size <= MAX_BYTES and holds(file, THEOREM):
+        from ...lyapunov import Theorem, recheck_theorem
+
+        if wanted:
+            raise InputError("--claim is for a certificate. A theorem prints its own statement.")
+        if latex:
+            check_output(latex, DOCUMENT, [file])
+        result = recheck_theorem(file)
+        if latex and result:
+            write(latex, Theorem.load(file).latex(), DOCUMENT)
+    elif latex:
+        raise InputError(f"--latex needs a theorem, and {file} holds none. Leave it out.")
+    else:
+        result = recheck(file, wanted)
     if json:
         print_json(vars(result))
     else:

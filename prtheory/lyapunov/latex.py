@@ -1,0 +1,133 @@
+"""A theorem in LaTeX: its statement, its constants, and the parts of the argument that it uses."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from ..formula import Expr, Relation, formula, latex
+from ..marks import BLANK_SEAL, sealed
+from .candidate import Candidate
+from .results.lower import LowerBound
+from .results.mean import MeanTime
+from .results.radius import Fence, Pull
+from .results.wording import Result, spelt, statement
+
+if TYPE_CHECKING:
+    from .theorem import Theorem
+
+_SECTIONS = {"mean": "Theorem A", "tails": "Theorem B", "lower": "Theorem C"}
+_PREAMBLE = rf"""% {BLANK_SEAL}
+\documentclass{{article}}
+\usepackage{{amsmath,amssymb,amsthm}}
+\newtheorem{{theorem}}{{Theorem}}
+\setlength{{\emergencystretch}}{{4em}}
+\begin{{document}}
+"""
+
+
+def _math(x: Expr | Relation | Fraction | int) -> str:
+    """In a line of text, with brackets of a fixed size so that it can be broken."""
+    written = latex(x if isinstance(x, Expr | Relation) else formula(x))
+    return "$" + re.sub(r"\\(left|right)(?=[()|\[\]])", "", written) + "$"
+
+
+def _setting(theorem: "Theorem") -> str:
+    model, update = theorem.model, theorem.model.update
+    space = r"\mathbb{C}" if model.space.complex else r"\mathbb{R}"
+    law = r"uniform on the sphere of radius $\sqrt{d}$" if model.design.fixed_length else "standard Gaussian"
+    push = "g\\,a" if update.batch == 1 else r"\overline{g\,a}"
+    decays = update.decay is not formula(0)
+    step = rf"\bigl({push} + {latex(update.decay)}\,x\bigr)" if decays else push
+    found = [
+        rf"Let $x_* \in {space}^d$ have norm $1$. At each step, draw a fresh $a$ that is {law}, put",
+        r"$p = \langle a, x \rangle$ and $y = \langle a, x_* \rangle$, and move $x$ to",
+        rf"$x - \frac{{\eta}}{{d}}\,{step}$, where $\eta =$ {_math(update.eta)} and $g =$",
+        f"{_math(model.rules[0])}.",
+    ]
+    found += ["Here $z$ is a fresh standard normal variable."] if model.noisy else []
+    found += [f"The bar is the mean over {update.batch} such draws."] if update.batch > 1 else []
+    zero = "The sign of $0$ is $1$."
+    found += [zero] if "sign" in str(model.rules[0]) else []
+    found += [rf"Let $\Psi$ be {theorem.error}, $r = \|x\|$, and $r_0$ the norm of the start."]
+    return " ".join(found)
+
+
+def _statements(theorem: "Theorem") -> list[str]:
+    sentences = (statement(result) for result in theorem.results.values())
+    return [" ".join(spelt(words, _math) for words in each) for each in sentences]
+
+
+def in_markdown(theorem: "Theorem") -> str:
+    return "\n\n".join([_setting(theorem), *_statements(theorem)])
+
+
+def document(theorem: "Theorem") -> str:
+    parts = [_PREAMBLE, r"\section*{Statement}", _setting(theorem)]
+    for (name, result), words in zip(theorem.results.items(), _statements(theorem), strict=True):
+        count = len(result.obligations(theorem.model))
+        parts += [
+            f"\\begin{{theorem}}\n{words}\n\\end{{theorem}}",
+            f"\\begin{{proof}}\nApply {_SECTIONS[name]} below. {' '.join(_data(result))}",
+            f"Its hypotheses come down to {count} inequalities in the moments of one step. Each has "
+            r"a certificate in the theorem's file, which \texttt{prtheory recheck} checks in ball "
+            "arithmetic. The constants of the statement are rounded outward.\n\\end{proof}",
+        ]
+    unused = [title for name, title in _SECTIONS.items() if name not in theorem.results]
+    parts += [_typeset(each) for each in _argument() if not each.startswith(tuple(unused))]
+    return sealed("\n\n".join([*parts, "\\end{document}\n"]).encode()).decode()
+
+
+def _listed(**numbers: Fraction | int | None) -> str:
+    symbols = {"rho": r"\rho", "theta": r"\theta", "kappa": r"\kappa", "mu": r"\mu", "ell": r"\ell"}
+    symbols |= {"net": "c'", "nu": r"\nu", "least": r"\delta_0", "leak": r"\Lambda"}
+    shown = (f"${symbols.get(x, x)} =$ {_math(v)}" for x, v in numbers.items() if v is not None)
+    return ", ".join(shown)
+
+
+def _data(result: Result) -> Iterator[str]:
+    if isinstance(result, MeanTime):
+        yield _function("V", result.V)
+        yield f"Take {_listed(rho=result.rate, L=result.floor, A=result.ceiling, r_1=result.start)}."
+    elif isinstance(result, LowerBound):
+        yield _function("V", result.V)
+        yield f"Take {_listed(A_0=result.low, A_1=result.top, A_2=result.peak, leak=result.leak)}."
+        yield from (_fence(each) for each in (result.inner, result.outer))
+        return
+    else:
+        yield _function("U", result.U)
+        rates = _listed(theta=result.theta, c=result.rate, net=result.net_rate, nu=result.contraction)
+        rest = _listed(ell=result.level, A=result.peak, r_1=result.start, least=result.least_failure)
+        yield f"Take {rates}, {rest}."
+    if result.burn_in:
+        yield f"The burn-in has {_pull(result.burn_in)}."
+    if result.fence:
+        yield _fence(result.fence)
+
+
+def _function(name: str, V: Candidate) -> str:
+    where = f", where $w =$ {_math(V.w)}" if "w" in V.short.variables else ""
+    return f"Let ${name} =$ {_math(V.short)}{where}."
+
+
+def _pull(pull: Pull) -> str:
+    return _listed(r_1=pull.start, kappa=pull.rate, mu=pull.settled)
+
+
+def _fence(fence: Fence) -> str:
+    own = _listed(R=fence.edge, k=fence.power, M=fence.leak, b=fence.decay)
+    return f"A fence has {_pull(fence.pull)}, {own}."
+
+
+def _argument() -> list[str]:
+    """The sections of argument.md, each beginning with its title."""
+    return files(__package__).joinpath("argument.md").read_text("utf-8").split("\n## ")[1:]
+
+
+def _typeset(section: str) -> str:
+    """That page uses only headings, bold type and formulas."""
+    title, _, body = section.partition("\n")
+    body = re.sub(r"\$\$(.+?)\$\$", lambda found: rf"\[{found[1]}\]", body, flags=re.S)
+    body = re.sub(r"\*\*(.+?)\*\*", lambda found: rf"\textbf{{{found[1]}}}", body)
+    return f"\\section*{{{title}}}\n{body.strip()}"

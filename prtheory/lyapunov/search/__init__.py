@@ -1,0 +1,1 @@
+"""Choosing the functions and the constants of a theorem, in floating point. It only proposes."""
