@@ -18,10 +18,11 @@ from .errors import InputError
 from .formula import Expr, Operand, formula
 from .formula.tree import folded
 from .lyapunov.algebra import above
+from .lyapunov.moments import absorbs
 from .lyapunov.results.lower import LowerBound
 from .lyapunov.results.mean import MeanTime
 from .lyapunov.results.tails import Tails
-from .lyapunov.search.survey import BASIN, absorbs
+from .lyapunov.search.survey import BASIN
 from .lyapunov.search.tails import Wish
 from .lyapunov.search.unaided import search
 from .lyapunov.theorem import Theorem
@@ -75,7 +76,7 @@ class Guarantee:
     leading_constant: float | None = None  #: of that bound: C in C·d·log d
     ball: float | None = None
     chance_of_leaving: float | None = None  #: the ball, before the level is reached
-    least_expected_steps: int | None = None  #: below that mean, from the equator
+    least_expected_steps: int | None = None  #: below the mean time to the level, from s = 0
     claim: str | None = None  #: the id in the suite of the theorem on the mean, if it is stored
     claims: tuple[str, ...] = ()  #: those of all the stored theorems that were used
     theorem: Theorem | None = field(default=None, repr=False)
@@ -106,7 +107,7 @@ class _Question:
     delta: Expr
 
     def mean(self, mean: MeanTime) -> int | None:
-        bounds = []
+        bounds: list[Expr | None] = []
         if truth(self.low <= mean.start) is not False:
             bounds.append(mean.from_the_ball.subs(r0=self.low))
         if truth(self.high <= mean.start) is not True:
@@ -128,7 +129,9 @@ class _Question:
         low, high = lower.starts
         if not (lower.setting.covers(self.d) and truth((self.high >= low) & (self.high <= high))):
             return None
-        return max(floor(as_fraction(enclose(self.d * lower.from_the_equator, {"d": self.d}).low)), 0)
+        return max(
+            floor(as_fraction(enclose(self.d * lower.from_the_equator, {"d": self.d}).low)), 0
+        )
 
     def _ceiling(self, over_d: Expr) -> int:
         """A whole number that is certainly not below d times a formula."""
@@ -175,6 +178,8 @@ def guarantee(
     found = search(model, wish, level, lower=lower, deadline=deadline, tell=progress)
     if found.theorem is None:
         return Guarantee("unknown", f"No theorem was found. {found.missing['mean']}")
+    if gap := found.theorem.uncertified():
+        raise AssertionError(f"The search left “{gap}” without a certificate.")
     return _answer(found.theorem, question, found.missing)
 
 
@@ -214,7 +219,11 @@ def _from_the_store(model: Model, question: _Question, level: Fraction) -> Guara
 
     def best(part: Callable[[Theorem], T | None], cost: Callable[[T], int | None]) -> str | None:
         costs = {name: cost(x) for name, each in own.items() if (x := part(each))}
-        return min((name for name in costs if costs[name] is not None), key=lambda x: costs[x] or 0, default=None)
+        return min(
+            (name for name in costs if costs[name] is not None),
+            key=lambda x: costs[x] or 0,
+            default=None,
+        )
 
     mean = best(lambda x: x.mean if x.mean and x.mean.level == level else None, question.mean)
     tails = best(lambda x: x.tails, question.steps)
@@ -262,11 +271,19 @@ def _answer(theorem: Theorem, question: _Question, missing: Mapping[str, str]) -
             f"{expected:,}."
         )
     if mean.chance_of_leaving and expected is not None:
-        chance = min(above(mean.chance_of_leaving.subs(r0=low, d=question.d), 2), 1)
-        lines.append(f"The chance that the run leaves that ball first is at most {float(chance):g}.")
-    if least is not None:
-        lines.append(f"From the equator with ‖x₀‖ = {high}, that mean is at least {least:,}.")
-    names = {"tails": "No number of steps to the error is proved.", "lower": "No lower bound is proved."}
+        chance = min(above(mean.chance_of_leaving.subs(r0=low, d=question.d), 2), Fraction(1))
+        lines.append(
+            f"The chance that the run leaves that ball first is at most {float(chance):g}."
+        )
+    if lower and least is not None:
+        lines.append(
+            f"From the equator with ‖x₀‖ = {high}, the mean of the first step with squared error "
+            f"at most {formula(lower.level)} is at least {least:,}."
+        )
+    names = {
+        "tails": "No number of steps to the error is proved.",
+        "lower": "No lower bound is proved.",
+    }
     lines += [f"{names[name]} {why}" for name, why in missing.items()]
     return Guarantee(
         "proved",

@@ -11,7 +11,7 @@ from typing import Any
 from prtheory.claims import Claim, Grid, MeanTime, Mutant, Section, Unchecked
 from prtheory.claims.dynamics import Psi
 from prtheory.claims.lyapunov import Hypotheses
-from prtheory.formula import formula, log, minimum, variables
+from prtheory.formula import formula, minimum
 from prtheory.guarantee import THEOREMS
 
 from .drift import horizontal, radial
@@ -49,11 +49,13 @@ ville = cited(
 
 def wrong(name: str, part: str, words: str, **changes: Any) -> Mutant:
     theorem = THEOREMS[name]
-    changed = replace(theorem, **{part: replace(theorem.results[part], **changes)})
-    return Mutant(words, {"theorem": changed})
+    changed: dict[str, Any] = {part: replace(theorem.results[part], **changes)}
+    return Mutant(words, {"theorem": replace(theorem, **changed)})
 
 
-def claim(name: str, title: str, constants: dict[str, Fraction], *mutants: Mutant, **more: Any) -> Claim:
+def claim(
+    name: str, title: str, constants: dict[str, Fraction], *mutants: Mutant, **more: Any
+) -> Claim:
     theorem = THEOREMS[name]
     moments = [] if theorem.model.space.complex else [radial, horizontal, second]
     return Claim(
@@ -83,7 +85,9 @@ def tails(name: str, *mutants: Mutant, **more: Any) -> Claim:
     costs, setting = found.costs, found.setting
     terms = ["·log d", "·log(1/δ)", "·log(1/ε)", ""]
     total = " + ".join(f"{float(c):g}{term}" for c, term in zip(costs, terms, strict=True) if c)
-    scope = f"{setting.least_d} ≤ d ≤ {setting.most_d}" if setting.most_d else f"d ≥ {setting.least_d}"
+    scope = (
+        f"{setting.least_d} ≤ d ≤ {setting.most_d}" if setting.most_d else f"d ≥ {setting.least_d}"
+    )
     constants = {f"C{i}": c for i, c in enumerate(costs, 1)}
     more.setdefault("note", "With probability 1 − δ, Ψ ≤ ε at every step from K on.")
     return claim(name, f"K = d·({total}) + burn-in, {scope}", constants, *mutants, **more)
@@ -103,9 +107,15 @@ simple = mean_time(
     wrong("simple", "mean", "a rate above the worst case", rate=Fraction("0.067")),
     wrong("simple", "mean", "a floor above V at x*", floor=Fraction("0.51")),
 )
-sharp = mean_time("sharp", wrong("sharp", "mean", "a rate above λ = 4/π − 1", rate=Fraction("0.274")))
-every_d = mean_time("every-d", wrong("every-d", "mean", "a rate above the worst case", rate=Fraction("0.2")))
-tight = mean_time("tight", wrong("tight", "mean", "a leading constant below 1/(2λ)", rate=Fraction("1.05")))
+sharp = mean_time(
+    "sharp", wrong("sharp", "mean", "a rate above λ = 4/π − 1", rate=Fraction("0.274"))
+)
+every_d = mean_time(
+    "every-d", wrong("every-d", "mean", "a rate above the worst case", rate=Fraction("0.2"))
+)
+tight = mean_time(
+    "tight", wrong("tight", "mean", "a leading constant below 1/(2λ)", rate=Fraction("1.05"))
+)
 large = tails("tails", too_fast("tails"), slow=True)
 medium = tails("tails-100", too_fast("tails-100"), slow=True)
 small = tails("tails-small-d", too_fast("tails-small-d"), slow=True)
@@ -120,7 +130,9 @@ lower = claim(
     source="",
     note="With theorem.sharp, this holds the leading constant 1/(2λ) = 1.830 from both sides.",
 )
-_COMPLEX = "The paper treats real vectors. The diffusion limit gives 1/(2λ) = 2.807, with λ = 3π/8 − 1."
+_COMPLEX = (
+    "The paper treats real vectors. The diffusion limit gives 1/(2λ) = 2.807, with λ = 3π/8 − 1."
+)
 complex_mean = mean_time(
     "complex",
     wrong("complex", "mean", "a leading constant below 1/(2λ)", rate=Fraction("1.05")),
@@ -128,7 +140,9 @@ complex_mean = mean_time(
     note=_COMPLEX,
     slow=True,
 )
-complex_tails = tails("complex-tails", too_fast("complex-tails"), source="", note=_COMPLEX, slow=True)
+complex_tails = tails(
+    "complex-tails", too_fast("complex-tails"), source="", note=_COMPLEX, slow=True
+)
 
 
 def steps_to_basin(name: str) -> Any:

@@ -122,7 +122,10 @@ class Hypotheses(Written):
 
     def scope(self) -> str:
         settings = (result.setting for result in self.theorem.results.values())
-        ranges = (f"every d from {x.least_d} " + (f"to {x.most_d}" if x.most_d else "on") for x in settings)
+        ranges = (
+            f"every d from {x.least_d} " + (f"to {x.most_d}" if x.most_d else "on")
+            for x in settings
+        )
         return "; ".join(dict.fromkeys(ranges))
 
     def check(self, context: Context) -> Evidence:

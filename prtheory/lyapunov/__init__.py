@@ -1,4 +1,4 @@
-"""Lyapunov's method, certified: drift conditions for all large d at once, and theorems from them."""
+"""Lyapunov's method, certified: drift conditions for all large d at once, and their theorems."""
 
 from .condition import drift_bound, prove_drift
 from .fitting import Fit, fit

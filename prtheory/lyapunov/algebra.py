@@ -19,7 +19,7 @@ r, s, d, h, w = variables("r s d h w")
 
 
 class NotCovered(InputError):
-    """The model or the function lies outside the argument of docs/argument.md."""
+    """The model or the function lies outside the argument of argument.md."""
 
 
 def total(terms: Iterable[Expr]) -> Expr:

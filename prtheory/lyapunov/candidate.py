@@ -48,7 +48,9 @@ class Candidate:
             raise NotCovered(f"{self.P} is no polynomial in r^2 and s of degree at most 8.")
         if self.C.variables or len(self.G) > 4 or not total(self.G).variables <= {"w"}:
             raise NotCovered("C must be a number, and G at most four formulas in w.")
-        if not (self.q or 0) > 0 and (self.q is not None or self.G or self.gamma or self.C is not ZERO):
+        if not (self.q or 0) > 0 and (
+            self.q is not None or self.G or self.gamma or self.C is not ZERO
+        ):
             raise NotCovered("Any term beyond a polynomial needs a scale q > 0.")
         if self.origin < 0 or not 0 <= self.gamma < 1:
             raise NotCovered("The term in log(r^2) must be subtracted, and 0 ≤ γ < 1.")
@@ -71,7 +73,9 @@ class Candidate:
         width = s**2 + (self.q or 1) / d
         if self.gamma:
             return product(self.plain, width**-self.gamma)
-        return minus(minus(self.plain, product(self.C, log(width))), product(self.origin, log(r**2)))
+        return minus(
+            minus(self.plain, product(self.C, log(width))), product(self.origin, log(r**2))
+        )
 
     @property
     def formula(self) -> Expr:

@@ -22,7 +22,19 @@ from ..formula.logic import Compound
 from ..formula.tree import folded, walk
 from ..model.terms import ZERO
 from ..symbolic.cases import distance_from
-from .algebra import NotCovered, below, factor_out, h, is_zero, product, r, s, total, w, without_zeros
+from .algebra import (
+    NotCovered,
+    below,
+    factor_out,
+    h,
+    is_zero,
+    product,
+    r,
+    s,
+    total,
+    w,
+    without_zeros,
+)
 from .fall import Margin, side
 from .moments import Moments, chi, has_pole, is_mirrored, kinks, on_axis, phi, polar
 

@@ -84,9 +84,10 @@ class Condition:
     def smoothness(self) -> Obligations:
         """V as it is written has a value for every real s: no operation comes to an edge."""
         margins = (fact.margin for fact in conditions(folded(self.written)))
-        needs = [margin > 0 for margin in margins if margin.variables - {"r"}]
+        needs = [margin > 0 for margin in margins if margin.variables]
         ranges = {s: (-inf, inf), d: (self.atlas.moments.least_d, inf), r: (0, inf)}
-        return {"V is smooth": as_problem(needs, ranges)} if needs else {}
+        given = [r > 0] if self.V.origin else []
+        return {"V is smooth": as_problem(needs, ranges, given)} if needs else {}
 
     def obligations(self) -> Obligations:
         """Inequalities that together imply the condition."""

@@ -134,7 +134,11 @@ class _Envelope:
     def _of_product(self, powers: dict[Expr, int]) -> Polynomial:
         p, bell = var("p"), Fraction(1)
         for atom in powers:
-            if p in powers and atom.op == "exp" and (rate := simplified(-atom.args[0] / p**2)).value > 0:
+            if (
+                p in powers
+                and atom.op == "exp"
+                and (rate := simplified(-atom.args[0] / p**2)).value > 0
+            ):
                 # |p|ᵏ·exp(−c·p²) is largest at p² = k/(2c).
                 k, c = powers[p], powers[atom] * rate.value
                 bell = above((k / (2 * c) / exp(1)) ** Fraction(k, 2))

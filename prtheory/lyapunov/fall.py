@@ -114,13 +114,12 @@ def _remainder(terms: list[Term], f: Slopes, n: int, moments: Moments) -> Margin
         return _mean(terms, 1 + n // 2, moments).times(f.tops[n])
     if n < 4:
         raise NotCovered("A power of s² + q/d needs a bounded region.")
-    # The top is that of another ξ, so it lacks the factor (1 + ξ²/q)^γ, which is below its tangent
-    # at ξ² = 15q. With the h of this term, h·ξ² = s², and h = (1 − w)·(h + s²/q).
+    # F⁗ ≤ top·q^(−γ) everywhere. Over (ξ² + q)^(−γ), that is top·(1 + ξ²/q)^γ, which is below its
+    # tangent at ξ² = 15q. With the h of this term, h·ξ² = s², and h = (1 − w)·(h + s²/q).
     at_15 = formula(16) ** f.gamma
     level, slope = above(at_15 * (1 - f.gamma * 15 / 16)), above(at_15 * f.gamma / 16 / f.q)
     factor = level * (1 - w) * (moments.most_h + above(1 / f.q) * s**2) + slope * s**2
-    scale = above(formula(f.q) ** -f.gamma)
-    return _mean(terms, 4, moments).times(product(scale, f.tops[n], factor))
+    return _mean(terms, 4, moments).times(product(f.tops[n], factor))
 
 
 def fall_of_origin_term(moments: Moments) -> Margin:

@@ -41,7 +41,8 @@ def fit(
 ) -> Fit:
     """The V = fixed + Σ weight·member whose drift bound has the largest minimum on the region.
 
-    It is bounded below too. Each unit of weight costs `price` in rate, which keeps V, and so the hitting time, small.
+    It is bounded below too. Each unit of weight costs `price` in rate, which keeps V, and so the
+    hitting time, small.
     """
     members = [formula(fixed), *map(formula, family)]
     q = candidate_of(total(members))[0].q or next(
@@ -50,7 +51,10 @@ def fit(
     candidates = [candidate_of(member, q)[0] for member in members]
     moments = moments_for(model, least_d, *candidates)
     atlas, states = Atlas(moments, q), region_of(moments.model, region)
-    even = all(is_zero(member.subs(s=-s) - member) for member in [*members, *(x.margin for x in states.sides)])
+    even = all(
+        is_zero(member.subs(s=-s) - member)
+        for member in [*members, *(x.margin for x in states.sides)]
+    )
 
     programme = Programme()
     own: dict[Hashable, Margin] = {}
@@ -59,7 +63,8 @@ def fit(
         programme.unknown(i, price=price)
         own[i] = fall_of_polynomial(V.P, moments)
         own[i] += fall_of_origin_term(moments).times(V.origin) if V.origin else Margin()
-        shapes |= {i: shape for _, shape in V.shapes}
+        if V.q:
+            ((_, shapes[i]),) = V.shapes
     programme.unknown(0, 1, 1)
     programme.unknown("rate", cost=-1)
     of_shapes = {n: falls_of_shapes(ONE, shapes, n, moments) for n in (2, 4) if shapes}
@@ -74,7 +79,8 @@ def fit(
     # V must have a floor, or its fall would bound nothing.
     programme.unknown("floor")
     lows: dict[Hashable, Expr] = {
-        i: V.P.subs(d=least_d) - V.C * s**2 - V.origin * r**2 for i, V in enumerate(candidates)
+        i: V.P.subs(d=least_d) - (V.C * s**2 + V.origin * r**2) / 25
+        for i, V in enumerate(candidates)
     }
     for grid in grids(atlas_for(atlas), Region(), even=even):
         require_sign(programme, grid, {**lows, "floor": -ONE})

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import inf
 
 from ..certify import Proof, bound
-from ..certify.region import Relations
+from ..certify.region import Ranges, Relations
 from ..certify.values import truth
 from ..errors import InputError
 from ..formula import Expr, Operand, formula, latex
@@ -56,18 +56,17 @@ def hitting_time(
     if not drift:
         return HittingTime(None, least_d, drift)
     candidate, offset = candidate_of(V)
-    low, lemmas = below_v(candidate, Fraction(1, least_d))
-    if candidate.C.variables or truth(candidate.C >= 0) is not True:
-        raise InputError("V falls as claimed, but it has no floor. Subtract its logarithm.")
-    ranges = {r: (0, inf), s: (-inf, inf), h: (0, Fraction(1, least_d))}
+    ranges: Ranges = {r: (0, inf), s: (-inf, inf), h: (0, Fraction(1, least_d))}
     states = [-r <= s, s <= r, h > 0]
-    least = bound(low.subs(d=1 / h), on=ranges, given=states, digits=3, only="min").min
-    proofs = (least.proof if least else None, *map(decide, lemmas.values()))
-    if least is None or not all(proofs):
-        raise InputError(
-            f"V falls as claimed, but no lower bound was found for {low}, which is below it. Raise "
-            "the weight of the highest power of r, or use `guarantee`, which chooses V itself."
-        )
-    floor = Fraction(least.low)
-    height = minus(V - floor if floor > 0 else V + -floor if floor else V, offset)
-    return HittingTime(d * height / formula(rate), least_d, drift, tuple(filter(None, proofs)))
+    # A flat tangent to the logarithms asks less of the polynomial, and gives a lower floor.
+    for touch in (1, 4, 25, 10**4) if truth(candidate.C >= 0) else ():
+        low, lemmas = below_v(candidate, Fraction(1, least_d), touch)
+        least = bound(low.subs(d=1 / h), on=ranges, given=states, digits=3, only="min").min
+        if least and least.proof and all(proofs := [least.proof, *map(decide, lemmas.values())]):
+            floor = Fraction(least.low)
+            height = minus(V - floor if floor > 0 else V + -floor if floor else V, offset)
+            return HittingTime(d * height / formula(rate), least_d, drift, tuple(proofs))
+    raise InputError(
+        "V falls as claimed, but no lower bound of it was found. Its polynomial must outgrow its "
+        "logarithms in every direction. `guarantee` chooses such a V itself."
+    )

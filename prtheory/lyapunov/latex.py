@@ -36,21 +36,28 @@ def _math(x: Expr | Relation | Fraction | int) -> str:
 def _setting(theorem: "Theorem") -> str:
     model, update = theorem.model, theorem.model.update
     space = r"\mathbb{C}" if model.space.complex else r"\mathbb{R}"
-    law = r"uniform on the sphere of radius $\sqrt{d}$" if model.design.fixed_length else "standard Gaussian"
+    law = (
+        r"uniform on the sphere of radius $\sqrt{d}$"
+        if model.design.fixed_length
+        else "standard Gaussian"
+    )
     push = "g\\,a" if update.batch == 1 else r"\overline{g\,a}"
     decays = update.decay is not formula(0)
     step = rf"\bigl({push} + {latex(update.decay)}\,x\bigr)" if decays else push
     found = [
-        rf"Let $x_* \in {space}^d$ have norm $1$. At each step, draw a fresh $a$ that is {law}, put",
-        r"$p = \langle a, x \rangle$ and $y = \langle a, x_* \rangle$, and move $x$ to",
+        rf"Let $x_* \in {space}^d$ have norm $1$. At each step, draw a fresh $a$ that is {law},",
+        r"put $p = \langle a, x \rangle$ and $y = \langle a, x_* \rangle$, and move $x$ to",
         rf"$x - \frac{{\eta}}{{d}}\,{step}$, where $\eta =$ {_math(update.eta)} and $g =$",
         f"{_math(model.rules[0])}.",
     ]
     found += ["Here $z$ is a fresh standard normal variable."] if model.noisy else []
     found += [f"The bar is the mean over {update.batch} such draws."] if update.batch > 1 else []
+    overlap = r"|\langle x, x_* \rangle|" if model.space.complex else r"\langle x, x_* \rangle"
     zero = "The sign of $0$ is $1$."
     found += [zero] if "sign" in str(model.rules[0]) else []
-    found += [rf"Let $\Psi$ be {theorem.error}, $r = \|x\|$, and $r_0$ the norm of the start."]
+    found += [
+        rf"Let $\Psi$ be {theorem.error}, $r = \|x\|$, $s = {overlap}$, and $r_0$ the first $r$."
+    ]
     return " ".join(found)
 
 
@@ -70,9 +77,9 @@ def document(theorem: "Theorem") -> str:
         parts += [
             f"\\begin{{theorem}}\n{words}\n\\end{{theorem}}",
             f"\\begin{{proof}}\nApply {_SECTIONS[name]} below. {' '.join(_data(result))}",
-            f"Its hypotheses come down to {count} inequalities in the moments of one step. Each has "
-            r"a certificate in the theorem's file, which \texttt{prtheory recheck} checks in ball "
-            "arithmetic. The constants of the statement are rounded outward.\n\\end{proof}",
+            f"Its hypotheses come down to {count} inequalities in the moments of one step. Each "
+            r"has a certificate in the theorem's file, which \texttt{prtheory recheck} checks in "
+            "ball arithmetic. The constants of the statement are rounded outward.\n\\end{proof}",
         ]
     unused = [title for name, title in _SECTIONS.items() if name not in theorem.results]
     parts += [_typeset(each) for each in _argument() if not each.startswith(tuple(unused))]
@@ -81,7 +88,7 @@ def document(theorem: "Theorem") -> str:
 
 def _listed(**numbers: Fraction | int | None) -> str:
     symbols = {"rho": r"\rho", "theta": r"\theta", "kappa": r"\kappa", "mu": r"\mu", "ell": r"\ell"}
-    symbols |= {"net": "c'", "nu": r"\nu", "least": r"\delta_0", "leak": r"\Lambda"}
+    symbols |= {"net": "c_*", "nu": r"\nu", "least": r"\delta_0", "leak": r"\Lambda"}
     shown = (f"${symbols.get(x, x)} =$ {_math(v)}" for x, v in numbers.items() if v is not None)
     return ", ".join(shown)
 
@@ -89,16 +96,21 @@ def _listed(**numbers: Fraction | int | None) -> str:
 def _data(result: Result) -> Iterator[str]:
     if isinstance(result, MeanTime):
         yield _function("V", result.V)
-        yield f"Take {_listed(rho=result.rate, L=result.floor, A=result.ceiling, r_1=result.start)}."
+        own = _listed(rho=result.rate, L=result.floor, A=result.ceiling, r_1=result.start)
+        yield f"Take {own}."
     elif isinstance(result, LowerBound):
         yield _function("V", result.V)
-        yield f"Take {_listed(A_0=result.low, A_1=result.top, A_2=result.peak, leak=result.leak)}."
+        yield f"Take {_listed(L_0=result.low, L_1=result.top, L_2=result.peak, leak=result.leak)}."
         yield from (_fence(each) for each in (result.inner, result.outer))
         return
     else:
         yield _function("U", result.U)
-        rates = _listed(theta=result.theta, c=result.rate, net=result.net_rate, nu=result.contraction)
-        rest = _listed(ell=result.level, A=result.peak, r_1=result.start, least=result.least_failure)
+        rates = _listed(
+            theta=result.theta, c=result.rate, net=result.net_rate, nu=result.contraction
+        )
+        rest = _listed(
+            ell=result.level, A=result.peak, r_1=result.start, least=result.least_failure
+        )
         yield f"Take {rates}, {rest}."
     if result.burn_in:
         yield f"The burn-in has {_pull(result.burn_in)}."
@@ -112,7 +124,7 @@ def _function(name: str, V: Candidate) -> str:
 
 
 def _pull(pull: Pull) -> str:
-    return _listed(r_1=pull.start, kappa=pull.rate, mu=pull.settled)
+    return _listed(R_0=pull.start, kappa=pull.rate, mu=pull.settled)
 
 
 def _fence(fence: Fence) -> str:

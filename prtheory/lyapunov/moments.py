@@ -104,7 +104,7 @@ class Moments:
 
     def used_in(self, *exprs: Expr) -> list[Powers]:
         names = frozenset[str]().union(*(expr.variables for expr in exprs))
-        return [each for each in self.exact if each.symbol.name in names]
+        return [each for each in dict.fromkeys(self.exact) if each.symbol.name in names]
 
     @property
     def chi_range(self) -> tuple[Fraction, Fraction]:
@@ -140,6 +140,15 @@ def kinks(model: Model, powers: Powers) -> list[Expr]:
 def on_axis(model: Model, powers: Powers, m: Expr) -> Expr:
     """The moment at the one state x = m·x*, in h."""
     return _in_h(model, _form(model, powers, m).explicit.subs(r=abs(m), s=m))
+
+
+def absorbs(model: Model) -> bool:
+    """Whether a run at the origin certainly stays there. There α = d·‖x'‖² is not negative."""
+    try:
+        require_covered(model)
+        return is_zero(on_axis(model, ALPHA, ZERO))
+    except (NotCovered, NoClosedForm):
+        return False
 
 
 @cache

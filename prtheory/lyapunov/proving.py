@@ -17,6 +17,10 @@ BOXES = 400_000
 Obligations = dict[str, Problem]  #: inequalities, by what each is for
 
 
+class NoProof(Exception):
+    """A search ends without a theorem. The message says why, and what could help."""
+
+
 @dataclass(frozen=True)
 class DriftProof:
     """The outcome of `prove_drift`. It is true only if the verdict is "proved"."""

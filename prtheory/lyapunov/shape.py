@@ -93,6 +93,6 @@ def slopes_of(shape: Shape) -> tuple[Slopes, dict[str, Problem]]:
         sizes.append(formula(size))
     for n in ORDERS:
         top, problems[f"derivative {n} of F is bounded above"] = ceiling_of(shape.slope(n))
-        tops[n] = formula(max(top, 0))
+        tops[n] = formula(max(top, Fraction(0)))
     values = tuple(shape.slope(n) for n in range(4))
     return Slopes(values, tuple(sizes), tops, shape.q, shape.gamma), problems

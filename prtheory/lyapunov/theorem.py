@@ -59,21 +59,27 @@ class Theorem:
             for title, problem in result.obligations(self.model).items()
         }
 
+    def uncertified(self) -> str | None:
+        """The first obligation for which no certificate even claims to be a proof."""
+        find = by_problem(self.certificates)
+        return next((title for title, x in self.obligations().items() if find(x) is None), None)
+
     @exclusive
     def recheck(self) -> Recheck:
         """Whether there is a valid certificate for each obligation. Nothing is searched for."""
         try:
-            obligations = self.obligations()
+            titles = {problem: title for title, problem in self.obligations().items()}
         except (NotCovered, NoClosedForm) as error:
             return Recheck(False, None, f"The theorem is rejected. {error}")
         find, used = by_problem(self.certificates), []
-        for problem, title in {problem: title for title, problem in obligations.items()}.items():
+        for problem, title in titles.items():
             if (certificate := find(problem)) is None:
                 why = f"no certificate is for the inequality that “{title}” needs"
                 return Recheck(False, None, f"The theorem is rejected: {why}.")
+            used.append(certificate)
+        for (problem, title), certificate in zip(titles.items(), used, strict=True):
             if not (checked := recheck(certificate, problem)):
                 return Recheck(False, None, f"The step “{title}” fails. {checked.reason}")
-            used.append(certificate)
         derived = "The moments and the inequalities were derived again from the model."
         return Recheck(True, str(self), f"{derived} {accepted(used)}")
 
@@ -91,7 +97,8 @@ class Theorem:
         return meaning_of_error(self.model, next(iter(self.results.values())).setting)
 
     def __str__(self) -> str:
-        head = f"For {self.model}. Psi is {self.error}, and r0 is the norm of the start."
+        names = f"Psi is {self.error}. r = ‖x‖, s = ⟨x, x*⟩, and r0 is the first r."
+        head = f"For {self.model}.\n{names}"
         parts = ("\n  ".join(map(spelt, statement(each))) for each in self.results.values())
         return "\n".join([head, *parts])
 

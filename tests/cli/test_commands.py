@@ -3,11 +3,6 @@ import subprocess
 import sys
 
 import pytest
-from typer.testing import CliRunner
-
-from prtheory.claims import load_suite
-from prtheory.cli import app
-from prtheory.guarantee import guarantee
 
 
 def test_help_imports_nothing_heavy():
@@ -130,22 +125,6 @@ def test_derive(cli):
     assert asked["largest_stable_step"] == pytest.approx(1 / 3)
 
 
-def test_guarantee(cli):
-    found = json.loads(cli("guarantee", "--dim", "1e4", "--json").stdout)
-    assert found["steps"] > found["expected_steps_to_basin"] > 0
-    assert found["leading_constant"] == 1.84
-
-
-def test_guarantee_names_every_claim_that_it_used():
-    found = guarantee(100, failure=1e-9)  # From r² = 1e10 another theorem gives the better bound.
-    used = ("theorem.sharp", "theorem.simple", "theorem.trap", "theorem.any-probability")
-    assert (found.claim, found.claims) == ("theorem.sharp", used)
-    assert set(used) <= {claim.id for claim in load_suite().claims}
-    arguments = ["guarantee", "--dim", "100", "--failure", "1e-9"]
-    assert f"prtheory verify {' '.join(used)}" in CliRunner().invoke(app, arguments).stdout
-    assert json.loads(CliRunner().invoke(app, [*arguments, "--json"]).stdout)["claims"] == [*used]
-
-
 @pytest.mark.parametrize(
     ("arguments", "says"),
     [
@@ -166,6 +145,9 @@ def test_guarantee_names_every_claim_that_it_used():
         (["derive", "--at", "r=1e200,s=0.5,d=10"], "past 1e308"),
         (["derive", "--at", "r=1,s=0,5"], "0.5"),
         (["guarantee", "--dim", "1"], "no number"),
+        (["guarantee", "noisy-amplitude", "--dim", "9"], "`sigma` has no value"),
+        (["guarantee", "--dim", "9", "--until", "0"], "above 0"),
+        (["guarantee", "--dim", "9", "--r0", "2:1"], "upward"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )

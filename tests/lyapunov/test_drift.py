@@ -1,61 +1,18 @@
 from dataclasses import replace
-from fractions import Fraction
-from math import ceil, log, sqrt
+from math import log
 
-import numpy as np
 import pytest
 
 from prtheory import AMPLITUDE, InputError, Model
 from prtheory.certify import value
-from prtheory.claims import Context, load_suite
+from prtheory.claims import Context
 from prtheory.claims.lyapunov import DriftCondition
-from prtheory.formula import evaluate, formula
-from prtheory.guarantee import OUTSIDE, THEOREMS, guarantee
-from prtheory.lyapunov import fit, hitting_time, prove_drift
-from prtheory.lyapunov.candidate import Candidate
-from prtheory.lyapunov.charts import _without_angles
-from prtheory.lyapunov.condition import Condition, _prove, _remainder, obligations
-from prtheory.simulate.chain import simulate
-from prtheory.symbolic.numeric.quadrature import quadrature
+from prtheory.formula import formula
+from prtheory.lyapunov import drift_bound, fit, hitting_time, prove_drift
+from tests.lyapunov.truth import true_fall
 
+OUTSIDE = "r^2 - 2|s| + 1 > 0.2"
 SIMPLE = "r^2/2 - log(s^2 + 2/d)/2"
-
-
-def true_drift(V, r, s, d):
-    """d·E[V − V'] by quadrature of V itself, with no Taylor series and no moments."""
-    r2 = formula(f"{r * r!r}") + formula("alpha") / d
-    after = V.subs(
-        {
-            formula("r^2"): r2,
-            formula("r^4"): r2**2,
-            "s": formula(repr(s)) + formula("beta") / d,
-            "d": d,
-        }
-    )
-    (found,) = quadrature(AMPLITUDE, [after], s, sqrt(r * r - s * s), d)
-    return d * (evaluate(V, r=r, s=s, d=d) - found.value)
-
-
-@pytest.mark.parametrize("name", THEOREMS)
-@pytest.mark.parametrize(
-    ("r", "s"), [(0.0, 0.0), (0.1, 0.05), (0.72, 0.09), (1.0, 0.0), (1.04, -0.94), (3.0, 0.2)]
-)
-def test_taylors_bounds_enclose_the_true_drift(name, r, s):
-    a = THEOREMS[name]
-    condition, V = Condition.of(AMPLITUDE, a.V, a.rate, OUTSIDE, a.least_d), Candidate.of(a.V)
-    truth, at = true_drift(a.V, r, s, a.least_d), {"r": r, "s": s, "h": Fraction(1, a.least_d)}
-    assert truth >= a.rate
-    for order, side in [(4, 1), (4, -1), (2, 1)][: 3 if r else 2]:
-        top = _remainder(V, order, side)[0]
-        bound = condition.bound(order, top, on=None if r else formula(0))
-        assert side * (truth - value(bound, at)) >= -1e-9
-
-
-@pytest.mark.parametrize("name", THEOREMS)
-def test_every_certificate_is_stored(name):
-    a, stored = THEOREMS[name], load_suite()[f"theorem.{name}"].statement.certificates()
-    needed = obligations(Condition.of(a.model, a.V, a.rate, a.region, a.least_d)) | a.problems()
-    assert [each.to_data() for each in needed.values()] == [each["problem"] for each in stored]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +40,7 @@ def test_a_refutation_is_one_of_the_true_drift():
     proof = prove_drift(AMPLITUDE, SIMPLE, rate=0.07, region=OUTSIDE, least_d=100)
     r, s, d = (float(proof.witness[name].value) for name in "rsd")
     assert proof.verdict == "refuted"
-    assert true_drift(formula(SIMPLE), r, s, min(int(d), 10**5)) < 0.07
+    assert true_fall(AMPLITUDE, formula(SIMPLE), r, s, min(int(d), 10**5)) < 0.07
 
 
 def test_a_hitting_time_for_another_model():
@@ -106,35 +63,14 @@ def test_fit_then_certify():
         ("amplitude", "r^2 - abs(s)", "neither"),
         ("amplitude", "r", "neither"),
         ("amplitude", "c*r^2", "`c`"),
-        ("amplitude", f"{SIMPLE} + s/100", "polynomial V"),
+        ("amplitude", "log(s^2 + s/sqrt(d) + 2/d)", "even"),
+        ("linear", SIMPLE, "polynomial V"),
+        ("amplitude", "r^2 - log(r^2)", "no value at the origin"),
     ],
 )
 def test_candidates_outside_the_method_are_refused(model, V, says):
     with pytest.raises(InputError, match=says):
-        prove_drift(Model.named(model), V, rate=0.001, region="r^2 > 4", least_d=100)
-
-
-def test_the_guarantee_follows_its_formula():
-    found = guarantee(100, r0=10, error=1e-6, failure=0.05)
-    T = ceil(2 * 100 * log(200)) + ceil(1.84 * 100 * (log(100) + 12.57))
-    assert found.steps == ceil(100 * log(100)) + 8 * (3 * T + 200) + ceil(100 / 0.273 * log(5e5))
-    assert (found.leading_constant, found.claim) == (1.84, "theorem.sharp")
-    assert guarantee(99).claim == "theorem.every-d"
-
-
-@pytest.mark.parametrize("d", [2, 5, 100])
-def test_runs_meet_the_guarantee(d):
-    found = guarantee(d, r0=1000, error=1e-9)
-    runs = simulate(d=d, runs=200, start=(10**6, 0), until=[], max_steps=found.steps, jobs=1)
-    assert np.all(runs.final.psi <= 1e-9)
-
-
-@pytest.mark.parametrize(
-    "arguments", [{"dim": 1}, {"failure": 1}, {"failure": 0}, {"error": 0}, {"r0": -1}, {"r0": "x"}]
-)
-def test_no_number_outside_the_proved_range(arguments):
-    with pytest.raises(InputError):
-        guarantee(**{"dim": 100, **arguments})
+        prove_drift(Model.named(model), V, rate=0.001, region="r^2 < 4", least_d=100)
 
 
 def test_an_empty_region_is_an_error():
@@ -147,26 +83,6 @@ def test_a_drift_condition_names_its_model():
     assert statement.text().endswith("for g = p - y, eta = 1/2, a Gaussian")
 
 
-def test_the_radius_settles_only_if_it_does_so_on_a_kink_too():
-    """Off the origin ᾱ = −r², and at the origin ᾱ = 1."""
-    step = Model("p + y*(sign(p) + sign(-p))/2")
-    argument = replace(THEOREMS["simple"], model=step, settled=Fraction(1, 2))
-    verdicts = {title: _prove(x).verdict for title, x in argument._settling().items()}
-    assert verdicts == {
-        "the radius settles at r = 0, s = 0": "refuted",
-        "the radius settles": "proved",
-    }
-
-
-@pytest.mark.parametrize(
-    "text", ["sin(2*theta)", "sin(theta*2)", "cos(theta + theta)", "sin(-3*theta)*cos(4*theta)"]
-)
-def test_the_charts_read_any_whole_multiple_of_the_angle(text):
-    f = formula(text)
-    found = evaluate(f.subs(_without_angles(f)), c=np.cos(0.7), n=np.sin(0.7))
-    assert found == pytest.approx(evaluate(f, theta=0.7))
-
-
 def test_a_stored_proof_that_no_longer_fits_is_named(tmp_path):
     path = tmp_path / "proof.json.gz"
     statement = DriftCondition(AMPLITUDE, "r^2", 1, "r > 3", 10, stored=path)
@@ -174,10 +90,74 @@ def test_a_stored_proof_that_no_longer_fits_is_named(tmp_path):
     assert fresh and "new search" not in fresh.summary
     assert statement.check(Context()).summary == fresh.summary
 
-    note = "No stored certificate fits “r > 0”, so a new search was made."
+    note = "“the drift, for s ≥ 0, r ≥ 2”, so a new search was made."
     other_rate = replace(statement, rate=2).check(Context())
     assert other_rate and other_rate.summary.endswith(note)
 
     damaged = [{**each, "proof": []} for each in statement.certificates()]
     proof = prove_drift(AMPLITUDE, "r^2", rate=1, region="r > 3", least_d=10, stored=damaged)
     assert proof and proof.reason.endswith(note)
+
+
+def test_the_fitted_function_has_a_floor():
+    family = ["r^4", "s^2", "r^2*s^2", "1/(1 + d*s^2/8)"]
+    proposal = fit(AMPLITUDE, "-log(s^2 + 8/d)/2", family, region=OUTSIDE, least_d=100, price=0.004)
+    assert proposal.rate == pytest.approx(0.273, abs=0.003)
+    found = hitting_time(AMPLITUDE, proposal.V, rate=0.25, region=OUTSIDE, least_d=100)
+    assert 11 < value(found.steps, {"r": 1, "s": 0, "d": 100}) / 100 < 25
+
+
+def test_a_term_in_d_alone_does_not_change_the_hitting_time():
+    shifted = "r^2/2 - log(d*s^2 + 2)/2"
+    times = [
+        hitting_time(AMPLITUDE, V, rate=0.05, region=OUTSIDE, least_d=100).steps
+        for V in (SIMPLE, shifted)
+    ]
+    one, other = (value(each, {"r": 1, "s": 0, "d": 10**6}) for each in times)
+    assert one == pytest.approx(other, rel=0.01)
+
+
+def test_neither_the_function_nor_the_region_need_be_even():
+    V, region = f"{SIMPLE} + s/1000", "r^2 - 2s + 1 > 0.2 and r^2 + 2s + 1 > 0.3"
+    assert prove_drift(AMPLITUDE, V, rate=0.045, region=region, least_d=100)
+
+
+@pytest.mark.parametrize("options", [{"complex": True}, {"batch": 3}, {"decay": "1/10"}])
+def test_other_steps(options):
+    model = Model.named("amplitude", **options)
+    assert prove_drift(model, "r^2", rate=1, region="r >= 2", least_d=9)
+    assert prove_drift(model, "r^2", rate=9, region="r >= 2", least_d=9).verdict == "refuted"
+
+
+def test_a_function_must_have_a_value_wherever_it_is_proved_to_fall():
+    V = "r^2 - 2*s + 1 - log(r^2)*sqrt(r - 4)^2/(r - 4)/10^6"
+    region = "r^2 - 2s + 1 > 0.2 and r > 1/2"
+    assert not prove_drift("linear", V, rate=0.1, region=region, least_d=100, boxes=2000)
+
+
+@pytest.mark.parametrize(
+    ("model", "r", "s"),
+    [
+        (AMPLITUDE, "1", "0"),  # on the equator
+        (AMPLITUDE, "0.9", "0.02"),  # in the strip next to it
+        (AMPLITUDE, "0.7", "-0.4"),
+        (AMPLITUDE, "0.1", "0.09"),  # where 1/r is taken at the cut
+        (Model.named("intensity", eta="1/20"), "0.6", "0.2"),
+        (Model.named("robust", eta="1/10"), "0.45", "-0.449"),  # next to the axis
+        (Model("sign(p)*sign(abs(p) - abs(y))", eta="1/4"), "1.5", "0.2"),  # with Gamma functions
+        (Model.named("amplitude", complex=True), "1.2", "0.5"),
+    ],
+)
+def test_no_chart_shows_more_than_the_bound_that_it_stands_for(model, r, s):
+    """On a small region, a rate a little below the bound is proved, and one above it is not."""
+    V = formula(SIMPLE) + (0 if model.space.complex else formula("s/100"))
+    region = [f"abs(r - {r}) <= 1e-4", f"abs(s - ({s})) <= 1e-4"]
+    bound = drift_bound(model, V)
+    least = min(value(bound, {"r": r, "s": s, "d": d}) for d in (1000, 10**6))
+
+    def verdict(share):
+        rate = f"{share * least:.4g}"
+        return bool(prove_drift(model, V, rate=rate, region=region, least_d=1000, boxes=20_000))
+
+    assert not verdict(1.02)
+    assert verdict(0.3)

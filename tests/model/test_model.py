@@ -71,11 +71,9 @@ def test_a_bad_model_says_why(make, message):
         make()
 
 
-@pytest.mark.parametrize(
-    "options", [{"complex": True}, {"batch": 2}, {"spherical": True}, {"eta": "1/d"}]
-)
+@pytest.mark.parametrize("options", [{"spherical": True}, {"eta": "1/d"}])
 def test_a_drift_condition_refuses_a_step_that_its_argument_does_not_cover(options):
-    with pytest.raises(InputError, match="one real vector"):
+    with pytest.raises(InputError, match="no projection and no d"):
         prove_drift(Model.named("amplitude", **options), "r^2", rate=1, region="r >= 2", least_d=9)
 
 

@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -17,16 +16,10 @@ from prtheory.formula import var
 from prtheory.report import site
 from prtheory.report.typeset import mathml
 from prtheory.report.verdicts import footing
+from tests.programs import program
 
 HOSTILE = "<script>document.title='ran'</script> $5 & {\\input x} %#_^~ ≤"
 x, c = var("x"), var("c")
-
-
-def program(name):
-    """Tests that need a program are skipped without it, except in CI."""
-    if not shutil.which(name) and not os.environ.get("CI"):
-        pytest.skip(f"{name} is not installed")
-    return name
 
 
 @pytest.fixture(scope="module")

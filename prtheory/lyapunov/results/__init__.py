@@ -1,5 +1,4 @@
 """What a theorem can state, and the inequalities that each statement needs.
 
-All of it is trusted. ../argument.md argues from the inequalities to the statements, and the
-labels in the comments here are those of that page.
+All of it is trusted. ../argument.md argues from the inequalities to the statements.
 """

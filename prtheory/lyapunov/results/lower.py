@@ -74,7 +74,9 @@ class LowerBound:
             "V starts high": as_problem(at_the_start >= self.low, {r: self.starts}),
             "crossings cost little": as_problem(crossings, {d: (setting.least_d, inf)}),
             **everywhere(atlas, "V has its peak", high <= self.peak, Region()),
-            **everywhere(atlas, "V ends low", in_the_basin <= self.top, self.basin(setting, self.level)),
+            **everywhere(
+                atlas, "V ends low", in_the_basin <= self.top, self.basin(setting, self.level)
+            ),
             **self.inner.obligations(atlas, "the inner fence", reach=self.outer.edge),
             **self.outer.obligations(atlas, "the outer fence"),
             **(-V).falls(Fraction(-1), between, atlas),

@@ -23,13 +23,17 @@ def require_sum(V: Candidate) -> Fraction:
     return V.C.value
 
 
-def below_v(V: Candidate, most_h: Fraction) -> tuple[Expr, Obligations]:
-    """A polynomial below V, if C ≥ 0. Each logarithm is replaced by its tangent at 1."""
-    found = minus(V.P, product(V.origin, r**2 - 1))
+def below_v(V: Candidate, most_h: Fraction, touch: int = 1) -> tuple[Expr, Obligations]:
+    """A polynomial below V, if C ≥ 0. Each logarithm is replaced by its tangent at `touch`."""
+
+    def tangent(x: Expr) -> Expr:
+        return x - 1 if touch == 1 else x / touch - 1 + log(touch)
+
+    found = minus(V.P, product(V.origin, tangent(r**2)))
     if V.q is None:
         return found, {}
     depth, problem = ceiling_of(-V.bumps)
-    return found - product(V.C, s**2 + V.q * most_h - 1) - depth, {"G has a floor": problem}
+    return found - product(V.C, tangent(s**2 + V.q * most_h)) - depth, {"G has a floor": problem}
 
 
 def above_v(V: Candidate) -> tuple[Expr, Obligations]:
@@ -57,6 +61,7 @@ class MeanTime:
     def __post_init__(self) -> None:
         require_sum(self.V)
         require(min(self.level, self.rate, self.start) > 0, "a positive level, rate and start")
+        require(not self.V.origin or self.setting.least_d >= 10, "d ≥ 10 for a term in log r²")
         require(not (self.burn_in and self.fence), "a burn-in or a fence, but not both")
         require(not self.burn_in or self.burn_in.start == self.start, "a burn-in up to the start")
         require(not self.fence or self.fence.pull.start >= self.start, "a fence past the start")

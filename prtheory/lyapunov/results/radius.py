@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
 
-from ...certify.region import as_problem
-from ...formula import Expr, formula, log, maximum
-from ..algebra import above, power, product, r, total
+from ...formula import Expr, log, maximum
+from ..algebra import above, h, power, product, r, total
 from ..charts import Atlas, Region
 from ..fall import Margin
-from ..moments import ALPHA, Moments
+from ..moments import ALPHA, Moments, Powers
 from ..proving import Obligations
-from .setting import constants, require
+from .setting import require
 
 MAX_POWER = 16
 
@@ -34,7 +33,7 @@ class Pull:
         return 1 if self.start**2 > self.settled else -1
 
     def obligations(self, atlas: Atlas, title: str, until: Fraction | None = None) -> Obligations:
-        """(R). With no end, it holds for all larger radii."""
+        """With no end, it holds for all larger radii."""
         require(until or self.sign > 0, "a burn-in that pulls inward")
         inner, outer = (self.start, until) if self.sign > 0 else (until or self.start, self.start)
         margin = -self.sign * (ALPHA.symbol + self.rate * (r**2 - self.settled))
@@ -50,7 +49,7 @@ class Pull:
 
     def time(self, radius: Expr) -> Expr:
         """Above the mean number of steps from a radius to r ≤ `start`, over d."""
-        return above(1 / self.rate) * (log(self._stretch(radius)) + above(self._tangent))
+        return product(above(1 / self.rate), log(self._stretch(radius)) + above(self._tangent))
 
     def toll(self, radius: Expr, c: Fraction) -> Expr:
         """Above the mean of exp(c·steps/d), for the same steps."""
@@ -88,30 +87,46 @@ class Fence:
         """The chance to cross in n steps is at most risk·n/d²."""
         return self.leak / self.height
 
-    def gain_and_loss(self, moments: Moments) -> tuple[Expr, Expr]:
-        """Between the start and the edge, d·E[B − B'] − decay·B ≥ x^(k − 1)·gain − loss/d."""
-        pull, k, x = self.pull, self.power, self.past
-        gain = k * pull.rate * pull.sign * (r**2 - pull.settled) - self.decay * x
-        loss = total(
-            product(comb(k, j) * moments.most_h ** (j - 2), power(x, k - j), moments.norm("alpha", j) ** j)
-            for j in range(2, k + 1)
+    @property
+    def gain(self) -> Expr:
+        """Between the start and the edge, d·E[B − B'] − decay·B ≥ past^(k − 1)·gain − loss/d."""
+        pull = self.pull
+        return self.power * pull.rate * pull.sign * (r**2 - pull.settled) - self.decay * self.past
+
+    def loss(self, moments: Moments) -> Expr:
+        k = self.power
+        terms = (
+            (comb(k, j), power(self.past, k - j), self.moment(j, moments)) for j in range(2, k + 1)
         )
-        return gain, loss
+        return total(product(*term) for term in terms)
+
+    def moment(self, j: int, moments: Moments) -> Expr:
+        """Above h^(j − 2)·E(±α)ʲ. A high power has too many moments for closed forms."""
+        if self.power <= 4 and Powers(j, 0) in moments.exact:
+            return product(self.pull.sign**j, power(h, j - 2), Powers(j, 0).symbol)
+        return product(moments.most_h ** (j - 2), moments.size(Powers(j, 0)))
+
+    def regions(self, reach: Fraction | None) -> tuple[Region, Region]:
+        """From the start to the edge, and before the start. `reach` may bound the latter."""
+        start = self.pull.start
+        if self.pull.sign > 0:
+            return Region((), start, self.edge), Region((), outer=start)
+        require(reach and reach >= start, "a fence that faces outward")
+        return Region((), self.edge, start), Region((), start, reach)
 
     @property
     def past(self) -> Expr:
         return r**2 - self.pull.start**2 if self.pull.sign > 0 else self.pull.start**2 - r**2
 
     def obligations(self, atlas: Atlas, title: str, reach: Fraction | None = None) -> Obligations:
-        """(F). A fence toward the origin holds for the states with r ≤ `reach`."""
-        require(self.pull.sign > 0 or reach, "a fence that faces outward")
+        """A fence toward the origin holds for the states with r ≤ `reach`."""
         moments, k = atlas.moments, self.power
-        gain, loss = self.gain_and_loss(moments)
-        band = {r: tuple(sorted([self.pull.start, self.edge]))}
-        holds = [gain >= 0, moments.least_d * self.past ** (k - 1) * gain + self.leak >= loss]
-        largest = moments.norm("alpha", k).subs(r=formula(reach or self.pull.start))
+        band, before = self.regions(reach)
+        held = moments.least_d * self.past ** (k - 1) * self.gain + self.leak - self.loss(moments)
+        seldom = self.leak - self.moment(k, moments)
         return {
             **self.pull.obligations(atlas, f"{title} has its pull", self.edge),
-            f"{title} holds": as_problem(holds, band),
-            **constants(f"{title} is seldom jumped", moments.most_h ** (k - 2) * largest**k <= self.leak),
+            **atlas.problems(f"{title} gains", Margin(self.gain), band),
+            **atlas.problems(f"{title} holds", Margin(held), band),
+            **atlas.problems(f"{title} is seldom jumped", Margin(seldom), before),
         }

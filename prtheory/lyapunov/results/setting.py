@@ -37,6 +37,7 @@ class Setting:
         require(2 <= self.least_d <= (self.most_d or self.least_d), "a range of d from 2 up")
         require(self.most_d != 0 and 0 < self.cuts[0] < self.cuts[1], "two rising cuts")
         require({ALPHA, BETA} <= {*self.exact} <= {*UP_TO_FOURTH}, "closed forms of the drift")
+        require(len({*self.exact}) == len(self.exact), "each moment to be listed once")
 
     @property
     def psi(self) -> Expr:

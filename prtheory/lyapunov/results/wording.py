@@ -22,7 +22,9 @@ def spelt(words: Words, show: Callable[[Expr | Relation], str] = str) -> str:
 def meaning_of_error(model: Model, setting: Setting) -> str:
     if setting.signed:
         return "the squared distance to the signal"
-    return f"the squared distance to the signal, up to {'a phase' if model.space.complex else 'sign'}"
+    return (
+        f"the squared distance to the signal, up to {'a phase' if model.space.complex else 'sign'}"
+    )
 
 
 def statement(result: Result) -> list[Words]:
@@ -41,8 +43,25 @@ def _of_the_mean(mean: MeanTime) -> list[Words]:
     leaves: Words = [" or ", r > mean.fence.edge] if mean.fence else []
     starts: Words = [r0 > 0, " and "] if mean.V.origin else []
     found: list[Words] = [
-        [*_dimensions(mean.setting), ", and let ", tau, " be the first step with ", Psi <= mean.level, *leaves, "."],
-        ["If ", *starts, r0 <= mean.start, ", the mean of ", tau, " is at most ", d * mean.from_the_ball, "."],
+        [
+            *_dimensions(mean.setting),
+            ", and let ",
+            tau,
+            " be the first step with ",
+            Psi <= mean.level,
+            *leaves,
+            ".",
+        ],
+        [
+            "If ",
+            *starts,
+            r0 <= mean.start,
+            ", the mean of ",
+            tau,
+            " is at most ",
+            d * mean.from_the_ball,
+            ".",
+        ],
     ]
     if mean.from_outside:
         found.append(["For any larger ", r0, " it is at most ", d * mean.from_outside, "."])
@@ -51,7 +70,9 @@ def _of_the_mean(mean: MeanTime) -> list[Words]:
         found.append(["The chance of ", *leaves[1:], " at that step is then at most ", chance, "."])
     else:
         height = mean.V.short - formula(mean.floor)
-        found.append(["From any other start it is at most ", d * height / mean.rate, ", taken there"])
+        found.append(
+            ["From any other start it is at most ", d * height / mean.rate, ", taken there"]
+        )
         found[-1] += [", where w is ", mean.V.w, "."] if mean.V.G else ["."]
     return found
 
@@ -73,6 +94,19 @@ def _of_the_tails(tails: Tails) -> list[Words]:
 def _of_the_lower_bound(lower: LowerBound) -> list[Words]:
     low, high = lower.starts
     return [
-        [*_dimensions(lower.setting), ", and start on the equator with ", r0 >= low, " and ", r0 <= high, "."],
-        ["The mean of the first step with ", Psi <= lower.level, " is at least ", d * lower.from_the_equator, "."],
+        [
+            *_dimensions(lower.setting),
+            ", and start on the equator with ",
+            r0 >= low,
+            " and ",
+            r0 <= high,
+            ".",
+        ],
+        [
+            "The mean of the first step with ",
+            Psi <= lower.level,
+            " is at least ",
+            d * lower.from_the_equator,
+            ".",
+        ],
     ]

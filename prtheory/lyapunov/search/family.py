@@ -40,7 +40,8 @@ def bumps(count: int) -> list[Expr]:
 
 def fitted(solution: Solution, terms: Sequence[Expr], factor: Expr = ONE) -> Expr:
     """The sum of the terms, with the weights that the solution gives to factor·term."""
-    return combination([short(solution[product(factor, term)], 5) for term in terms], terms)
+    weights = [solution[product(factor, term)] for term in terms]
+    return combination([short(round(x, 6), 5) for x in weights], terms)
 
 
 def on_line(expr: Expr) -> Array:
@@ -115,14 +116,14 @@ def require_sign(
 
 
 def _at_infinity(grid: Grid, columns: Mapping[Hashable, Array]) -> Array:
-    """Room that grows like the largest term, so that a margin keeps its sign in the limit."""
+    """Room that grows as the largest term does at every angle, so that the limit has it too."""
     if not grid.far:
         return 0
     largest = reduce(np.maximum, (np.abs(x + 0 * grid.at["r"]) for x in columns.values()))
     found = np.zeros_like(grid.at["r"])
     for radius in np.unique(grid.at["r"]):
         here = grid.at["r"][:, 0] == radius
-        found[here] = _FAR_ROOM * np.nanmax(largest[here])
+        found[here] = _FAR_ROOM * np.nanmin(largest[here])
     return found
 
 

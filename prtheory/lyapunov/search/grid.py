@@ -14,7 +14,7 @@ from ..fall import Margin
 from ..moments import is_mirrored, polar
 from .programme import Array
 
-_FAR = 1e5  # times the last cut
+_FAR = 1e8  # times the last cut
 _WIDTHS = np.array([0, 0.07, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.74, 0.82, 0.89, 0.95, 1])
 
 
@@ -43,7 +43,9 @@ class Grid:
         """A margin without its loss, and the loss."""
         found = self(margin.plain)
         if margin.over_s is not ZERO:
-            found = found + self.residue(margin) * self.at["w"] / np.maximum(self.at["r"], self.pole)
+            found = found + self.residue(margin) * self.at["w"] / np.maximum(
+                self.at["r"], self.pole
+            )
         return found, self(margin.loss)
 
     def residue(self, margin: Margin) -> Array:
@@ -75,14 +77,14 @@ def grids(
     low, high = float(region.inner), float(region.outer or max(atlas.cuts[1], 2 * region.inner))
     mirrored = even and all(is_mirrored(moments.model, each) for each in moments.exact)
     signs = [1] if mirrored or moments.model.space.complex else list(region.signs)
-    cut = float(min(atlas.cuts[0], high / 2)) if pole and not low else 0
+    cut = min(float(atlas.cuts[0]), high / 2) if pole and not low else 0
     radii = np.concatenate([np.linspace(low, high, 56), np.linspace(low, min(high, low + 1), 23)])
     if low < 0.9 * saddle and 1.1 * saddle < high:
         radii = np.concatenate([radii, saddle * np.linspace(0.9, 1.1, 21)])
     found = [Grid(atlas, _points(atlas, region, np.maximum(radii, 1e-3), signs), pole=cut)]
     if region.outer is None:
         outside = high / np.linspace(1, 1 / _FAR, 14)
-        radii = np.concatenate([outside, high * np.geomspace(15, _FAR, 9)])
+        radii = np.concatenate([outside, high * np.geomspace(15, _FAR, 12)])
         found.append(Grid(atlas, _points(atlas, region, radii, signs), far=True))
     return [grid for grid in found if len(grid.at["r"])]
 

@@ -10,13 +10,14 @@ import numpy as np
 from ...formula import Expr, formula
 from ...formula import log as logarithm
 from ...model.terms import ONE, ZERO
-from ..algebra import above, below, r, s, w
+from ..algebra import above, r, s
 from ..candidate import Candidate
 from ..charts import Atlas, Region
 from ..fall import Margin, fall_of_origin_term, fall_of_polynomial
+from ..proving import NoProof
 from ..results.lower import LowerBound
 from ..results.mean import MeanTime, above_v, below_v
-from ..results.radius import Fence, Pull
+from ..results.radius import Fence
 from ..results.setting import Setting, ball
 from ..shape import Shape
 from .family import (
@@ -33,9 +34,9 @@ from .family import (
     require_sign,
 )
 from .grid import grids
-from .programme import Programme, Solution, short
-from .radii import burn_in, nearest_fence
-from .survey import NoProof, Survey, where
+from .programme import Array, Programme, Solution, short
+from .radii import burn_in, inward_drift, nearest_fence
+from .survey import Survey, where
 
 _BUMPS = 4
 
@@ -75,12 +76,16 @@ class _Family:
             programme.unknown("log", float(self.C), float(self.C))
             bound_shapes(programme, ONE, shapes, falling=moments.model.space.complex)
         pole = bool(shapes) and self.atlas.has_pole(of_shapes[4]["log"])
-        for grid in grids(self.atlas, region, even=self.flow.even, pole=pole, saddle=self.flow.saddle):
+        for grid in grids(
+            self.atlas, region, even=self.flow.even, pole=pole, saddle=self.flow.saddle
+        ):
             together = falls | of_shapes.get(2 if grid.far else 4, {})
             require_fall(programme, grid, together, constant=-rate - self.flow.room(grid))
         return programme
 
-    def require_sign(self, programme: Programme, region: Region, terms: dict[Hashable, Expr]) -> None:
+    def require_sign(
+        self, programme: Programme, region: Region, terms: dict[Hashable, Expr]
+    ) -> None:
         for grid in grids(atlas_for(self.atlas, *terms.values()), region, even=self.flow.even):
             require_sign(programme, grid, terms)
 
@@ -102,75 +107,72 @@ def mean_times(
     flow: Survey, setting: Setting, level: Fraction, radius: float
 ) -> Iterator[MeanTime]:
     """Proposals, the best first: for every start, and then for a ball of this radius."""
-    atlas = setting.atlas(flow.model, _scale(flow))
-    start = flow.pulled_from(atlas, 0)
-    obstacle, pull = None, burn_in(atlas, start)
-    wide = start if pull else max(start, above(short(radius, 6)))
-    for fenced in (False, True):
-        fence = None
-        if fenced:
-            wide = flow.pulled_from(atlas, radius)
-            fence = nearest_fence(atlas, wide, lambda x: x.risk * 1e8 / setting.least_d)
-            if fence is None or fence.risk * 10 > setting.least_d:
-                break
+    atlas, obstacle = setting.atlas(flow.model, _scale(flow)), None
+    for draft in _drafts(flow, setting, atlas, level, radius):
         for excess in (1.04, 1.12, 1.3, 1.48, 2.5, 6) if flow.escapes else (0,):
             C = short(excess / (2 * flow.growth), 4) if flow.escapes else Fraction(0)
             found: list[tuple[float, MeanTime]] = []
             for degree in (2, 3, 4) if flow.escapes else (1, 2, 3, 4):
                 family = _Family(flow, atlas, degree, C, flow.absorbs)
-                solution = _highest_floor(family, setting.psi > level, wide, fence)
+                solution = _highest_floor(family, draft)
                 if solution is None or solution.obstacle:
                     obstacle = solution.obstacle if solution else obstacle
-                    if obstacle and obstacle[0] > 20:
-                        break
                     continue
                 cost = float(C) * log(setting.least_d) + solution.cost
                 if found and cost > 0.9 * found[0][0]:
                     break
-                theorem = _mean_time(family, solution, setting, level, wide, None if fence else pull, fence)
-                found.insert(0, (cost, theorem))
+                found.insert(0, (cost, _finished(draft, family, solution)))
             yield from (theorem for _, theorem in found[:2])
-            if not found and obstacle and obstacle[0] > 20:
-                break
     raise NoProof(
         f"No Lyapunov function was found: {where(obstacle)}. A smaller eta, a higher level, a "
         "smaller --r0 or a larger d may help."
     )
 
 
-def _highest_floor(family: _Family, outside: Hashable, start: Fraction, fence: Fence | None) -> Solution | None:
+def _drafts(
+    flow: Survey, setting: Setting, atlas: Atlas, level: Fraction, radius: float
+) -> Iterator[MeanTime]:
+    """All but V and its bounds."""
+    start = flow.pulled_from(atlas, 0)
+    draft = MeanTime(setting, level, Candidate(ZERO), Fraction(1), Fraction(0), start, Fraction(0))
+    if pull := burn_in(atlas, start):
+        yield replace(draft, burn_in=pull)
+    elif inward_drift(atlas, np.array([1e2, 1e4])).min() > 0:
+        yield replace(draft, start=max(start, above(short(radius, 6))))
+    start = flow.pulled_from(atlas, radius)
+    fence = nearest_fence(atlas, start, lambda x: float(x.risk) * 1e8 / setting.least_d)
+    if fence and 10 * fence.risk < setting.least_d:
+        yield replace(draft, start=start, fence=fence)
+
+
+def _highest_floor(family: _Family, draft: MeanTime) -> Solution | None:
     """The V that falls at the rate 1, with the least gap from its floor to its ceiling."""
-    programme = family.falling(ball(fence.edge if fence else None, outside), 1)
+    edge, outside = draft.fence.edge if draft.fence else None, draft.setting.psi > draft.level
+    programme = family.falling(ball(edge, outside), 1)
     own: dict[Hashable, Expr] = {term: term for term in family.terms}
     programme.unknown("floor", cost=-1)
     programme.unknown("ceiling", cost=1)
     low = own | {"floor": -ONE} | ({"origin": 1 - r**2} if family.origin else {})
     if family.atlas.q is not None:
         low["log"] = 1 - s**2 - family.atlas.q * family.atlas.moments.most_h
-        values = {G: on_line(G) for G in bumps(_BUMPS)}
+        values: dict[Hashable, Array] = {G: on_line(G) for G in bumps(_BUMPS)}
         programme.unknown("depth", cost=1)
         programme.unknown("height", cost=1)
         programme.require(0, {"depth": 1, **values})
         of_log = np.log(float(family.atlas.q)) + LINE + LINE**2 / 2
         programme.require(0, {"height": 1, "log": of_log, **{G: -x for G, x in values.items()}})
     family.require_sign(programme, Region(), low)
-    family.require_sign(programme, ball(start), {x: -x for x in family.terms} | {"ceiling": ONE})
+    family.require_sign(
+        programme, ball(draft.start), {x: -x for x in family.terms} | {"ceiling": ONE}
+    )
     return programme.solve()
 
 
-def _mean_time(
-    family: _Family,
-    solution: Solution,
-    setting: Setting,
-    level: Fraction,
-    start: Fraction,
-    pull: Pull | None,
-    fence: Fence | None,
-) -> MeanTime:
+def _finished(draft: MeanTime, family: _Family, solution: Solution) -> MeanTime:
     V = family.candidate(solution)
     floor = family.extreme(below_v(V, family.atlas.moments.most_h)[0], Region(), -1)
-    ceiling = family.extreme(above_v(V)[0], ball(start), 1)
-    return MeanTime(setting, level, V, Fraction(1), floor, start, ceiling, pull, fence)
+    ceiling = family.extreme(above_v(V)[0], ball(draft.start), 1)
+    return replace(draft, V=V, floor=floor, ceiling=ceiling)
 
 
 def lower_bounds(flow: Survey, setting: Setting, level: Fraction) -> Iterator[LowerBound]:
@@ -210,6 +212,8 @@ def lower_bounds(flow: Survey, setting: Setting, level: Fraction) -> Iterator[Lo
         top = family.extreme(V.plain - C * logarithm(s**2), basin, 1)
         peak = max(family.extreme(above_v(V)[0], Region(), 1) + 1, top + C)
         height = C * logarithm(setting.least_d) + (peak - top)
-        leak = above(Fraction(21, 20) * above(inner.risk + outer.risk) * height / setting.least_d, 2)
+        leak = above(
+            Fraction(21, 20) * above(inner.risk + outer.risk) * height / setting.least_d, 2
+        )
         yield LowerBound(setting, level, V, inner, outer, low, top, above(peak), leak)
     raise NoProof(f"No function for a lower bound was found: {where(obstacle)}.")

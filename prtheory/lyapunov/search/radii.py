@@ -8,9 +8,11 @@ from math import log
 import numpy as np
 
 from ...formula import evaluate
-from ..charts import Atlas
+from ..charts import Atlas, Region
 from ..moments import ALPHA, polar
 from ..results.radius import Fence, Pull
+from .family import atlas_for
+from .grid import grids
 from .programme import Array, short
 
 _SAFE = 0.96  # the share of the true pull that is claimed
@@ -40,7 +42,7 @@ def _pulls(atlas: Atlas, start: Fraction, radii: Array, sign: int) -> Iterator[P
 
 
 def burn_in(atlas: Atlas, start: Fraction, tail_rate: float = 0) -> Pull | None:
-    """The pull that is quickest from far away, if ᾱ ≤ −c·r² there, and that keeps up with a tail."""
+    """The pull that is quickest from far away, if ᾱ ≤ −c·r² there, and keeps up with a tail."""
     radii = float(start) / np.concatenate([np.linspace(1, 0.01, 100), [1e-3, 1e-4]])
     last, before = inward_drift(atlas, radii[-2:])[::-1] / radii[-2:][::-1] ** 2
     if not last > 0.9 * before > 0:
@@ -62,21 +64,27 @@ def fence(
 ) -> Fence | None:
     """The one with the least risk between two radii."""
     sign, moments = 1 if edge > start else -1, atlas.moments
-    radii = float(start) + float(edge - start) * np.linspace(0, 1, 400) ** 2
+    radii = float(start) + float(edge - start) * np.linspace(0, 1, 58) ** 2
     third = float(start + (edge - start) / 5) ** 2
-    pulls = list(_pulls(atlas, start, radii[::7], sign))
+    pulls = list(_pulls(atlas, start, radii, sign))
     if not pulls:
         return None
     pull = max(pulls, key=lambda each: each.rate * abs(third - each.settled))
+    band, before = (
+        grids(atlas_for(atlas), each, even=False)[0]
+        for each in Fence(pull, edge, 4, Fraction(0)).regions(reach)
+    )
+    ends = start, start + (edge - start) / 12
+    close = grids(atlas_for(atlas), Region((), min(ends), max(ends)), even=False)
     found = []
     for k in (4, 6, 8, 12):
         plain = Fence(pull, edge, k, Fraction(0), decay)
-        gain, loss = (evaluate(x, r=radii) for x in plain.gain_and_loss(moments))
-        lack = loss - moments.least_d * evaluate(plain.past, r=radii) ** (k - 1) * gain
-        size = evaluate(moments.norm("alpha", k), r=float(reach or start))
-        leak = max(lack.max(), float(moments.most_h) ** (k - 2) * size**k)
-        if gain.min() > 0:
-            found.append(replace(plain, leak=short(1.2 * leak, 2)))
+        lack = plain.loss(moments) - moments.least_d * plain.past ** (k - 1) * plain.gain
+        leak = max(
+            np.nanmax(x) for x in (band(lack), close[0](lack), before(plain.moment(k, moments)))
+        )
+        if band(plain.gain).min() > 0:
+            found.append(replace(plain, leak=short(1.3 * leak, 2)))
     return min(found, key=lambda each: each.risk, default=None)
 
 

@@ -2,28 +2,29 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from math import sqrt
+from math import inf, sqrt
 
 import numpy as np
 
+from ...formula import Expr
 from ...model import Model
 from ...model.symmetry import SIGNED, symmetry_of
-from ...model.terms import ZERO
-from ...symbolic import NoClosedForm, equator, fixed_points
-from ..algebra import NotCovered, is_zero
+from ...symbolic import equator, fixed_points
+from ...symbolic.integrand import degree
 from ..charts import Atlas
 from ..moments import (
     ALPHA,
     BETA,
     UP_TO_FOURTH,
     Powers,
+    absorbs,
     has_closed_form,
     is_mirrored,
-    on_axis,
     polar,
     require_covered,
     vanishes_on_equator,
 )
+from ..proving import NoProof
 from ..results.setting import Setting
 from .grid import Grid
 from .programme import Array, short
@@ -35,10 +36,6 @@ _USEFUL = (ALPHA, BETA, Powers(2, 0), Powers(1, 1), Powers(0, 2), Powers(0, 0, 2
 _LEAST_ROOM, _MUCH_ROOM = 0.015, 0.08
 _LONG = 650  # characters of a closed form
 _OF_A_SHAPE = (Powers(0, 3), Powers(0, 4))
-
-
-class NoProof(Exception):
-    """The search ends without a theorem. The message says why, and what could help."""
 
 
 def where(obstacle: tuple[float, ...] | None) -> str:
@@ -89,12 +86,14 @@ class Survey:
     def setting(self, least_d: int, most_d: int | None = None, *, lean: bool = True) -> Setting:
         """A lean one bounds a moment by its size, if its closed form is long and can be spared."""
         model, wanted = self.model, (*_USEFUL, *(_OF_A_SHAPE if self.escapes else ()))
+        if degree(polar(model, ALPHA, 1), ["r"]) in range(3, 99):  # Large steps need a good fence.
+            wanted += (Powers(3, 0), Powers(4, 0))
         needed = (ALPHA, BETA, *([Powers(0, 2)] if self.escapes else []))
         exact = tuple(
             each
             for each in (UP_TO_FOURTH if least_d < 100 else wanted)
             if (model.space.complex or not each.k) and has_closed_form(model, each)
-            if not lean or each in needed or len(str(polar(model, each, 1))) <= _LONG
+            if not lean or each in needed or _is_cheap(polar(model, each, 1))
         )
         largest = max([1, self.saddle, *(sqrt(trap.r2) for trap in self.traps)])
         cuts = short(min(self.saddle, 1) / 4, 1), short(2 * largest, 1)
@@ -142,13 +141,8 @@ class Survey:
         return radius if radius >= least else short(1.01 * radius)
 
 
-def absorbs(model: Model) -> bool:
-    """Whether a run at the origin certainly stays there. There α = d·‖x'‖² is not negative."""
-    try:
-        require_covered(model)
-        return is_zero(on_axis(model, ALPHA, ZERO))
-    except (NotCovered, NoClosedForm):
-        return False
+def _is_cheap(moment: Expr) -> bool:
+    return degree(moment, ["r"]) < inf or len(str(moment)) <= _LONG
 
 
 def survey(model: Model) -> Survey:

@@ -11,14 +11,13 @@ from ...model.terms import ONE, ZERO
 from ..algebra import NotCovered, above, below, power, product, r
 from ..candidate import Candidate
 from ..charts import Atlas, Region
-from ..fall import Margin, fall_of_error, fall_of_polynomial, fall_of_product
+from ..fall import Margin, fall_of_error
+from ..proving import NoProof
 from ..results.radius import Fence, Pull
 from ..results.setting import Setting, ball
 from ..results.tails import Tails, least_plain, peak_factor
-from ..shape import Shape, slopes_of
+from ..shape import Shape
 from .family import (
-    LINE,
-    Falls,
     atlas_for,
     bound_shapes,
     bumps,
@@ -26,14 +25,13 @@ from .family import (
     falls_of_shapes,
     fitted,
     monomials,
-    on_line,
     require_fall,
     require_sign,
 )
 from .grid import grids
-from .programme import Programme, Solution, short
+from .programme import Programme, short
 from .radii import burn_in, nearest_fence
-from .survey import NoProof, Survey, where
+from .survey import Survey, where
 
 _LEVEL = Fraction(1, 1000)  # up to which Ψ contracts alone
 _BUMPS, _DEGREE = 6, 3
@@ -100,7 +98,9 @@ def _drafts(
         if returns and not pull:
             continue  # A lower rate will hold from every start, and at every confidence.
         radius = pull.start if pull else flow.pulled_from(atlas, wish.radius)
-        U = Candidate(ONE, atlas.q, (ZERO,) * (0 if atlas.q is None else 2 if gamma else 1), gamma=gamma)
+        U = Candidate(
+            ONE, atlas.q, (ZERO,) * (0 if atlas.q is None else 2 if gamma else 1), gamma=gamma
+        )
         c = short(rate)
         if theta < 1:
             draft = Tails(setting, U, theta, c, c, _LEVEL, kappa, radius, Fraction(10), pull)
@@ -117,7 +117,7 @@ def _rates(flow: Survey, setting: Setting, kappa: float) -> Iterator[tuple[float
         for share in (0.7, 0.5, 0.35, 0.25, 0.15, 0.1, 0.06, 0.035, 0.02, 0.01, 0.005, 0.002):
             yield share * highest, Fraction(0)
         return
-    for gamma, excess in ((0.34, 1.08), (0.28, 1.1), (0.2, 1.2), (0.12, 1.5)):
+    for gamma, excess in ((0.34, 1.08), (0.28, 1.1), (0.27, 1.2), (0.2, 1.2), (0.12, 1.5)):
         own = 2 * gamma * flow.growth / excess
         yield own / (1 + 1.07 * own / kappa), short(gamma)
 
@@ -165,6 +165,7 @@ def _fit(flow: Survey, atlas: Atlas, draft: Tails, degree: int) -> Tails | tuple
 
     # θ·(the rate of Ψ) + (1 − θ)·(the rate of U) ≥ c, with some room, times U/c
     theta, c = float(draft.theta), float(draft.rate)
+    roomy = 2 if setting.least_d < 1000 or moments.model.space.complex else 1  # Those prove slowly.
     pole = any(atlas.has_pole(each) for each in falls[4].values())
     outside = ball(draft.fence.edge if draft.fence else None, setting.psi >= draft.level)
     for region in (outside, setting.around_the_signal(draft.level)):
@@ -172,7 +173,7 @@ def _fit(flow: Survey, atlas: Atlas, draft: Tails, degree: int) -> Tails | tuple
             psi = grid(setting.psi)
             rate = fall_of_error(setting.signed) / setting.psi
             of_error = grid(rate) if region is outside else float(draft.contraction)
-            room = flow.room(grid) * np.minimum(0.15 + 3 * psi, 1)
+            room = roomy * flow.room(grid) * np.minimum(0.15 + 3 * psi, 1)
             own = {name: (theta * of_error / c - 1 - room) * grid(x) for name, x in values.items()}
             require_fall(programme, grid, falls[2 if grid.far else 4], (1 - theta) / c, own)
 

@@ -10,11 +10,12 @@ from ...model import Model
 from ...symbolic import NoClosedForm
 from ...workers import DeadlinePassed
 from ..algebra import NotCovered
+from ..certifying import R, Tell, first_proved
+from ..proving import NoProof
 from ..results.setting import Setting
 from ..theorem import Theorem
-from .certifying import R, Tell, first_proved
 from .mean import lower_bounds, mean_times
-from .survey import NoProof, Survey, survey
+from .survey import Survey, survey
 from .tails import Wish, tails
 
 #: A theorem is for all d from this on, unless a smaller d is asked for or a larger one is needed.

@@ -7,14 +7,13 @@ from math import inf
 from time import monotonic
 from typing import TypeVar
 
-from ...certify.certificate import Certificate
-from ...certify.kernel.problem import Problem
-from ...errors import InputError
-from ...model import Model
-from ...workers import Routine, TaskTimedOut, Worker, WorkerDied, count, interleave
-from ..proving import Obligations, decide, why_not
-from ..results.wording import Result
-from .survey import NoProof
+from ..certify.certificate import Certificate
+from ..certify.kernel.problem import Problem
+from ..errors import InputError
+from ..model import Model
+from ..workers import Routine, TaskTimedOut, Worker, WorkerDied, count, interleave
+from .proving import NoProof, Obligations, decide, why_not
+from .results.wording import Result
 
 R = TypeVar("R", bound=Result)
 Tell = Callable[[str], None]
