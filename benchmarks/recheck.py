@@ -1,4 +1,4 @@
-"""The processor time to recheck the stored theorems, here and in an earlier release.
+"""The processor time to recheck three theorems' certificates, here and in an earlier release.
 
 Each tree checks its own files. The exit status is 1 if this one is not 5 times faster.
 """
@@ -16,7 +16,10 @@ from prtheory.certify import recheck
 from prtheory.verification.theorem import STORE
 
 begun = time.process_time()
-certificates = json.loads(gzip.decompress((STORE / f"{sys.argv[1]}.json.gz").read_bytes()))
+if (file := STORE / f"{sys.argv[1]}.json").exists():
+    certificates = json.loads(file.read_bytes())["certificates"]
+else:  # The earlier release has a packed list.
+    certificates = json.loads(gzip.decompress(file.with_suffix(".json.gz").read_bytes()))
 for certificate in certificates:
     result = recheck(certificate)
     if not result.valid:

@@ -12,7 +12,7 @@ from ..certify.kernel.problem import Problem
 from ..errors import InputError
 from ..model import Model
 from ..workers import Routine, TaskTimedOut, Worker, WorkerDied, count, interleave
-from .proving import NoProof, Obligations, decide, why_not
+from .proving import ADVICE, NoProof, Obligations, decide, why_not
 from .results.wording import Result
 
 R = TypeVar("R", bound=Result)
@@ -34,7 +34,7 @@ def first_proved(
         try:
             return proposal, certified(proposal.obligations(model), deadline, tell)
         except NoProof as error:
-            failure = error
+            failure = NoProof(f"{error} {ADVICE}")
     raise failure or NoProof("Nothing was proposed.")
 
 
@@ -47,10 +47,10 @@ def certified(
     found: dict[Problem, Certificate] = {}
     limit = max((deadline - monotonic()) / 2, 1)
 
-    def work() -> Routine[None]:
+    def work(end: int) -> Routine[None]:
         with closing(Worker(deadline)) as worker:
             while waiting:
-                problem = waiting.pop()
+                problem = waiting.pop(end)
                 try:
                     outcome = yield from worker.call(partial(_attempt, problem), limit)
                 except (TaskTimedOut, WorkerDied):
@@ -60,7 +60,8 @@ def certified(
                 found[problem] = outcome
                 tell(f"{len(found)} of {len(titles)} inequalities are proved")
 
-    interleave([work() for _ in range(min(count(None), 8))])
+    # One worker begins with the short ones, to find a cheap failure early.
+    interleave([work(-1 if i else 0) for i in range(min(count(None), 8))])
     return [found[problem] for problem in titles]
 
 

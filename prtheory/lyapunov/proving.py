@@ -14,7 +14,9 @@ from ..certify.region import ranges_of
 from ..certify.values import describe, rough
 
 BOXES = 400_000
+ADVICE = "A smaller eta, a higher level, a smaller --r0 or a larger d may help."
 Obligations = dict[str, Problem]  #: inequalities, by what each is for
+_COORDINATES = {"phi": "|s| = r·sin(phi)", "u": "u = 1/r", "h": "h = 1/d"}
 
 
 class NoProof(Exception):
@@ -78,7 +80,8 @@ def why_not(proof: Proof) -> str:
     if proof.witness is None:
         return "The search for its proof ended."
     place = f" near {describe(rough(proof.witness, 4))}" if proof.witness else ""
-    return f"The bound that it uses fails{place}."
+    legend = ", ".join(words for name, words in _COORDINATES.items() if name in proof.witness)
+    return f"The bound that it uses fails{place}{f', where {legend}' if legend else ''}."
 
 
 def accepted(certificates: Collection[Certificate]) -> str:

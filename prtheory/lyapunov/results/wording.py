@@ -1,10 +1,12 @@
 """The statement of each result, as words and formulas that can be printed or typeset."""
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from ...formula import Expr, Relation, formula, variables
 from ...model import Model
-from ..algebra import d, r
+from ...model.terms import ONE, over
+from ..algebra import combination, d, r
 from .lower import LowerBound
 from .mean import MeanTime
 from .setting import Setting, delta, epsilon, r0
@@ -69,10 +71,9 @@ def _of_the_mean(mean: MeanTime) -> list[Words]:
         chance = mean.chance_of_leaving
         found.append(["The chance of ", *leaves[1:], " at that step is then at most ", chance, "."])
     else:
-        height = mean.V.short - formula(mean.floor)
-        found.append(
-            ["From any other start it is at most ", d * height / mean.rate, ", taken there"]
-        )
+        height = combination([Fraction(1), -mean.floor], [mean.V.short, ONE])
+        steps = over(d * height, formula(mean.rate))
+        found.append(["From any other start it is at most ", steps, ", taken there"])
         found[-1] += [", where w is ", mean.V.w, "."] if mean.V.G else ["."]
     return found
 

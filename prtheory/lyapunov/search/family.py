@@ -78,8 +78,9 @@ def bound_shapes(
         values = {name: -on_line(shape.slope(n)) for name, shape in shapes.items()}
         programme.require(-2e-4, {(P, "top", n): 0.98, **values})
     if falling:
-        values = {name: -on_line(shape.slope(1)) for name, shape in shapes.items()}
-        programme.require(0, values, {name: 2e-3 * abs(x) for name, x in values.items()})
+        near = np.minimum(LINE, 1 - 1e-6)  # The slope of a bump is 0 at w = 1. Its order counts.
+        values = {name: evaluate(-F.slope(1) / (1 - w), w=near) for name, F in shapes.items()}
+        programme.require(-1e-3, values, {name: 2e-3 * abs(x) for name, x in values.items()})
 
 
 def require_fall(

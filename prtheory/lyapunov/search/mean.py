@@ -14,7 +14,7 @@ from ..algebra import above, r, s
 from ..candidate import Candidate
 from ..charts import Atlas, Region
 from ..fall import Margin, fall_of_origin_term, fall_of_polynomial
-from ..proving import NoProof
+from ..proving import ADVICE, NoProof
 from ..results.lower import LowerBound
 from ..results.mean import MeanTime, above_v, below_v
 from ..results.radius import Fence
@@ -123,10 +123,7 @@ def mean_times(
                     break
                 found.insert(0, (cost, _finished(draft, family, solution)))
             yield from (theorem for _, theorem in found[:2])
-    raise NoProof(
-        f"No Lyapunov function was found: {where(obstacle)}. A smaller eta, a higher level, a "
-        "smaller --r0 or a larger d may help."
-    )
+    raise NoProof(f"No Lyapunov function was found: {where(obstacle)}. {ADVICE}")
 
 
 def _drafts(

@@ -71,7 +71,7 @@ def tails(flow: Survey, setting: Setting, wish: Wish) -> Iterator[Tails]:
         else:
             found.insert(0, outcome)
     yield from found[:2]
-    raise NoProof(f"No function for the tails was found: {where(obstacle)}.")
+    raise NoProof(f"No function for the tails was found: {where(obstacle)}. A larger d may help.")
 
 
 def _contraction(setting: Setting, atlas: Atlas) -> Fraction:
