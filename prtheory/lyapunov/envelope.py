@@ -18,7 +18,7 @@ from ..certify.kernel.algebra import fraction
 from ..certify.kernel.goal import Range
 from ..certify.kernel.interval import enclosure
 from ..certify.samples import as_fraction
-from ..formula import Expr, exp, formula, var
+from ..formula import Expr, exp, formula, sign, var
 from ..formula.tree import fold, folded, walk
 from ..model import Model
 from ..model.terms import ZERO
@@ -105,12 +105,15 @@ class _Envelope:
     def of(self, expr: Expr) -> Polynomial:
         """Multiply out, so that terms can cancel, and then bound each term."""
         atoms = [node for node in walk(expr) if node.op != "num" and not _is_arithmetic(node)]
+        atoms += [sign(*node.args) for node in atoms if node.op == "abs"]
         ring = fmpq_mpoly_ctx.get(("a", len(atoms) + 1), "lex")
 
         def expand(node: Expr, args: list[Polynomial]) -> Polynomial:
             match node.op:
                 case "num":
                     return ring.constant(fmpq(*node.value.as_integer_ratio()))
+                case "abs":
+                    return ring.gen(atoms.index(sign(*node.args))) * args[0]
                 case _ if not _is_arithmetic(node):
                     return ring.gen(atoms.index(node))
                 case "add":
@@ -125,9 +128,15 @@ class _Envelope:
                     return args[0] / args[1]
             return args[0] ** int(node.args[1].value)
 
+        weights: dict[tuple[int, ...], Any] = {}
+        for exponents, c in fold(expr, expand).terms():
+            # The square of a sign is 1, at 0 too.
+            pairs = zip(atoms, map(int, exponents), strict=False)
+            reduced = tuple(n % 2 if x.op == "sign" else n for x, n in pairs)
+            weights[reduced] = weights.get(reduced, 0) + c
         terms = [
-            abs(c) * self._of_product({x: int(n) for x, n in zip(atoms, ns, strict=False) if n})
-            for ns, c in fold(expr, expand).terms()
+            abs(c) * self._of_product({x: n for x, n in zip(atoms, ns, strict=True) if n})
+            for ns, c in weights.items()
         ]
         return reduce(add, terms, _number(Fraction(0)))
 
@@ -154,8 +163,6 @@ class _Envelope:
             return _number(max(-low, high))
         first, last = atom.args[0], atom.args[-1]
         match atom.op:
-            case "abs":
-                return self.of(first)
             case "min" | "max":
                 return self.of(first) + self.of(last)
             case "sqrt":

@@ -100,8 +100,14 @@ MODELS = [
     Model.named("noisy-amplitude").at(sigma=2),
     Model.named("erf", design="gaussian"),
     Model("p/(1 + p^2) - max(y, 0) + sqrt(abs(y)) + log(2 + p^2)"),
+    Model("abs(p - y) - sign(p - y)*p + abs(p)*sign(p)/(1 + abs(y))"),
     INTENSITY,
 ]
+
+
+def test_the_spelling_of_a_gradient_does_not_change_its_norm():
+    by_its_loss = Model.from_loss("(abs(p) - abs(y))^2/2")
+    assert norm(by_its_loss, "alpha", 4, 10) is norm(AMPLITUDE, "alpha", 4, 10)
 
 
 @pytest.mark.parametrize("model", MODELS, ids=str)

@@ -108,7 +108,13 @@ def mean_times(
 ) -> Iterator[MeanTime]:
     """Proposals, the best first: for every start, and then for a ball of this radius."""
     atlas, obstacle = setting.atlas(flow.model, _scale(flow)), None
-    for draft in _drafts(flow, setting, atlas, level, radius):
+    if not (drafts := list(_drafts(flow, setting, atlas, level, radius))):
+        raise NoProof(
+            f"Runs can diverge, and at d = {setting.least_d:,} the steps are too large to show "
+            f"that they stay near r ≤ {radius:.3g}. A smaller eta, a smaller --r0 or a larger d "
+            "may help."
+        )
+    for draft in drafts:
         for excess in (1.04, 1.12, 1.3, 1.48, 2.5, 6) if flow.escapes else (0,):
             C = short(excess / (2 * flow.growth), 4) if flow.escapes else Fraction(0)
             found: list[tuple[float, MeanTime]] = []

@@ -6,7 +6,6 @@ from math import inf, sqrt
 
 import numpy as np
 
-from ...formula import Expr
 from ...model import Model
 from ...model.symmetry import SIGNED, symmetry_of
 from ...symbolic import equator, fixed_points
@@ -93,7 +92,7 @@ class Survey:
             each
             for each in (UP_TO_FOURTH if least_d < 100 else wanted)
             if (model.space.complex or not each.k) and has_closed_form(model, each)
-            if not lean or each in needed or _is_cheap(polar(model, each, 1))
+            if not lean or each in needed or _is_cheap(model, each)
         )
         largest = max([1, self.saddle, *(sqrt(trap.r2) for trap in self.traps)])
         cuts = short(min(self.saddle, 1) / 4, 1), short(2 * largest, 1)
@@ -115,8 +114,9 @@ class Survey:
         for trap in self.traps:
             if abs(trap.s) < 1e-6 and (level is None or trap.error >= level):
                 raise NoProof(
-                    f"The equator attracts, so runs stay trapped near {trap}. The step and the "
-                    "noise are past the threshold at which s grows. Try a smaller eta."
+                    f"The equator attracts, so runs stay trapped near {trap}. There s does "
+                    "not grow, as happens past the threshold for the step and the noise. A smaller "
+                    "eta may help, and `derive --threshold` finds that threshold."
                 )
         for trap in self.traps:
             if trap.error >= 0.98 * (level or self.level):
@@ -141,18 +141,20 @@ class Survey:
         return radius if radius >= least else short(1.01 * radius)
 
 
-def _is_cheap(moment: Expr) -> bool:
-    return degree(moment, ["r"]) < inf or len(str(moment)) <= _LONG
+def _is_cheap(model: Model, powers: Powers) -> bool:
+    """The prover is slow on the roots in a closed form that is no polynomial in r."""
+    moment = polar(model, powers, 1)
+    return degree(moment, ["r"]) < inf or (sum(powers) <= 2 and len(str(moment)) <= _LONG)
 
 
 def survey(model: Model) -> Survey:
     require_covered(model)
     for drift in (ALPHA, BETA):
         if not has_closed_form(model, drift):
-            raise NoProof(
-                f"E[{drift.quantity}] has no closed form, and a proof needs one. Smooth losses "
-                "often have one with --design gaussian."
-            )
+            mend = "Kinks have one only along lines through p = y = 0."
+            if model.design.fixed_length:
+                mend += " Smooth losses often have one with --design gaussian."
+            raise NoProof(f"E[{drift.quantity}] has no closed form, and a proof needs one. {mend}")
     signed = symmetry_of(model) is SIGNED
     traps = [
         Trap(x.r2, x.s, max(x.r2 - 2 * (x.s if signed else abs(x.s)) + 1, 0))

@@ -54,7 +54,7 @@ class Wish:
 def tails(flow: Survey, setting: Setting, wish: Wish) -> Iterator[Tails]:
     """Proposals, the best first."""
     if flow.floor > 1e-6:
-        raise NoProof(f"With a fixed step, the error does not fall below about {flow.floor:.2g}.")
+        raise NoProof(f"The flow comes to rest at an error of about {flow.floor:.2g}.")
     if flow.absorbs:
         raise NoProof("A run near the origin stays there for long, and U has no term for that.")
     atlas = setting.atlas(flow.model, short(3 * flow.width, 2) if flow.escapes else None)

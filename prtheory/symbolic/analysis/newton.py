@@ -28,7 +28,8 @@ def newton(
         idle[live] = np.where(size < 0.9 * least[live], 0, idle[live] + 1)
         better = size < least[live]
         best[live[better]], least[live[better]] = now[better], size[better]
-        misses[live[better]] = size[better] / np.maximum(rates[better, 0], 1e-300)
+        with np.errstate(over="ignore"):  # Where the drift is flat, no zero is near.
+            misses[live[better]] = size[better] / np.maximum(rates[better, 0], 1e-300)
 
         damping = size[:, None] ** 2 + (flow.accuracy.rate / 2 * rates[:, :1]) ** 2 + 1e-300
         parts = np.einsum("nij,ni->nj", left, np.nan_to_num(drift)) * rates / (rates**2 + damping)
