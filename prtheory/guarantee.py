@@ -178,9 +178,10 @@ def guarantee(
     found = search(model, wish, level, lower=lower, deadline=deadline, tell=progress)
     if found.theorem is None:
         return Guarantee("unknown", f"No theorem was found. {found.missing['mean']}")
-    if gap := found.theorem.uncertified():
+    theorem = replace(found.theorem, model=model)
+    if gap := theorem.uncertified():
         raise AssertionError(f"The search left “{gap}” without a certificate.")
-    return _answer(found.theorem, question, found.missing)
+    return _answer(theorem, question, found.missing)
 
 
 def _question(dim: int, r0: Any, error: str | Operand, failure: str | Operand) -> _Question:
@@ -253,6 +254,10 @@ def _answer(theorem: Theorem, question: _Question, missing: Mapping[str, str]) -
     expected = question.mean(mean)
     steps = question.steps(tails) if tails else None
     least = question.least(lower) if lower else None
+    if expected is None:
+        return Guarantee("unknown", "The theorem that was found does not cover this start.")
+    if tails and steps is None:
+        missing = {**missing, "tails": "The theorem on the tails does not cover these values."}
     low, high, level = question.low, question.high, formula(mean.level)
     starts = f"‖x₀‖ ≤ {high}"
     if mean.V.origin:
@@ -264,13 +269,12 @@ def _answer(theorem: Theorem, question: _Question, missing: Mapping[str, str]) -
             f"{question.epsilon} at every step from {steps:,} on."
         )
     chance = None
-    if expected is not None:
-        leaves = f", or with ‖x‖ > {formula(mean.fence.edge)}," if mean.fence else ""
-        lines.append(
-            f"The mean of the first step with squared error at most {level}{leaves} is at most "
-            f"{expected:,}."
-        )
-    if mean.chance_of_leaving and expected is not None:
+    leaves = f", or with ‖x‖ > {formula(mean.fence.edge)}," if mean.fence else ""
+    lines.append(
+        f"The mean of the first step with squared error at most {level}{leaves} is at most "
+        f"{expected:,}."
+    )
+    if mean.chance_of_leaving:
         chance = min(above(mean.chance_of_leaving.subs(r0=low, d=question.d), 2), Fraction(1))
         lines.append(
             f"The chance that the run leaves that ball first is at most {float(chance):g}."

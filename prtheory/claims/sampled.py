@@ -21,11 +21,12 @@ from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula
 from ..formula.doubled import evaluate_doubled
 from ..model import StateSpace
+from ..model.signs import as_in_a_run
 from ..outcome import Outcome
 from ..probability.confidence import clopper_pearson
 from ..simulate.rule import whole_part
 from ..simulate.sgd import Array
-from ..simulate.state import PLANE, State, as_in_a_run, as_state
+from ..simulate.state import PLANE, State, as_state
 from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
 from .fields import Parsed, parsed
 from .notation import Printer

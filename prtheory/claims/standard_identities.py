@@ -8,9 +8,9 @@ from ..formula import Expr, Operand, evaluate, formula, latex_text, var, variabl
 from ..formula.tree import folded
 from ..model import Model
 from ..model.factor import dot
+from ..model.signs import as_in_a_run
 from ..model.symmetry import symmetry_of
 from ..model.terms import ZERO
-from ..simulate.state import as_in_a_run
 from .claim import Claim
 from .identity import Identity
 from .notation import Name

@@ -18,9 +18,10 @@ from ..certify.kernel.algebra import fraction
 from ..certify.kernel.goal import Range
 from ..certify.kernel.interval import enclosure
 from ..certify.samples import as_fraction
-from ..formula import Expr, exp, formula, sign, var
+from ..formula import Expr, exp, formula, var
 from ..formula.tree import fold, folded, walk
 from ..model import Model
+from ..model.signs import as_in_a_run, sign_in_a_run
 from ..model.terms import ZERO
 from ..model.transition import COS, LENGTH, SIN, BatchMean, Transition
 from .algebra import NotCovered, above, combination, d, h, power, r, s, simplified
@@ -86,7 +87,7 @@ def _of_increment(model: Model, increment: str, least_d: int) -> Polynomial:
     envelope = _Envelope(_sizes_of_the_state(least_d) | sizes)
 
     def of(expr: Expr) -> Polynomial:
-        return envelope.of(folded(expr.subs({LENGTH: 1 + _EXCESS, d: 1 / h})))
+        return envelope.of(folded(as_in_a_run(expr).subs({LENGTH: 1 + _EXCESS, d: 1 / h})))
 
     found = step.increments[increment]
     for name, statistic in step.statistics.items():
@@ -105,7 +106,7 @@ class _Envelope:
     def of(self, expr: Expr) -> Polynomial:
         """Multiply out, so that terms can cancel, and then bound each term."""
         atoms = [node for node in walk(expr) if node.op != "num" and not _is_arithmetic(node)]
-        atoms += [sign(*node.args) for node in atoms if node.op == "abs"]
+        atoms += [sign_in_a_run(*node.args) for node in atoms if node.op == "abs"]
         ring = fmpq_mpoly_ctx.get(("a", len(atoms) + 1), "lex")
 
         def expand(node: Expr, args: list[Polynomial]) -> Polynomial:
@@ -113,7 +114,7 @@ class _Envelope:
                 case "num":
                     return ring.constant(fmpq(*node.value.as_integer_ratio()))
                 case "abs":
-                    return ring.gen(atoms.index(sign(*node.args))) * args[0]
+                    return ring.gen(atoms.index(sign_in_a_run(*node.args))) * args[0]
                 case _ if not _is_arithmetic(node):
                     return ring.gen(atoms.index(node))
                 case "add":
@@ -130,7 +131,7 @@ class _Envelope:
 
         weights: dict[tuple[int, ...], Any] = {}
         for exponents, c in fold(expr, expand).terms():
-            # The square of a sign is 1, at 0 too.
+            # Each sign is that of a run, so its square is 1.
             pairs = zip(atoms, map(int, exponents), strict=False)
             reduced = tuple(n % 2 if x.op == "sign" else n for x, n in pairs)
             weights[reduced] = weights.get(reduced, 0) + c

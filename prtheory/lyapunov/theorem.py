@@ -97,7 +97,8 @@ class Theorem:
         return meaning_of_error(self.model, next(iter(self.results.values())).setting)
 
     def __str__(self) -> str:
-        names = f"Psi is {self.error}. r = ‖x‖, s = ⟨x, x*⟩, and r0 is the first r."
+        overlap = "|⟨x, x*⟩|" if self.model.space.complex else "⟨x, x*⟩"
+        names = f"Psi is {self.error}. r = ‖x‖, s = {overlap}, and r0 is the first r."
         head = f"For {self.model}.\n{names}"
         parts = ("\n  ".join(map(spelt, statement(each))) for each in self.results.values())
         return "\n".join([head, *parts])

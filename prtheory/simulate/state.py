@@ -14,13 +14,14 @@ import numpy as np
 
 from ..certify.values import truth
 from ..errors import InputError
-from ..formula import Expr, Operand, Relation, evaluate, formula, sign, var
+from ..formula import Expr, Operand, Relation, evaluate, formula, var
 from ..formula.doubled import evaluate_doubled
 from ..formula.numeric import functions_of, numpy_arithmetic
-from ..formula.tree import fold, meant
+from ..formula.tree import meant
 from ..model import StateSpace
 from ..model.factor import cholesky, definitions, in_entries, places, rows_of, without_radius
 from ..model.overlaps import Overlaps
+from ..model.signs import as_in_a_run
 from ..model.symmetry import UNKNOWN, UP_TO_SIGN, Symmetry
 from .sgd import Array
 
@@ -255,12 +256,3 @@ def _constant(number: Any) -> Expr:
     if not -math.inf < float(number) < math.inf:
         raise InputError(f"{number} is not a start. Give finite numbers.")
     return formula(meant(number))
-
-
-def as_in_a_run(expr: Expr) -> Expr:
-    """The formula for exact arithmetic, with sign(0) = +1 as a run has it."""
-
-    def rebuild(node: Expr, args: list[Expr]) -> Expr:
-        return sign(2 * sign(args[0]) + 1) if node.op == "sign" else node.with_args(args)
-
-    return fold(expr, rebuild)

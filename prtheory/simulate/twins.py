@@ -11,7 +11,8 @@ from ..certify.kernel.goal import Invalid
 from ..certify.kernel.normal import NormalForm
 from ..formula import Expr
 from ..model import Model
-from .state import State, as_in_a_run
+from ..model.signs import as_in_a_run
+from .state import State
 
 
 def with_twins_tied(model: Model, state: State) -> Model:

@@ -101,6 +101,9 @@ MODELS = [
     Model.named("erf", design="gaussian"),
     Model("p/(1 + p^2) - max(y, 0) + sqrt(abs(y)) + log(2 + p^2)"),
     Model("abs(p - y) - sign(p - y)*p + abs(p)*sign(p)/(1 + abs(y))"),
+    # A run has sign(0) = +1, so each of these signs is +1 for p ≥ 0.
+    Model("p - y + 1000*z*max(sign(min(p, 0)), 0)"),
+    Model("p - y + z/(1.001 - sign(min(p, 0)))"),
     INTENSITY,
 ]
 
@@ -149,7 +152,9 @@ def test_a_complex_step_also_turns_the_overlap(V, r, s):
     assert V.q or bound >= falls.mean() - spread
 
 
-@pytest.mark.parametrize("gradient", ["exp(p^2) - y", "tan(p) - y", "y/p"])
+@pytest.mark.parametrize(
+    "gradient", ["exp(p^2) - y", "tan(p) - y", "y/p", "p*exp(p^2*(2*sign(p - p) - 1))"]
+)
 def test_a_step_that_may_have_no_moments_is_refused(gradient):
     with pytest.raises(InputError, match="no moments"):
         norm(Model(gradient), "alpha", 2, 1000)

@@ -73,7 +73,7 @@ def _of_the_mean(mean: MeanTime) -> list[Words]:
     else:
         height = combination([Fraction(1), -mean.floor], [mean.V.short, ONE])
         steps = over(d * height, formula(mean.rate))
-        found.append(["From any other start it is at most ", steps, ", taken there"])
+        found.append(["From any larger start it is at most ", steps, ", taken there"])
         found[-1] += [", where w is ", mean.V.w, "."] if mean.V.G else ["."]
     return found
 

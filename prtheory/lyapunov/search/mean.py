@@ -141,7 +141,7 @@ def _drafts(
     if pull := burn_in(atlas, start):
         yield replace(draft, burn_in=pull)
     elif inward_drift(atlas, np.array([1e2, 1e4])).min() > 0:
-        yield replace(draft, start=max(start, above(short(radius, 6))))
+        yield replace(draft, start=max(start, above(short(1.0001 * radius, 6))))
     start = flow.pulled_from(atlas, radius)
     fence = nearest_fence(atlas, start, lambda x: float(x.risk) * 1e8 / setting.least_d)
     if fence and 10 * fence.risk < setting.least_d:
