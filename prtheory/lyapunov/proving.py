@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 from ..certify import Proof, prove, recheck
 from ..certify.certificate import Certificate
@@ -45,8 +47,9 @@ def decide(problem: Problem, boxes: int = BOXES) -> Proof:
 
 def by_problem(certificates: Iterable[Certificate]) -> Callable[[Problem], Certificate | None]:
     """A way to find the certificate that says it is for a problem. It is not checked yet."""
-    known = {str(certificate.get("problem")): certificate for certificate in certificates}
-    return lambda problem: known.get(str(problem.to_data()))
+    text = partial(json.dumps, sort_keys=True)
+    known = {text(certificate.get("problem")): certificate for certificate in certificates}
+    return lambda problem: known.get(text(problem.to_data()))
 
 
 def prove_all(

@@ -82,7 +82,7 @@ def test_what_people_paste(typed, clean):
         ("__import__('os')", "not supported"),
         ("9^9^9^9", "at most 10,000"),
         ("1e999999999", "exponent"),
-        ("(" * 100_000, "limit"),
+        ("(" * 100_001, "limit"),
         ("(" * 5000, "nests deeper"),
         ("-" * 5000 + "x", "nests deeper"),
         ("2^" * 5000 + "x", "nests deeper"),

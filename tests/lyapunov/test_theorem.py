@@ -149,3 +149,10 @@ def test_the_document_compiles_and_keeps_to_its_margins(names, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
     assert "Overfull" not in done.stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_that_an_editor_saved_again_still_checks(encoding, cli, tmp_path):
+    text = json.dumps(json.loads(SAVED[1].read_bytes()), sort_keys=True, indent=2)
+    (tmp_path / "saved.json").write_text("\n" + text, encoding)
+    assert cli("recheck", "saved.json").returncode == 0

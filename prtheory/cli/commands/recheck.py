@@ -24,30 +24,35 @@ def command(
 ) -> None:
     """Check a certificate or a theorem again, with no search, and print what it proves."""
     from ...certify import recheck
-    from ...certify.certificate import MAX_BYTES
+    from ...certify.certificate import load_certificate
+    from ...certify.kernel.goal import Invalid
     from ...certify.region import as_problem, parse_ranges
-    from ...files import check_output, holds, write
-    from ...marks import DOCUMENT, THEOREM
+    from ...files import check_output, write
+    from ...marks import DOCUMENT
 
     if claim is None and (on or given or let):
         raise InputError("--on, --given and --let belong to --claim. Give that too.")
     wanted = None
     if claim is not None:
         wanted = as_problem(claim, parse_ranges(on or ()), given or (), options.lets(let))
-    if file.is_file() and file.stat().st_size <= MAX_BYTES and holds(file, THEOREM):
+    try:
+        content = load_certificate(file)
+    except Invalid:
+        content = {}  # `recheck` says what is wrong with the file.
+    if str(content.get("format")).startswith("prtheory-theorem/"):
         from ...lyapunov import Theorem, recheck_theorem
 
         if wanted:
             raise InputError("--claim is for a certificate. A theorem prints its own statement.")
         if latex:
             check_output(latex, DOCUMENT, [file])
-        result = recheck_theorem(file)
+        result = recheck_theorem(content)
         if latex and result:
-            write(latex, Theorem.load(file).latex(), DOCUMENT)
+            write(latex, Theorem.load(content).latex(), DOCUMENT)
     elif latex:
         raise InputError(f"--latex needs a theorem, and {file} holds none. Leave it out.")
     else:
-        result = recheck(file, wanted)
+        result = recheck(content or file, wanted)
     if json:
         print_json(vars(result))
     else:
