@@ -145,7 +145,7 @@ def test_a_dask_cluster_gives_the_same_runs():
 
 
 def test_paths_are_the_runs_themselves_in_bounded_memory():
-    simulate(d=100, runs=5, paths=3, jobs=1)  # Compiling is not to be counted.
+    simulate(d=50_000, runs=1, jobs=1)  # This d has its own code, whose compiling must not count.
     tracemalloc.start()
     told = []
     runs = simulate(d=50_000, runs=5, paths=3, jobs=1, progress=told.append)
