@@ -1,60 +1,31 @@
 """How many steps SGD needs, by a theorem that is stored or that is found for the model."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from functools import cache
-from importlib.resources import files
-from math import ceil, floor
 from typing import Any, Literal, TypeVar
 
-from .certify import enclose, value
+from .certify import value
 from .certify.budget import deadline_in
 from .certify.exclusive import exclusive
 from .certify.kernel.exact import sign_of
-from .certify.samples import as_fraction
-from .certify.values import require_defined, truth
 from .errors import InputError
-from .formula import Expr, Operand, formula
+from .formula import Operand, formula
 from .formula.tree import folded
 from .lyapunov.algebra import above
 from .lyapunov.moments import absorbs
-from .lyapunov.results.lower import LowerBound
-from .lyapunov.results.mean import MeanTime
-from .lyapunov.results.tails import Tails
+from .lyapunov.question import Question, question_of
 from .lyapunov.search.survey import BASIN
 from .lyapunov.search.tails import Wish
 from .lyapunov.search.unaided import search
+from .lyapunov.stored import THEOREMS
 from .lyapunov.theorem import Theorem
 from .model import AMPLITUDE, Model, as_model
 
+__all__ = ["THEOREMS", "Guarantee", "guarantee"]
+
 T = TypeVar("T")
-MAX_DIMENSION = 10**100
 SECONDS = 110
-
-
-class _Stored(Mapping[str, Theorem]):
-    """The suite's theorems. The claim `theorem.NAME` checks the one of that name."""
-
-    _folder = files("prtheory.verification.theorems")
-
-    @cache  # noqa: B019 - there is one such mapping, and it lives as long as the program
-    def __getitem__(self, name: str) -> Theorem:
-        if name not in list(self):
-            raise KeyError(name)
-        return Theorem.load(str(self._folder / f"{name}.json"))
-
-    def __iter__(self) -> Iterator[str]:
-        names = (each.name for each in self._folder.iterdir())
-        return iter(sorted(name.removesuffix(".json") for name in names if name.endswith(".json")))
-
-    def __len__(self) -> int:
-        return len(list(iter(self)))
-
-    __hash__ = object.__hash__
-
-
-THEOREMS: Mapping[str, Theorem] = _Stored()
 
 
 @dataclass(frozen=True)
@@ -98,49 +69,6 @@ class Guarantee:
         return found | {"theorem": self.theorem and str(self.theorem)}
 
 
-@dataclass(frozen=True)
-class _Question:
-    d: int
-    low: Expr  #: the least norm of a start. It matters only if the origin is a fixed point.
-    high: Expr
-    epsilon: Expr
-    delta: Expr
-
-    def mean(self, mean: MeanTime) -> int | None:
-        bounds: list[Expr | None] = []
-        if truth(self.low <= mean.start) is not False:
-            bounds.append(mean.from_the_ball.subs(r0=self.low))
-        if truth(self.high <= mean.start) is not True:
-            bounds.append(mean.from_outside and mean.from_outside.subs(r0=self.high))
-        if None in bounds or not mean.setting.covers(self.d):
-            return None
-        return max(self._ceiling(each) for each in bounds if each)
-
-    def steps(self, tails: Tails) -> int | None:
-        steps: Expr | None = tails.from_the_ball
-        if truth(self.high <= tails.start) is not True:
-            steps = tails.burn_in_cost and tails.from_the_ball + tails.burn_in_cost
-        too_sure = tails.least_failure and truth(self.delta >= tails.least_failure) is not True
-        if steps is None or too_sure or not tails.setting.covers(self.d):
-            return None
-        return self._ceiling(steps.subs(r0=self.high, epsilon=self.epsilon, delta=self.delta))
-
-    def least(self, lower: LowerBound) -> int | None:
-        low, high = lower.starts
-        if not (lower.setting.covers(self.d) and truth((self.high >= low) & (self.high <= high))):
-            return None
-        return max(
-            floor(as_fraction(enclose(self.d * lower.from_the_equator, {"d": self.d}).low)), 0
-        )
-
-    def _ceiling(self, over_d: Expr) -> int:
-        """A whole number that is certainly not below d times a formula."""
-        high = enclose(self.d * over_d.subs(d=self.d)).high
-        if not high < 1e300:
-            raise InputError("The number of steps is past 1e300. Ask for less extreme values.")
-        return max(ceil(as_fraction(high)), int(high > 0))
-
-
 @exclusive
 def guarantee(
     dim: int,
@@ -164,8 +92,8 @@ def guarantee(
     """
     deadline, model = deadline_in(timeout), as_model(model)
     model.require_values()
-    question, level = _question(dim, r0, error, failure), _level(until)
-    if stored and (known := _from_the_store(model, question, level or BASIN)) is not None:
+    question, level = question_of(dim, r0, error, failure), _level(until)
+    if stored and (known := _from_the_store(model, question, level or BASIN, lower)) is not None:
         return known
     if absorbs(model) and sign_of(folded(question.low)) == 0 and (level or BASIN) < 1:
         return Guarantee(
@@ -184,27 +112,6 @@ def guarantee(
     return _answer(theorem, question, found.missing)
 
 
-def _question(dim: int, r0: Any, error: str | Operand, failure: str | Operand) -> _Question:
-    if dim != int(dim) or dim < 2:
-        raise InputError(f"The theorems are for whole d ≥ 2, so d = {dim} gets no number.")
-    if dim > MAX_DIMENSION:
-        raise InputError(f"d is past the limit of {MAX_DIMENSION:.0e}. Give a smaller one.")
-    ends = r0.split(":") if isinstance(r0, str) else r0 if isinstance(r0, tuple | list) else [r0]
-    if len(ends) not in (1, 2):
-        raise InputError("r0 is one norm, or a range with two ends such as 0.1:2.")
-    low, high, epsilon, delta = map(formula, (ends[0], ends[-1], error, failure))
-    for number, signs, need in (
-        (low, (0, 1), "r0 must be 0 or more"),
-        (high - low, (0, 1), "The range of r0 must run upward"),
-        (epsilon, (1,), "The error must be above 0"),
-        (delta * (1 - delta), (1,), "The failure probability must lie strictly between 0 and 1"),
-    ):
-        require_defined(number, {})
-        if sign_of(folded(number)) not in signs:
-            raise InputError(f"{need}.")
-    return _Question(int(dim), low, high, epsilon, delta)
-
-
 def _level(until: str | Operand | None) -> Fraction | None:
     if until is None:
         return None
@@ -214,7 +121,9 @@ def _level(until: str | Operand | None) -> Fraction | None:
     return level.value
 
 
-def _from_the_store(model: Model, question: _Question, level: Fraction) -> Guarantee | None:
+def _from_the_store(
+    model: Model, question: Question, level: Fraction, wants_lower: bool
+) -> Guarantee | None:
     """By the best of the suite's theorems for each number, if they are about this model."""
     own = {name: each for name, each in THEOREMS.items() if _rule(each.model) == _rule(model)}
 
@@ -240,7 +149,8 @@ def _from_the_store(model: Model, question: _Question, level: Fraction) -> Guara
         tuple(each for name in names for each in own[name].certificates),
     )
     claims = tuple(f"theorem.{name}" for name in names)
-    missing = {} if tails else {"tails": "No stored theorem covers these values."}
+    absent = {"tails": not tails, "lower": wants_lower and not lower}
+    missing = {name: "No stored theorem covers these values." for name in absent if absent[name]}
     return replace(_answer(theorem, question, missing), claim=claims[0], claims=claims)
 
 
@@ -248,7 +158,7 @@ def _rule(model: Model) -> tuple[Any, ...]:
     return model.gradients, model.loss, model.design, model.update, model.space
 
 
-def _answer(theorem: Theorem, question: _Question, missing: Mapping[str, str]) -> Guarantee:
+def _answer(theorem: Theorem, question: Question, missing: Mapping[str, str]) -> Guarantee:
     mean, tails, lower = theorem.mean, theorem.tails, theorem.lower
     assert mean is not None
     expected = question.mean(mean)

@@ -49,6 +49,7 @@ def test_a_large_start_costs_its_logarithm():
     for field in ("steps", "expected_steps_to_basin"):
         assert 1 <= (getattr(far, field) - getattr(near, field)) / (1000 * log(1e6)) < 1.2
     assert far.least_expected_steps is None
+    assert "No lower bound is proved" in guarantee(1000, r0=10, lower=True).statement
 
 
 @pytest.mark.parametrize("d", [2, 5, 100])
