@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import prtheory
 from prtheory.claims import load_suite, verify
 
 ROOT = Path(__file__).parents[1]
@@ -47,7 +48,10 @@ def test_console_examples(page, cli):
 @pytest.mark.parametrize("page", PAGES, **by_name)
 def test_links(page):
     for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+        path = (page.parent / target).resolve().relative_to(ROOT.resolve())
+        # The package may be installed, and not lie beside the tests.
+        root = Path(prtheory.__file__).parents[1] if path.parts[0] == "prtheory" else ROOT
+        assert (root / path).exists(), target
 
 
 def test_the_page_of_results_is_current():
