@@ -25,7 +25,7 @@ MODELS = {
     "intensity --at eta=1/20 --r0 1.2": 5.18,
     "linear": None,
     "erf --design gaussian": None,
-    "amplitude --complex --at eta=0.9": None,
+    "amplitude --complex --at eta=0.9": 2.728,
 }
 SECONDS, LEADING, STEPS = 120, 1.5, 3
 RUNS = 20_000
@@ -45,10 +45,12 @@ def search(arguments: str, predicted: float | None, folder: Path) -> bool:
         print(f"{arguments:<42}{seconds:6.0f} s  no theorem", flush=True)
         return False
     checked, again = timed("recheck", file)
-    ratio = found["leading_constant"] / predicted if predicted else 0
+    ratio = found["leading_constant"] / predicted if predicted else 1
+    leading = f"{found['leading_constant']:9.3f}{ratio:7.3f}" if predicted else ""
+    steps = f"{found['steps']:12,}" if found["steps"] else ""
     print(
-        f"{arguments:<42}{seconds:6.0f} s{again:7.1f} s{found['leading_constant']:9.3f}"
-        f"{ratio:7.3f}{found['expected_steps_to_basin']:12,}{found['steps'] or 0:12,}",
+        f"{arguments:<42}{seconds:6.0f} s{again:7.1f} s{leading:16}"
+        f"{found['expected_steps_to_basin']:12,}{steps}",
         flush=True,
     )
     return checked["valid"] and seconds <= SECONDS and ratio <= LEADING

@@ -33,7 +33,6 @@ from .programme import Programme, short
 from .radii import burn_in, nearest_fence
 from .survey import Survey, where
 
-_LEVEL = Fraction(1, 1000)  # up to which Ψ contracts alone
 _BUMPS, _DEGREE = 6, 3
 
 
@@ -74,9 +73,15 @@ def tails(flow: Survey, setting: Setting, wish: Wish) -> Iterator[Tails]:
     raise NoProof(f"No function for the tails was found: {where(obstacle)}. A larger d may help.")
 
 
+def _level(atlas: Atlas) -> Fraction:
+    """Up to this error, Ψ contracts alone. Next to x*, a complex drift is slow to prove."""
+    return Fraction(1, 25 if atlas.moments.model.space.complex else 1000)
+
+
 def _contraction(setting: Setting, atlas: Atlas) -> Fraction:
-    near = grids(Atlas(atlas.moments, cuts=atlas.cuts), setting.around_the_signal(_LEVEL))[0]
-    near = near.where(near(setting.psi) > _LEVEL / 100)
+    level = _level(atlas)
+    near = grids(Atlas(atlas.moments, cuts=atlas.cuts), setting.around_the_signal(level))[0]
+    near = near.where(near(setting.psi) > level / 100)
     least = float(np.nanmin(near(fall_of_error(setting.signed) / setting.psi)))
     if least <= 0:
         raise NoProof("Next to x*, the error does not shrink in the mean in every direction.")
@@ -103,7 +108,7 @@ def _drafts(
         )
         c = short(rate)
         if theta < 1:
-            draft = Tails(setting, U, theta, c, c, _LEVEL, kappa, radius, Fraction(10), pull)
+            draft = Tails(setting, U, theta, c, c, _level(atlas), kappa, radius, Fraction(10), pull)
             if setting.most_d or (pull and not gamma):
                 yield draft
             elif fenced := _fenced(draft, atlas, pull, wish):
