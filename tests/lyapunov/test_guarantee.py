@@ -97,6 +97,19 @@ def test_from_a_loss_to_a_file_and_back(cli, tmp_path):
     assert (tmp_path / "t.tex").exists()
 
 
+def test_extreme_values_get_a_theorem_from_the_search():
+    found = guarantee(10**50, model="linear", r0="1e30", error="1e-300", failure="1e-200")
+    assert found.steps > found.expected_steps_to_basin > 10**50 * log(1e60)
+
+
+def test_a_bounded_gradient_pays_a_power_of_its_start():
+    model = Model.from_loss("abs(p - y)", eta="1/4")
+    found = guarantee(1000, model=model, r0=50)
+    runs = simulate(model, d=1000, runs=20, start=(2500, -50), max_steps=10**7, jobs=1)
+    assert 200_000 < runs.times.mean() < found.expected_steps_to_basin
+    assert found.theorem.mean.burn_in is None and found.theorem.mean.start < 50
+
+
 def test_past_the_threshold_there_is_no_theorem(cli, tmp_path):
     done = cli("guarantee", "--at", "eta=1.7", "--dim", "1000", "--save", "t.json", "--json")
     found = json.loads(done.stdout)
@@ -119,6 +132,8 @@ def test_a_start_that_never_moves_refutes_the_theorem(cli):
             "above 0.03",
         ),
         (Model.named("intensity", eta="1/20"), {"r0": 4}, "can diverge"),
+        (Model.named("intensity", eta="1/20"), {"r0": "1e200"}, "can diverge"),
+        (Model.from_loss("(p - y)^4/4", eta="1/50"), {}, "steps are too large"),
         (Model.named("erf"), {}, "--design gaussian"),
         (Model.named("amplitude", spherical=True), {}, "no projection"),
         (Model.named("amplitude", eta="1/2"), {"timeout": 0.01}, "time ran out"),

@@ -9,6 +9,7 @@ from ...model.terms import minus, plus
 from ..algebra import above, combination, d, product, r, s, w
 from ..candidate import Candidate
 from ..charts import Region
+from ..envelope import majorant
 from ..proving import Obligations
 from ..shape import ceiling_of
 from .radius import Fence, Pull
@@ -78,10 +79,15 @@ class MeanTime:
 
     @property
     def from_outside(self) -> Expr | None:
-        """Above Eτ/d for r0 > `start`. The burn-in's last step may come near the origin."""
-        if self.burn_in is None:
-            return None
+        """Above Eτ/d for r0 > `start`. It rises with r0."""
         least = self.setting.least_d
+        if self.fence:
+            return None
+        if self.burn_in is None:
+            height = majorant(above_v(self.V)[0] - self.floor, least).subs(r=r0)
+            weights = [self.leading, above(1 / self.rate), self._near_origin]
+            return combination(weights, [log(d), height, log(1 / formula(self.start) ** 2)])
+        # The burn-in's last step may come near the origin.
         factor = above(1 + self._near_origin * least / (least - 3)) if self.V.origin else 1
         return plus(product(factor, self.burn_in.time(r0)), self.from_the_ball.subs(r0=self.start))
 

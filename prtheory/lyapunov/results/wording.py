@@ -1,12 +1,10 @@
 """The statement of each result, as words and formulas that can be printed or typeset."""
 
 from collections.abc import Callable
-from fractions import Fraction
 
-from ...formula import Expr, Relation, formula, variables
+from ...formula import Expr, Relation, variables
 from ...model import Model
-from ...model.terms import ONE, over
-from ..algebra import combination, d, r
+from ..algebra import d, r
 from .lower import LowerBound
 from .mean import MeanTime
 from .setting import Setting, delta, epsilon, r0
@@ -70,11 +68,6 @@ def _of_the_mean(mean: MeanTime) -> list[Words]:
     elif mean.chance_of_leaving:
         chance = mean.chance_of_leaving
         found.append(["The chance of ", *leaves[1:], " at that step is then at most ", chance, "."])
-    else:
-        height = combination([Fraction(1), -mean.floor], [mean.V.short, ONE])
-        steps = over(d * height, formula(mean.rate))
-        found.append(["From any larger start it is at most ", steps, ", taken there"])
-        found[-1] += [", where w is ", mean.V.w, "."] if mean.V.G else ["."]
     return found
 
 

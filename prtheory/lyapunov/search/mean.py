@@ -108,13 +108,8 @@ def mean_times(
 ) -> Iterator[MeanTime]:
     """Proposals, the best first: for every start, and then for a ball of this radius."""
     atlas, obstacle = setting.atlas(flow.model, _scale(flow)), None
-    if not (drafts := list(_drafts(flow, setting, atlas, level, radius))):
-        raise NoProof(
-            f"Runs can diverge, and at d = {setting.least_d:,} the steps are too large to show "
-            f"that they stay near r ≤ {radius:.3g}. A smaller eta, a smaller --r0 or a larger d "
-            "may help."
-        )
-    for draft in drafts:
+    draft = None
+    for draft in _drafts(flow, setting, atlas, level, radius):
         for excess in (1.04, 1.12, 1.3, 1.48, 2.5, 6) if flow.escapes else (0,):
             C = short(excess / (2 * flow.growth), 4) if flow.escapes else Fraction(0)
             found: list[tuple[float, MeanTime]] = []
@@ -129,6 +124,12 @@ def mean_times(
                     break
                 found.insert(0, (cost, _finished(draft, family, solution)))
             yield from (theorem for _, theorem in found[:2])
+    if draft is None:
+        raise NoProof(
+            f"Runs can diverge, and at d = {setting.least_d:,} the steps are too large to show "
+            f"that they stay near r ≤ {radius:.3g}. A smaller eta, a smaller --r0 or a larger d "
+            "may help."
+        )
     raise NoProof(f"No Lyapunov function was found: {where(obstacle)}. {ADVICE}")
 
 
@@ -141,7 +142,7 @@ def _drafts(
     if pull := burn_in(atlas, start):
         yield replace(draft, burn_in=pull)
     elif inward_drift(atlas, np.array([1e2, 1e4])).min() > 0:
-        yield replace(draft, start=max(start, above(short(1.0001 * radius, 6))))
+        yield replace(draft, start=max(start, above(short(min(radius, 3), 6))))
     start = flow.pulled_from(atlas, radius)
     fence = nearest_fence(atlas, start, lambda x: float(x.risk) * 1e8 / setting.least_d)
     if fence and 10 * fence.risk < setting.least_d:

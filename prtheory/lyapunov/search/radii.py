@@ -83,7 +83,7 @@ def fence(
         leak = max(
             np.nanmax(x) for x in (band(lack), close[0](lack), before(plain.moment(k, moments)))
         )
-        if band(plain.gain).min() > 0:
+        if band(plain.gain).min() > 0 and leak < 1e100:
             found.append(replace(plain, leak=short(1.3 * leak, 2)))
     return min(found, key=lambda each: each.risk, default=None)
 
@@ -97,6 +97,8 @@ def nearest_fence(
     reach: Fraction | None = None,
 ) -> Fence | None:
     """The first whose cost is at most 1, or else the cheapest. With a `reach`, it faces inward."""
+    if start > 1e6:  # Its powers would pass the range of floats.
+        return None
     found = []
     for ratio in (1.2, 1.3, 1.4, 1.5, 1.65, 1.8, 2, 2.3, 2.7, 3.2):
         edge = short(float(start) / ratio**2 if reach else float(start) * ratio)
