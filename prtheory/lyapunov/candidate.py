@@ -45,7 +45,9 @@ class Candidate:
 
     def __post_init__(self) -> None:
         if not self.P.variables <= {"r", "s", "d"} or in_r2(self.P) is None:
-            raise NotCovered(f"{self.P} is no polynomial in r^2 and s of degree at most 8.")
+            raise NotCovered(
+                f"{self.P} is no polynomial in r^2 and s of degree at most {MAX_DEGREE}."
+            )
         if self.C.variables or len(self.G) > 4 or not total(self.G).variables <= {"w"}:
             raise NotCovered("C must be a number, and G at most four formulas in w.")
         if not (self.q or 0) > 0 and (
