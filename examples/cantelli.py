@@ -1,69 +1,56 @@
-"""A suite on a result from outside the paper: Cantelli's inequality, and what it says of medians.
+"""A suite on results from outside the paper, each proved for every law and attacked with finite ones.
 
 prtheory verify --suite examples/cantelli.py
 pytest examples/test_cantelli.py
 """
 
-from math import inf
+from prtheory.calculus import at_quantile, have, majorant, pointwise
+from prtheory.claims import Claim, ForEveryLaw, Mutant, Suite
+from prtheory.claims.quantities import central_moment, indicator, mean, quantile
+from prtheory.formula import var
 
-from prtheory.claims import Claim, Identity, Mutant, Suite
-from prtheory.claims.generated import Property
-from prtheory.claims.quantities import Quantity, central_moment, chance, mean
-from prtheory.formula import variables
-from prtheory.probability import Law
-from prtheory.probability.strategies import laws, rationals
-
-X, a, m, median, p, u, v = variables("X a m median p u v")
-bound = v / (v + a**2)
-
-shift = Claim(
-    "cantelli.shift",
-    title="The best shift in Markov's inequality",
-    statement=Identity(
-        (v + u**2) / (a + u) ** 2,
-        bound + (a * u - v) ** 2 / ((a + u) ** 2 * (v + a**2)),
-        on={a: (0, inf), u: (0, inf), v: (0, inf)},
-        given=[a > 0],
-    ),
-    on_paper="By Markov's inequality for (X − m + u)², the left side bounds P(X − m ≥ a). It is "
-    "least at u = v/a.",
-    mutants=[Mutant("the best shift is a/v", {a * u - v: v * u - a})],
+# Cantelli's inequality. A parabola lies above the indicator, and its mean is the bound.
+tail = ForEveryLaw(
+    "P(X - E[X] >= a) <= v/(v + a^2)",
+    law={"X": "-inf:inf"},
+    on={"a": "0:inf", "v": "0:inf"},
+    given=["a > 0", "Var[X] <= v"],
+    by=[majorant("(a*(X - E[X]) + v)^2/(a^2 + v)^2")],
 )
+wrong = [{"v + a^2": "v + 1.01*a^2"}, {"claim": "P(|X - E[X]| >= a) <= v/(v + a^2)"}]
+cantelli = Claim("cantelli.tail", title="Cantelli's inequality", statement=tail, mutants=wrong)
 
-cantelli = Claim(
-    "cantelli.tail",
-    title="Cantelli's inequality",
-    uses=[shift],
-    statement=Property(
-        p <= bound,
-        {X: laws(min_atoms=2), a: rationals("1/4", 6, denominator=4)},
-        about="finite laws X",
-        given=a > 0,
-        where={m: mean(X), v: central_moment(X, 2), p: chance(X - m >= a)},
-        witnesses=[{X: Law.uniform([-1, 1]), a: 1}],
-    ),
-    mutants=[
-        Mutant("0.99 of the bound", {bound: 0.99 * bound}),
-        Mutant("both tails at once", {X - m: abs(X - m)}),
-    ],
-)
+# Hoeffding's lemma. The chord lies above exp, and what is left is a law on two points.
+convex = "exp((1 - w)*u + w*y) <= (1 - w)*exp(u) + w*exp(y)"
+two_points = "(1 - p)*exp(-p*h) + p*exp((1 - p)*h) <= exp(h^2/8)"
+by = [
+    have(convex, on={"w": "0:1"}, at={"w": "(X - a)/(b - a)", "u": "l*a", "y": "l*b"}),
+    majorant("((b - X)*exp(l*a) + (X - a)*exp(l*b))/(b - a)"),
+    have(two_points, on={"p": "0:1"}, at={"p": "-a/(b - a)", "h": "l*(b - a)"}),
+]
+on, given = {"l": "-inf:inf", "a": "-inf:0", "b": "0:inf"}, ["a < b", "E[X] = 0"]
+mgf = ForEveryLaw("E[exp(l*X)] <= exp(l^2*(b - a)^2/8)", {"X": "a:b"}, on=on, given=given, by=by)
+hoeffding = Claim("hoeffding.lemma", title="Hoeffding's lemma", statement=mgf, mutants=[{8: 9}])
 
-# This one stores no witness, so Hypothesis has to find and shrink one for the mutant.
+# Formulas may be built in Python too. Half of the law lies on the far side of a median.
+X = var("X")
+median, variance = quantile(X, "1/2"), central_moment(X, 2)
+a = median - mean(X)
+parabola = (X - mean(X) + a) ** 2
+
 mean_and_median = Claim(
     "cantelli.median",
     title="A median lies within σ of the mean",
-    uses=[cantelli],
-    statement=Property(
-        (median - m) ** 2 <= v,
-        {X: laws(min_atoms=2)},
-        about="finite laws X",
-        where={
-            m: mean(X),
-            v: central_moment(X, 2),
-            median: Quantity(lambda law: law.quantile("1/2"), [X], "the least median of #1"),
-        },
+    statement=ForEveryLaw(
+        a**2 <= variance,
+        law={X: "-inf:inf"},
+        by=[
+            at_quantile(median),
+            pointwise(4 * a**2 * (1 - indicator(X < median)) <= parabola, when=a >= 0),
+            pointwise(4 * a**2 * indicator(X <= median) <= parabola, when=a <= 0),
+        ],
     ),
-    mutants=[Mutant("within σ/2", {v: v / 4})],
+    mutants=[Mutant("within σ/2", {variance: variance / 4})],
 )
 
-SUITE = Suite("Cantelli's inequality", [shift, cantelli, mean_and_median])
+SUITE = Suite("Cantelli and Hoeffding", [cantelli, hoeffding, mean_and_median])

@@ -87,7 +87,7 @@ def _is_store(content: Content) -> bool:
         return False
 
 
-_CERTIFICATES = ("prtheory-certificate", "prtheory-certificates")
+_CERTIFICATES = ("prtheory-certificate", "prtheory-certificates", "prtheory-lemma")
 
 CERTIFICATE = Kind("a certificate", _is_certificate)
 STORE = Kind("a store of certificates", _is_store)

@@ -3,11 +3,13 @@
 from fractions import Fraction
 from math import inf
 
+from prtheory.calculus import at_quantile, exceeds, half_line, pointwise
 from prtheory.claims import (
     OURS,
     RECONSTRUCTED,
     All,
     Claim,
+    ForEveryLaw,
     Identity,
     Inequality,
     Mutant,
@@ -16,12 +18,11 @@ from prtheory.claims import (
     Section,
     Unchecked,
 )
-from prtheory.claims.quantities import Quantity, distance, gap
-from prtheory.formula import Expr, derivative, exp, maximum, minimum, variables
+from prtheory.claims.quantities import Quantity, chance, distance, gap, indicator, quantile
+from prtheory.formula import Expr, derivative, equal, exp, maximum, minimum, variables
 from prtheory.probability import (
     Law,
     best_coupling,
-    dominance_gap,
     kolmogorov,
     least_failure,
     normal_cdf,
@@ -30,8 +31,12 @@ from prtheory.probability import (
 )
 from prtheory.probability.strategies import dominated_pairs, laws, rationals
 
-X, Y, Z, b, h, x, epsilon = variables("X Y Z b h x epsilon")
-delta, delta_1, delta_2, D, D_2, P, P_min = variables("delta delta_1 delta_2 D D_2 P P_min")
+X, Y, Z, b, h, u, x, z, epsilon = variables("X Y Z b h u x z epsilon")
+delta, D, P, P_min = variables("delta D P P_min")
+LINE, RAY = (-inf, inf), (0, inf)
+#: Generated cases by effort, for a lemma that also has a second opinion with cases of its own
+FEWER = (15, 100, 1000)
+_PAIR = {X: LINE, Y: LINE}
 
 
 def soft(x: Expr, epsilon: Expr) -> Expr:
@@ -52,50 +57,72 @@ def _marginal_error(X: Law, Y: Law) -> Fraction:
     return max(kolmogorov(coupling.first, X), kolmogorov(coupling.second, Y))
 
 
-def _failure_at(shift: Expr | int) -> Quantity:
-    return Quantity(
-        _failure,
-        [X, Y, shift],
-        "P(q_#1(U + #3 mod 1) < q_#2(U))",
-        r"\mathbb{P}\left(q_#1(U + #3 \text{ mod } 1) < q_#2(U)\right)",
-    )
-
-
 _COIN = Law.uniform([-1, 1])
 _STAIRS = Law.uniform([0, 1, 2])
-_excess = Quantity(dominance_gap, [X, Y], "sup (F_#1 - F_#2)", r"\sup\left(F_#1 - F_#2\right)")
-_coupled = {
-    delta: _excess,
-    P: _failure_at(delta),
-    P_min: Quantity(
-        least_failure,
-        [X, Y],
-        "the least P(#1 < #2), by a linear programme",
-        r"\min \mathbb{P}(#1 < #2) \text{ over all couplings, by a linear programme}",
-    ),
-    D: Quantity(_marginal_error, [X, Y], "the error in the marginals of that coupling"),
-}
+
+_couplings = Property(
+    [P <= delta, delta <= P_min + 1e-8, D <= 0],
+    {X: laws(), Y: laws()},
+    about="finite laws X and Y with quantile functions q, and a uniform U",
+    where={
+        delta: gap(X, Y),
+        P: Quantity(_failure, [X, Y, delta], "P(q_#1(U + #3 mod 1) < q_#2(U))"),
+        P_min: Quantity(least_failure, [X, Y], "the least P(#1 < #2), by a linear programme"),
+        D: Quantity(_marginal_error, [X, Y], "the error in the marginals of that coupling"),
+    },
+    witnesses=[{X: _STAIRS, Y: _STAIRS + 1}, {X: _COIN, Y: _COIN + 2}],
+    examples=(40, 300, 3000),
+)
+_shifted = quantile(X, u + gap(X, Y))
 
 coupling = Claim(
     "dominance.coupling",
     title="The least error is sup (F_X − F_Y)",
     source="Definition 4.4, Lemma D.2",
     provenance=RECONSTRUCTED,
-    statement=Property(
-        [P <= delta, delta <= P_min + 1e-8, D <= 0],
-        {X: laws(), Y: laws()},
-        about="finite laws X and Y with quantile functions q, and a uniform U",
-        where=_coupled,
-        witnesses=[{X: _STAIRS, Y: _STAIRS + 1}, {X: _COIN, Y: _COIN + 2}],
-        examples=(40, 300, 3000),
+    statement=All(
+        [
+            ForEveryLaw(
+                gap(X, Y) <= chance(X < Y),
+                _PAIR,
+                by=[
+                    exceeds(gap(X, Y), chance(X < Y), z),
+                    pointwise(indicator(X <= z) - indicator(Y <= z) <= indicator(X < Y)),
+                ],
+                witnesses=[{X: _COIN, Y: Law.point(0)}],
+                examples=FEWER,
+            ),
+            ForEveryLaw(
+                quantile(Y, u) <= _shifted,
+                _PAIR,
+                on={u: (0, 1)},
+                given=[u > 0, u + gap(X, Y) < 1],
+                by=[
+                    at_quantile(_shifted),
+                    at_quantile(quantile(Y, u), _shifted),
+                    half_line(gap(X, Y), x, x <= _shifted),
+                ],
+                witnesses=[{X: _STAIRS, Y: _STAIRS + 1, u: "1/100"}],
+                examples=FEWER,
+            ),
+        ]
     ),
-    note="X dominates Y up to δ if some coupling has P(X < Y) ≤ δ. The shifted quantile coupling "
-    "attains sup (F_X − F_Y), and a linear programme over all couplings does no better.",
+    second_opinion=_couplings,
+    note="X dominates Y up to δ if some coupling has P(X < Y) ≤ δ. By the first part, none does "
+    "better than δ = sup (F_X − F_Y).",
+    on_paper="For a uniform U, the pair q_X(U + δ mod 1), q_Y(U) is a coupling. By the second "
+    "part it fails only if U ≥ 1 − δ, so it attains δ.",
     mutants=[
-        Mutant("the quantiles are not shifted", {"where": {**_coupled, P: _failure_at(0)}}),
-        Mutant("a coupling does a tenth better", {"relation": P <= 0.9 * delta}),
+        Mutant("the quantiles are not shifted", {_shifted: quantile(X, u)}),
+        Mutant(
+            "a coupling does a tenth better",
+            {_shifted: quantile(X, u + 0.9 * gap(X, Y)), P: P / 0.9},
+        ),
+        Mutant("every coupling does a tenth worse", {chance(X < Y): 0.9 * chance(X < Y)}),
     ],
 )
+
+_errors = gap(X, Y), gap(Y, Z)
 
 transitivity = Claim(
     "dominance.transitivity",
@@ -103,17 +130,17 @@ transitivity = Claim(
     source="Lemma D.3",
     provenance=RECONSTRUCTED,
     uses=[coupling],
-    statement=Property(
-        delta <= delta_1 + delta_2,
-        {X: laws(), Y: laws(), Z: laws()},
-        about="finite laws X, Y and Z",
-        where={delta_1: gap(X, Y), delta_2: gap(Y, Z), delta: gap(X, Z)},
+    statement=ForEveryLaw(
+        gap(X, Z) <= gap(X, Y) + gap(Y, Z),
+        {**_PAIR, Z: LINE},
+        over={X: laws(), Y: laws(), Z: laws()},
         witnesses=[{X: _STAIRS, Y: _STAIRS + 1, Z: _STAIRS + 2}],
     ),
     mutants=[
-        Mutant("max(δ, δ') for the sum", {delta_1 + delta_2: maximum(delta_1, delta_2)}),
+        Mutant("max(δ, δ') for the sum", {gap(X, Y) + gap(Y, Z): maximum(*_errors)}),
         Mutant(
-            "the errors are independent", {delta_1 + delta_2: 1 - (1 - delta_1) * (1 - delta_2)}
+            "the errors are independent",
+            {gap(X, Y) + gap(Y, Z): 1 - (1 - gap(X, Y)) * (1 - gap(Y, Z))},
         ),
     ],
 )
@@ -124,34 +151,43 @@ from_distance = Claim(
     source="Lemma D.5",
     provenance=RECONSTRUCTED,
     uses=[coupling],
-    statement=Property(
-        delta <= D,
-        {X: laws(), Y: laws()},
-        about="finite laws X and Y",
-        where={delta: gap(X, Y), D: distance(X, Y)},
+    statement=ForEveryLaw(
+        gap(X, Y) <= distance(X, Y),
+        _PAIR,
+        over={X: laws(), Y: laws()},
         witnesses=[{X: _STAIRS, Y: _STAIRS + 1}, {X: _STAIRS + 1, Y: _STAIRS}],
     ),
     mutants=[
-        Mutant("0.99 of the distance", {D: 0.99 * D}),
-        Mutant("the converse", {"relation": D <= delta}),
+        Mutant("0.99 of the distance", {distance(X, Y): 0.99 * distance(X, Y)}),
+        Mutant("the converse", {"claim": distance(X, Y) <= gap(X, Y)}),
     ],
 )
+
+# The set x² ≤ z is one half-line less another.
+_up_to_the_top, _below_the_bottom = (x <= 0) | (x**2 <= z), (x <= 0) & (x**2 > z)
+_between = equal(indicator(x**2 <= z), indicator(_up_to_the_top) - indicator(_below_the_bottom))
 
 squares = Claim(
     "dominance.squares",
     title="Squaring at most doubles the distance",
     source="Appendix D",
     provenance=OURS,
-    statement=Property(
-        D_2 <= 2 * D,
-        {X: laws(-3, 3), Y: laws(-3, 3)},
-        about="finite laws X and Y",
-        where={D: distance(X, Y), D_2: distance(X**2, Y**2)},
+    statement=ForEveryLaw(
+        distance(X**2, Y**2) <= 2 * distance(X, Y),
+        _PAIR,
+        by=[
+            exceeds(distance(X**2, Y**2), 2 * distance(X, Y), z),
+            half_line(distance(X, Y), x, _up_to_the_top),
+            half_line(distance(X, Y), x, _below_the_bottom),
+            pointwise(_between.subs(x=X)),
+            pointwise(_between.subs(x=Y)),
+        ],
+        over={X: laws(-3, 3), Y: laws(-3, 3)},
         witnesses=[{X: _COIN, Y: Law.point(0)}],
     ),
     note="This is what section 4 needs. Squaring does not preserve dominance, so Lemma 4.5 has to "
     "use the Berry-Esseen bound on both sides.",
-    mutants=[Mutant("1.9 for 2", {2 * D: 1.9 * D})],
+    mutants=[Mutant("1.9 for 2", {2 * distance(X, Y): 1.9 * distance(X, Y)})],
 )
 
 thresholding = Claim(
@@ -160,17 +196,17 @@ thresholding = Claim(
     source="Lemma 4.5",
     provenance=RECONSTRUCTED,
     uses=[coupling],
-    statement=Property(
-        delta_2 <= delta,
-        {
+    statement=ForEveryLaw(
+        gap(soft(X, epsilon), soft(Y, epsilon)) <= delta,
+        _PAIR,
+        on={epsilon: RAY, delta: (0, 1)},
+        given=gap(X, Y) <= delta,
+        names=[soft_name(X), soft_name(Y)],
+        over={
             delta: rationals(0, "1/2"),
             (X, Y): lambda delta: dominated_pairs(delta=delta),
             epsilon: rationals(0, 3, denominator=2),
         },
-        about="finite laws X and Y",
-        given=[delta_1 <= delta, epsilon >= 0],
-        where={delta_1: gap(X, Y), delta_2: gap(soft(X, epsilon), soft(Y, epsilon))},
-        names=[soft_name(X), soft_name(Y)],
         witnesses=[{delta: 0, X: Law.point(0), Y: Law.point(-1), epsilon: 0}],
     ),
     mutants=[
@@ -215,24 +251,27 @@ def _thresholded(b: Expr) -> Name:
 
 
 _shifts = {h: rationals("1/12", 2), x: rationals("1/12", 3), epsilon: rationals(0, 2)}
+_falls = _thresholded(b + h).expr <= _thresholded(b).expr
+_ORTHANT = dict.fromkeys([b, h, x, epsilon], RAY)
 
-shift_tested = Claim(
+thresholded_shift = Claim(
     "dominance.thresholded-shift",
     title="So does its soft-thresholded square",
     source="Lemma D.6, first part",
     provenance=RECONSTRUCTED,
-    uses=[shift],
-    statement=Property(
-        _thresholded(b + h).expr <= _thresholded(b).expr,
+    statement=Inequality(_falls, on=_ORTHANT, names=[_thresholded(b + h), _thresholded(b)]),
+    second_opinion=Property(
+        _falls,
         {b: rationals(0, 3), **_shifts},
         about="a standard normal g",
-        given=[b >= 0, h >= 0, x >= 0, epsilon >= 0],
         names=[_thresholded(b + h), _thresholded(b)],
-        witnesses=[{b: 0, h: 1, x: 1, epsilon: 1}, {b: -1, h: 1, x: 1, epsilon: 1}],
+        witnesses=[{b: 0, h: 1, x: 1, epsilon: 1}],
         examples=(30, 300, 3000),
     ),
+    note="For a standard normal g, P(ρ_ε[b + g]² ≤ x²) is Φ(x + ε − b) − Φ(−x − ε − b).",
     mutants=[
-        Mutant("b may be negative", {"given": [], "over": {b: rationals(-3, 3), **_shifts}}),
+        Mutant("b may be negative", {"on": {**_ORTHANT, b: (-3, 3)}}),
+        Mutant("it falls in b", {b + h: b, b: b + h}),
     ],
 )
 
@@ -250,5 +289,5 @@ lost = Claim(
 
 SECTION = Section(
     "Dominance up to δ (Definition 4.4, Appendix D)",
-    [coupling, transitivity, from_distance, squares, thresholding, shift, shift_tested, lost],
+    [coupling, transitivity, from_distance, squares, thresholding, shift, thresholded_shift, lost],
 )

@@ -1,13 +1,17 @@
 """Section 5: the moments of the comparison process, and a small-ball bound from them."""
 
+from fractions import Fraction
 from math import inf
+from typing import Any
 
+from prtheory.calculus import have, pointwise, same_law
 from prtheory.claims import (
     OURS,
     RECONSTRUCTED,
     All,
     AtCases,
     Claim,
+    ForEveryLaw,
     Identity,
     Inequality,
     Mutant,
@@ -16,17 +20,19 @@ from prtheory.claims import (
     Section,
     Unchecked,
 )
-from prtheory.claims.quantities import central_moment, mean
-from prtheory.formula import Expr, exp, log, maximum, sqrt, variables
+from prtheory.claims.quantities import central_moment, chance, distance, mean
+from prtheory.formula import Expr, equal, exp, log, maximum, sqrt, variables
 from prtheory.probability import Law, normal_cdf, soft_moment
 from prtheory.probability.strategies import laws, rationals
 
 from .berry_esseen import B
 from .comparison import INFERRED, KAPPA, THRESHOLD, kappa, sigma_B
+from .concentration import lowers_moments
+from .dominance import FEWER, LINE, RAY, soft, soft_name
 from .notation import d, growth_rate, r, s, sigma2
 
-D, S, b, m, m_4, v, x, epsilon, mu = variables("D S b m m_4 v x epsilon mu")
-_PLANE = {m: (-inf, inf), D: (-inf, inf)}
+D, S, b, g, m, x, epsilon = variables("D S b g m x epsilon")
+_PLANE = {m: LINE, D: LINE}
 
 expansion = Claim(
     "small-ball.expansion",
@@ -43,30 +49,33 @@ expansion = Claim(
             ),
         ]
     ),
-    on_paper="Let m be the mean of S given the past, and D = S − m. The terms linear in D have "
-    "mean 0, so ES² = Em² + Ev and ES⁴ ≤ Em⁴ + 8Em²v + 3Eμ, for the conditional variance v and "
-    "fourth central moment μ.",
     mutants=[Mutant("7 for 8", {8 * m**2: 7 * m**2})],
 )
 
+_m, _v, _mu = mean(S), central_moment(S, 2), central_moment(S, 4)
+_D = S - _m
+
 fourth = Claim(
     "small-ball.fourth-moment",
-    title="The fourth moment from the central ones",
+    title="The second and fourth moments from the central ones",
     source="Lemma 5.1",
     provenance=RECONSTRUCTED,
-    uses=[expansion],
-    statement=Property(
-        m_4 <= m**4 + 8 * m**2 * v + 3 * mu,
-        {S: laws(min_atoms=2)},
-        about="finite laws S, such as the law of the next value given the past",
-        where={m: mean(S), v: central_moment(S, 2), mu: central_moment(S, 4), m_4: mean(S**4)},
+    statement=ForEveryLaw(
+        [mean(S**4) <= _m**4 + 8 * _m**2 * _v + 3 * _mu, equal(mean(S**2), _m**2 + _v)],
+        {S: LINE},
+        by=[
+            pointwise(S**4 <= _m**4 + 4 * _m**3 * _D + 8 * _m**2 * _D**2 + 3 * _D**4),
+            pointwise(equal(S**2, _m**2 + 2 * _m * _D + _D**2)),
+        ],
+        over={S: laws(min_atoms=2)},
         witnesses=[
             {S: Law({1: "9/10", 3: "1/10"})},
             {S: Law({0: "4/5", 1: "1/5"})},
             {S: Law({4: "9/10", 6: "1/10"})},
         ],
     ),
-    mutants=[Mutant("6 for 8", {8 * m**2: 6 * m**2}), Mutant("1 for 3", {3 * mu: mu})],
+    note="The paper takes for S the law of the next value given the past, and averages.",
+    mutants=[Mutant("6 for 8", {8 * _m**2: 6 * _m**2}), Mutant("1 for 3", {3 * _mu: _mu})],
 )
 
 
@@ -103,29 +112,84 @@ def _gaussian(relation: object, witnesses: list[tuple[object, object]]) -> Prope
     )
 
 
+_rho = soft(b + g, epsilon)
+_outside = chance(abs(b + g) > epsilon)
+_AROUND: dict[str, Any] = {
+    "on": {b: LINE, epsilon: RAY},
+    "names": [soft_name(b + g)],
+    "examples": FEWER,
+}
+_LIKE_A_NORMAL = [equal(mean(g**2), 1), mean(g**4) <= 3]
+_COIN = Law.uniform([-1, 1])
+
+
+def _three_points(a: Fraction) -> Law:
+    """Mean 0 and variance 1, on 0 and ±a."""
+    return a * _COIN * Law.bernoulli(1 / a**2)
+
+
 increments = Claim(
     "small-ball.increments",
     title="The variance of a thresholded Gaussian",
     source="Lemma 5.2",
     provenance=RECONSTRUCTED,
-    uses=["threshold.moments"],
-    statement=_gaussian(
+    statement=ForEveryLaw(
+        [
+            _outside**2 <= central_moment(_rho, 2),
+            central_moment(_rho, 2) <= 1,
+            central_moment(_rho, 4) <= 3,
+        ],
+        {g: LINE},
+        **_AROUND,
+        given=[equal(mean(g), 0), *_LIKE_A_NORMAL, _outside <= mean(g * _rho)],
+        by=[*lowers_moments(b + g, b), pointwise((_rho - mean(_rho) - _outside * g) ** 2 >= 0)],
+        witnesses=[
+            {g: _three_points(Fraction(3, 2)), b: 0, epsilon: "3/4"},
+            {g: _three_points(Fraction(12, 7)), b: 0, epsilon: 0},
+        ],
+    ),
+    second_opinion=_gaussian(
         [_survival**2 <= _variance, _variance <= 1, _central <= 3], [(0, 1), (5, 1)]
     ),
-    on_paper=_SCALING,
+    on_paper="A standard normal g has these moments. It meets the last hypothesis with equality, "
+    f"by Gaussian integration by parts. {_SCALING}",
     mutants=[
-        Mutant("the probability is not squared", {_survival**2: _survival}),
-        Mutant("2.9 for 3", {"relation": _central <= 2.9}),
+        Mutant("the probability is not squared", {_outside**2: _outside, _survival**2: _survival}),
+        Mutant("2.9 for 3", {"claim": central_moment(_rho, 4) <= 2.9}),
     ],
 )
+
+_mirrored = soft(b + -g, epsilon)
+_both = _rho + _mirrored
 
 means = Claim(
     "small-ball.mean",
     title="Its mean and its fourth moment",
     source="Lemma 5.3, (5.9)",
     provenance=RECONSTRUCTED,
-    uses=[fourth, "threshold.mean", increments],
-    statement=_gaussian(
+    statement=ForEveryLaw(
+        [
+            maximum(abs(b) - epsilon, 0) <= abs(mean(_rho)),
+            abs(mean(_rho)) <= abs(b),
+            mean(_rho**4) <= b**4 + 8 * b**2 + 9,
+        ],
+        {g: LINE},
+        **_AROUND,
+        given=[distance(g, -g) <= 0, *_LIKE_A_NORMAL],
+        by=[
+            same_law(distance(g, -g), x, soft(b + x, epsilon)),
+            pointwise((_both <= 2 * abs(b)) & (-_both <= 2 * abs(b))),
+            pointwise((2 * (b - epsilon) <= _both) & (_both <= 2 * (b + epsilon))),
+            same_law(distance(g, -g), x, soft(b + x, epsilon) ** 4),
+            *(
+                have(soft(x, m) ** 4 <= x**4, on={x: LINE, m: RAY}, at={x: at, m: epsilon})
+                for at in (b + g, b + -g)
+            ),
+            pointwise(_rho**4 + _mirrored**4 <= 2 * (b**4 + 6 * b**2 * g**2 + g**4)),
+        ],
+        witnesses=[{g: _COIN, b: 4, epsilon: 1}, {g: _COIN, b: 4, epsilon: 0}],
+    ),
+    second_opinion=_gaussian(
         [
             maximum(abs(b) - epsilon, 0) <= abs(_mean),
             abs(_mean) <= abs(b),
@@ -133,8 +197,8 @@ means = Claim(
         ],
         [(4, 1), (4, "1/100"), (1, "1/100")],
     ),
-    on_paper=f"{_SCALING} Then put b = Gŝ with G = 1 + κB/d, and average over ŝ: "
-    "Eŝ'⁴ ≤ G⁴Eŝ⁴ + 8G²σ_B²Eŝ² + 9σ_B⁴, which is (5.9).",
+    on_paper=f"A standard normal g meets the hypotheses. {_SCALING} Then put b = Gŝ with "
+    "G = 1 + κB/d, and average over ŝ: Eŝ'⁴ ≤ G⁴Eŝ⁴ + 8G²σ_B²Eŝ² + 9σ_B⁴, which is (5.9).",
     note="The constants 6 and 3 would do for 8 and 9, since |ρ_ε(X)| ≤ |X|.",
     mutants=[
         Mutant("the threshold costs only half", {abs(b) - epsilon: abs(b) - epsilon / 2}),
@@ -147,7 +211,7 @@ recursion = Claim(
     title="The second moment grows geometrically",
     source="Lemma 5.3, (5.8)",
     provenance=RECONSTRUCTED,
-    uses=[expansion, increments, means],
+    uses=[fourth, increments, means],
     statement=Unchecked(
         "For large d, the second moment of the comparison process obeys a linear recursion from "
         "below, with nearly the same factor as if there were no threshold.",

@@ -8,11 +8,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from prtheory.claims import Claim, Grid, MeanTime, Mutant, Section, Unchecked
+from prtheory.claims import Claim, ForEveryProcess, Grid, MeanTime, Mutant, Section, Unchecked
 from prtheory.claims.dynamics import Psi
 from prtheory.claims.lyapunov import Hypotheses
 from prtheory.formula import formula, minimum
 from prtheory.guarantee import THEOREMS
+from prtheory.lyapunov import Theorem
+from prtheory.lyapunov.martingales import CONTRACTION, FENCE, MEAN_TIME
+from prtheory.probability import Law
 
 from .drift import horizontal, radial
 from .moments import second
@@ -39,11 +42,37 @@ stopping = cited(
     "If X is a supermartingale and τ a stopping time, then E X at min(τ, n) is at most E X at 0, "
     "for every n.",
 )
-ville = cited(
-    "ville",
-    "Ville's inequality",
-    "A non-negative supermartingale ever reaches a level c > 0 with probability at most its "
-    "initial mean over c.",
+
+_FALL = {"X": Law.point(-1), "V_0": 1, "L": 0, "rho": 1}
+
+time_step = Claim(
+    "martingale.mean-time",
+    title="A steady fall bounds the mean time",
+    statement=ForEveryProcess(
+        **MEAN_TIME, witnesses=[{**_FALL, "Y": Law.point(1), "Psi_0": 1, "level": 0}]
+    ),
+    mutants=[
+        Mutant("0.99 of the bound", {"claim": "mean_time(Psi <= level) <= 0.99*(V_0 - L)/rho"})
+    ],
+)
+fence_step = Claim(
+    "martingale.fence",
+    title="In that time a slow rise seldom reaches an edge",
+    statement=ForEveryProcess(
+        **FENCE, witnesses=[{**_FALL, "Y": Law({0: "3/4", 4: "1/4"}), "M": 1, "edge": 4}]
+    ),
+    mutants=[
+        Mutant("0.99 of the bound", {"claim": "ever(B >= edge) <= 0.99*M*(V_0 - L)/rho/edge"})
+    ],
+)
+contraction_step = Claim(
+    "martingale.contraction",
+    title="A contraction in the mean holds at all steps",
+    statement=ForEveryProcess(
+        **CONTRACTION,
+        witnesses=[{"X": Law({0: "3/4", 2: "1/4"}), "Z_0": 1, "c": "1/2", "delta": "1/5"}],
+    ),
+    mutants=[Mutant("twice the rate", {"claim": "ever(Z >= Z_0*exp(-2*c*n)/delta) <= delta"})],
 )
 
 
@@ -51,6 +80,16 @@ def wrong(name: str, part: str, words: str, **changes: Any) -> Mutant:
     theorem = THEOREMS[name]
     changed: dict[str, Any] = {part: replace(theorem.results[part], **changes)}
     return Mutant(words, {"theorem": replace(theorem, **changed)})
+
+
+def _steps_of(theorem: Theorem) -> list[Claim]:
+    """What leads from its one-step inequalities to its statement."""
+    return [
+        *([time_step] if theorem.mean else []),
+        *([fence_step] if theorem.mean and theorem.mean.fence else []),
+        *([contraction_step] if theorem.tails else []),
+        *([stopping] if theorem.lower else []),
+    ]
 
 
 def claim(
@@ -61,7 +100,7 @@ def claim(
     return Claim(
         f"theorem.{name}",
         title=title,
-        uses=[*moments, taylor, stopping, *([ville] if theorem.tails else [])],
+        uses=[*moments, taylor, *_steps_of(theorem)],
         statement=Hypotheses(theorem),
         mutants=mutants,
         constants={formula(symbol): x for symbol, x in constants.items()},
@@ -169,7 +208,8 @@ simulated = Claim(
 SECTION = Section(
     "Convergence from any start, proved with explicit constants",
     [
-        *(taylor, stopping, ville, simple, sharp, every_d, tight, lower),
+        *(taylor, stopping, time_step, fence_step, contraction_step),
+        *(simple, sharp, every_d, tight, lower),
         *(large, medium, small, complex_mean, complex_tails, simulated),
     ],
 )

@@ -146,6 +146,13 @@ def prove(
     return replace(result, boxes=budget.used)
 
 
+def prove_with(problem: Problem, found: Mapping[Goal, list[Step]], boxes: int) -> Proof:
+    """Decide a problem, when proofs of some of its goals are at hand. A caller keeps the time."""
+    attempt = _Attempt(problem, Budget())
+    attempt.search.proofs.update(found)
+    return attempt.run(boxes, (), ())
+
+
 class _Attempt:
     """Looks for a counterexample and for a proof in turn, with growing budgets."""
 
@@ -189,7 +196,8 @@ class _Attempt:
 
     def _at_once(self, limit: int) -> Proof | None:
         """A first try, before any time goes into looking for a counterexample."""
-        if not all(self.search.prove_quickly(goal, limit) for goal in (*self.domain, *self.truth)):
+        unproved = [goal for goal in (*self.domain, *self.truth) if goal not in self.search.proofs]
+        if not all(self.search.prove_quickly(goal, limit) for goal in unproved):
             return None
         self.point = self._plain_point()
         self._look_for_a_point(_FIRST_ROUND)

@@ -1,12 +1,13 @@
 """Regions as users give them: ranges and side conditions, as text or as trees."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from typing import Any
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, relations
+from ..formula.functionals import is_plain
 from ..formula.lets import Lets, Named, definitions, written_out
 from ..formula.numeric import reads_as_range
 from ..formula.tree import folded
@@ -111,7 +112,9 @@ def _end(variable: Expr, end: End, infinite: float, named: Named | None) -> Expr
     return constant
 
 
-def require_ranges(box: Box, items: Iterable[Expr | Relation]) -> None:
+def require_ranges(box: Box, items: Sequence[Expr | Relation]) -> None:
+    if of_a_law := next((item for item in items if not is_plain(item)), None):
+        raise InputError(f"`{of_a_law}` is about a law. Decide it with prtheory.calculus.")
     used = frozenset[str]().union(*(item.variables for item in items))
     if missing := used - {each.name for each in box}:
         name = min(missing)

@@ -8,6 +8,7 @@ from .dynamics import Chance, Ends, MeanTime, MeanValue, Reaches, Stays
 from .evidence import Context, Evidence, Plot, Series, Strength, Table
 from .expectation import DERIVED, Expectation
 from .flow import Flow, Phase
+from .for_every import ForEveryLaw, ForEveryProcess
 from .generated import Property
 from .identity import Identity
 from .inequality import Inequality
@@ -39,6 +40,8 @@ __all__ = [
     "Evidence",
     "Expectation",
     "Flow",
+    "ForEveryLaw",
+    "ForEveryProcess",
     "Grid",
     "Identity",
     "Inequality",

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula, relations, var
+from ..formula.functionals import functionals, is_plain
 from ..formula.tokens import plain_name
 from ..outcome import Outcome
 from .cases.case import Case, Sides, brief, weakest
@@ -184,7 +185,8 @@ class AtCases(Bound):
         series = {}
         for side in (side for r in self.relation for side in (r.lhs, r.rhs)):
             y = [float(case.value(side)) for case, _ in found]
-            measured = isinstance(self.where.get(side.name), Quantity)
+            item = self.where.get(side.name, side)
+            measured = isinstance(item, Quantity) or not is_plain(item)
             series[side] = Series(self.plain(side), x, y, line=not measured)
         positive = all(y > 0 for each in series.values() for y in each.y)
         return Plot(str(self.against), "value", list(series.values()), min(x) > 0, positive)
@@ -215,7 +217,10 @@ class Simulated(AtCases):
             raise InputError(f"`runs` comes to {n}. Give at least 1.")
         columns = self._draw(fixed, n, context.rng(index))
         definitions = [*self.where.values(), *self.cases[index].values()]
-        intervals = sum(isinstance(item, Quantity) for item in definitions)
+        quantities = [item for item in definitions if isinstance(item, Quantity)]
+        formulas = [item for item in definitions if isinstance(item, Expr)]
+        formulas += [*self.relation, *self.given, *(x for item in quantities for x in item.args)]
+        intervals = len(quantities) + len(functionals(*formulas))
         miss = context.false_alarm / (len(self.cases) * max(intervals, 1))
         samples = {name: Sample(var(name), {name: x}, miss) for name, x in columns.items()}
         case = Case({**self.cases[index], **samples}, self.where)

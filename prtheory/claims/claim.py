@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from fnmatch import fnmatchcase
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any
 
@@ -40,9 +41,8 @@ class Mutant:
 
     def apply(self, statement: Any, constants: Mapping[Expr, Operand]) -> Statement:
         new_fields = {key: new for key, new in self.changes.items() if key in vars(statement)}
-        values = {
-            formula(k): formula(new) for k, new in self.changes.items() if k not in new_fields
-        }
+        read = partial(formula, language=statement.language)
+        values = {read(k): read(new) for k, new in self.changes.items() if k not in new_fields}
         changed: Statement = substitute(replace(statement, **new_fields), values)
         return substitute(changed, constants)
 
@@ -65,6 +65,8 @@ class Claim(Parsed):
     #: explicit values of ours
     constants: Annotated[Mapping[Expr, Operand], _constants] = field(default_factory=dict)
     mutants: Sequence[Mutant | Mapping[Any, Any]] = ()  #: a mapping is a mutant's `changes`
+    #: another check of the same result, which must hold too, and adds nothing to its strength
+    second_opinion: Statement | None = None
     corrected_by: "Claim | str | None" = None  #: makes this an erratum, expected to be refuted
     note: str = ""  #: for the reader: context, or a caveat
     on_paper: str = ""  #: any step from what is checked to the title that is argued in words

@@ -69,11 +69,21 @@ class Property(Bound):
 
     def check(self, context: Context) -> Evidence:
         self.require((name for key in self.over for name in _names(key)), "over={...}")
+        known = self.at(self.witnesses)
+        return self.against(known, context) if known.finding is None else known.finding
+
+    def case(self, values: Mapping[str, Any]) -> Case:
+        return Case(values, self.where)
+
+    def at(self, witnesses: Sequence[Mapping[str, Any]]) -> Trials:
         known = Trials()
-        for witness in self.witnesses:
-            self._attempt(witness, known, "A stored case")
-            if known.finding is not None:
-                return known.finding
+        for witness in witnesses:
+            if known.finding is None:
+                self._attempt(witness, known, "A stored case")
+        return known
+
+    def against(self, known: Trials, context: Context) -> Evidence:
+        """The evidence from a search, after witnesses that found nothing."""
         found = self.search(context.pick(*self.examples), int(context.seeds().generate_state(1)[0]))
         if found.finding is not None:
             return found.finding
@@ -153,7 +163,7 @@ class Property(Bound):
 
     def _attempt(self, values: Mapping[str, Any], log: Trials, kind: str) -> list[float] | None:
         """The closeness of each inequality; none if the case is excluded, and None if it fails."""
-        case = Case(values, self.where)
+        case = self.case(values)
         try:
             if not self.admits(case):
                 return []

@@ -14,7 +14,7 @@ from .notation import Printer
 from .statement import Written
 
 
-def _ranges(on: Ranges) -> Ranges:
+def as_ranges(on: Ranges) -> Ranges:
     def tree(end: Any) -> Any:
         return formula(end) if isinstance(end, str) and not INFINITY.fullmatch(end) else end
 
@@ -25,7 +25,7 @@ def _ranges(on: Ranges) -> Ranges:
 class OnRegion(Written):
     """`on` gives each variable a range, and `given` adds side conditions."""
 
-    on: Annotated[Ranges, _ranges] = field(default_factory=dict)
+    on: Annotated[Ranges, as_ranges] = field(default_factory=dict)
     given: Annotated[Relations, as_relations] = ()
 
     def region(self, show: Printer) -> str:

@@ -1,18 +1,16 @@
-"""Numbers computed from a case, such as a mean or a tail probability, that know how to print."""
+"""Numbers that depend on a law: formulas such as a mean, and functions that know how to print."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from fractions import Fraction
 from typing import Annotated, Any, TypeAlias
 
 from ..errors import InputError
 from ..formula import Expr, Operand, Relation, formula
+from ..formula.functionals import as_node, expectation, indicator_of, probability
 from ..formula.parse import compares, relation
-from ..probability import Bounds, Law, Process, compare, dominance_gap, kolmogorov
-from ..probability.confidence import clopper_pearson
+from ..probability import Process
 from ..probability.law import count
-from .cases.draws import Sample, in_order
 from .fields import Parsed
 from .notation import Printer
 
@@ -73,44 +71,56 @@ class Quantity(Parsed):
         return self.written(Printer((), typeset=False))
 
 
-def mean(X: Term) -> Quantity:
-    return Quantity(lambda x: _law(x).mean, [X], "E[#1]", r"\mathbb{E}\left[#1\right]")
+def mean(X: Term) -> Expr:
+    """E[X]."""
+    return expectation(formula(X))
 
 
-def central_moment(X: Term, k: int) -> Quantity:
+def central_moment(X: Term, k: Operand) -> Expr:
     """E(X − EX)ᵏ. The variance has k = 2."""
-    words = "Var[#1]" if k == 2 else "E(U - EU)^#2 for U = #1"
-    tex = (
-        r"\operatorname{Var}\left[#1\right]"
-        if k == 2
-        else (r"\mathbb{E}(U - \mathbb{E}U)^#2 \text{ for } U = #1")
-    )
-    return Quantity(lambda x, k: _law(x).central_moment(count(k, "k")), [X, k], words, tex)
+    if (order := formula(k)).op == "num":
+        count(order.value, "k")
+    return mean((formula(X) - mean(X)) ** order)
 
 
-def chance(event: Relation | str) -> Quantity:
+def chance(event: Relation | str) -> Expr:
     """The probability of an inequality: exact for laws, a Clopper-Pearson interval for draws."""
-    tex = r"\mathbb{P}\left(#1\right)"
-    return Quantity(_chance, [relation(event)], "P(#1)", tex, probability=True)
+    return probability(relation(event))
 
 
-def gap(X: Term, Y: Term) -> Quantity:
-    """The least δ with X ⪰_δ Y: exact for laws, an interval from DKW bands for draws."""
-    tex = r"\min\left\{t : #1 \succeq_t #2\right\}"
-    return Quantity(
-        _gap, [X, Y], "the least error with which #1 dominates #2", tex, probability=True
-    )
+def indicator(event: Relation | str) -> Expr:
+    """1 on the event, and 0 off it."""
+    return indicator_of(relation(event))
 
 
-def distance(X: Term, Y: Term) -> Quantity:
-    """The Kolmogorov distance between two laws."""
-    return Quantity(
-        lambda x, y: kolmogorov(_law(x), _law(y)),
-        [X, Y],
-        "d_K(#1, #2)",
-        r"d_K\left(#1, #2\right)",
-        probability=True,
-    )
+def gap(X: Term, Y: Term) -> Expr:
+    """sup (F_X − F_Y), the least δ with X ⪰_δ Y: exact for laws, from DKW bands for draws."""
+    return Expr("gap", formula(X), formula(Y))
+
+
+def distance(X: Term, Y: Term) -> Expr:
+    """The Kolmogorov distance, sup |F_X − F_Y|."""
+    return Expr("distance", formula(X), formula(Y))
+
+
+def quantile(X: Term, u: Term) -> Expr:
+    """The least z with P(X ≤ z) ≥ u, for 0 < u < 1."""
+    return Expr("quantile", formula(X), formula(u))
+
+
+def ever(event: Relation | str) -> Expr:
+    """The probability that the state of a process is in the event at some time, from the start on."""
+    return Expr("ever", as_node(relation(event)))
+
+
+def mean_time(event: Relation | str) -> Expr:
+    """The mean number of steps that a process takes before its state is first in the event."""
+    return Expr("mean_time", as_node(relation(event)))
+
+
+def mean_at(f: Term, event: Relation | str) -> Expr:
+    """The mean of f at the first state in the event. It counts as 0 if there is none."""
+    return Expr("mean_at", formula(f), as_node(relation(event)))
 
 
 def crossing(steps: Term, level: Term) -> Quantity:
@@ -127,30 +137,6 @@ def crossing(steps: Term, level: Term) -> Quantity:
 def length(steps: Term) -> Quantity:
     """How many steps a `Process` takes."""
     return Quantity(lambda process: process.steps, [steps], "the number of steps #1")
-
-
-def _law(value: Any) -> Law:
-    if not isinstance(value, Law | Fraction):
-        raise InputError(f"This quantity needs a Law, and got a {type(value).__name__}.")
-    return value if isinstance(value, Law) else Law.point(value)
-
-
-def _chance(event: Any) -> Fraction | Bounds:
-    if not isinstance(event, Sample):
-        return _law(event).mean
-    surely, possibly = event.happens()
-    low, _ = clopper_pearson(int(surely.sum()), surely.size, event.miss)
-    _, high = clopper_pearson(int(possibly.sum()), possibly.size, event.miss)
-    return Bounds(Fraction(low), Fraction(high))
-
-
-def _gap(X: Any, Y: Any) -> Fraction | Bounds:
-    samples = [side for side in (X, Y) if isinstance(side, Sample)]
-    if not samples:
-        return dominance_gap(_law(X), _law(Y))
-    sides = [side if isinstance(side, Sample) else _law(side) for side in (X, Y)]
-    found = [compare(x, y, miss=samples[0].miss) for x, y in in_order(*sides)]
-    return Bounds(Fraction(found[0].low), Fraction(found[-1].high))
 
 
 Definition: TypeAlias = Quantity | Expr

@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from ..errors import InputError
 from ..formula import Expr, Relation, latex_text
+from ..formula.parse import Parser
 from ..outcome import Outcome
 from .evidence import Context, Evidence, Strength, Table, combined
 from .fields import Parsed
@@ -14,6 +16,8 @@ from .notation import Name, Printer
 
 class Statement(ABC):
     """A frozen dataclass from which a claim's text, its check and its mutants all come."""
+
+    language: ClassVar[type[Parser]] = Parser  #: in which the text of a mutant is read
 
     @abstractmethod
     def latex(self) -> str:

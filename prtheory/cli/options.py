@@ -71,6 +71,10 @@ Let = Annotated[
 On = Annotated[
     list[str] | None, Option(metavar="X=LOW:HIGH", help="A variable's range; ends may be inf.")
 ]
+Law = Annotated[
+    list[str] | None,
+    Option(metavar="X=LOW:HIGH", help="A random variable with any law on a range, for E[…], P(…)."),
+]
 Given = Annotated[
     list[str] | None, Option(metavar="INEQUALITY", help="A side condition. It may have =, and, or.")
 ]

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from ..errors import InputError
 from .defined import as_call
 from .logic import plain_parts
-from .parse import MAX_LENGTH, formula, relation
+from .parse import MAX_LENGTH, Parser, formula, relation
 from .tree import Expr, Operand, Relation, walk
 
 #: The formula that each name stands for: `{"u": "x*y", "v": "1 + u^2"}`.
@@ -16,7 +16,9 @@ Named = Mapping[str, Expr]  #: the same, as trees that use none of the names
 Item = TypeVar("Item", Expr, Relation)
 
 
-def definitions(let: Lets | None, taken: Collection[str] = ()) -> dict[str, Expr]:
+def definitions(
+    let: Lets | None, taken: Collection[str] = (), language: type[Parser] = Parser
+) -> dict[str, Expr]:
     """Each name's formula, with the other names written out. `taken` are names of variables."""
     given: dict[str, Expr] = {}
     for key, value in (let or {}).items():
@@ -25,19 +27,19 @@ def definitions(let: Lets | None, taken: Collection[str] = ()) -> dict[str, Expr
             raise InputError(f"`{key}` cannot name a formula. Give a name such as u or a_1.")
         if name.name in taken or name.name in given:
             raise InputError(f"`{name}` names a formula, but has a meaning already. Rename one.")
-        given[name.name] = formula(value)
+        given[name.name] = formula(value, language)
     uses = {name: sorted(expr.variables & given.keys()) for name, expr in given.items()}
     found: dict[str, Expr] = {}
     try:
         for each in TopologicalSorter(uses).static_order():
-            found[each] = written_out(given[each], found)
+            found[each] = written_out(given[each], found, language)
     except CycleError as error:
         circle = " uses ".join(f"`{each}`" for each in reversed(error.args[1]))
         raise InputError(f"A name cannot be defined by itself, but {circle}.") from None
     return found
 
 
-def written_out(item: Item, named: Named) -> Item:
+def written_out(item: Item, named: Named, language: type[Parser] = Parser) -> Item:
     """The item without the names. It must keep to the limits of a formula that was typed."""
     if not item.variables & named.keys():
         return item
@@ -49,7 +51,8 @@ def written_out(item: Item, named: Named) -> Item:
             f"With its names written out, a formula is past the limit of {MAX_LENGTH:,} "
             "characters. Give a name a range and a side condition `name = formula` instead."
         )
-    return formula(str(whole)) if isinstance(whole, Expr) else relation(str(whole))
+    text = str(whole)
+    return formula(text, language) if isinstance(whole, Expr) else relation(text, language)
 
 
 def _leaves(expr: Expr) -> int:

@@ -33,7 +33,7 @@ MAX_NESTING = 100  #: levels of brackets, signs and powers
 MAX_DIGITS = 1_000  #: digits in a number, and the size of its decimal exponent
 MAX_EXPONENT = 10_000  #: size of a constant exponent
 
-_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _COMPARISONS = ("<=", "<", "=", ">=", ">")
 _AND, _OR = ("and", "AND", "∧", "&", "&&"), ("or", "OR", "∨")
 _ARGUMENTS = {**FUNCTIONS, **{name: len(ARGUMENTS[name]) for name in DEFINED}, "hyp2f1": 4}
@@ -47,20 +47,20 @@ _UNRESERVED = {
 }
 
 
-def formula(source: str | Operand) -> Expr:
+def formula(source: str | Operand, language: "type[Parser] | None" = None) -> Expr:
     """The tree of a formula such as `"2x/π + √(1 − x²)"`. Trees and numbers pass through."""
-    return _parsed(source) if isinstance(source, str) else as_expr(source)
+    return _parsed(source, language or Parser) if isinstance(source, str) else as_expr(source)
 
 
 @lru_cache(maxsize=1024)  # A proof names the same few numbers many times.
-def _parsed(source: str) -> Expr:
-    parser = _Parser(source)
+def _parsed(source: str, language: "type[Parser]") -> Expr:
+    parser = language(source)
     result = parser.sum()
     parser.finish()
     return result
 
 
-def relation(source: str | Relation) -> Relation:
+def relation(source: str | Relation, language: "type[Parser] | None" = None) -> Relation:
     """An inequality, an equation, a chain, or several that `and` and `or` join."""
     if isinstance(source, Relation):
         return source
@@ -69,7 +69,7 @@ def relation(source: str | Relation) -> Relation:
             f"{source!r} is not an inequality. Compare two sides with <=, <, >= or >, "
             "or write equal(a, b) for an equation."
         )
-    parser = _Parser(source)
+    parser = (language or Parser)(source)
     result = parser.either()
     parser.finish()
     return result
@@ -85,7 +85,7 @@ def compares(source: str) -> bool:
     return any(token.text in _COMPARISONS for token in tokenize(source[:MAX_LENGTH]))
 
 
-class _Parser:
+class Parser:
     def __init__(self, source: str) -> None:
         if len(source) > MAX_LENGTH:
             raise InputError(
@@ -177,7 +177,7 @@ class _Parser:
     def chain(self) -> Relation:
         if self.brackets_a_condition():
             with self.nested():
-                closer, inner = _BRACKETS[self.take().text], self.either()
+                closer, inner = BRACKETS[self.take().text], self.either()
             self.end_condition(closer)
             return inner
         left, links = self.sum(), []
@@ -186,7 +186,7 @@ class _Parser:
             links.append(equal(left, right) if op == "=" else Relation(left, cast(Any, op), right))
             left = right
         if not links:
-            if self.next.text not in (*_AND, *_OR, *_BRACKETS.values()):
+            if self.next.text not in (*_AND, *_OR, *BRACKETS.values()):
                 self.finish()
             self.refuse("This is not an inequality. Compare two sides with <=, <, >= or >.")
         return joined("and", *links)
@@ -196,14 +196,14 @@ class _Parser:
         depth = 0
         for i in range(self.position, len(self.tokens)):
             text = self.tokens[i].text
-            depth += (text in _BRACKETS) - (text in _BRACKETS.values())
+            depth += (text in BRACKETS) - (text in BRACKETS.values())
             if depth <= 0 or text in _COMPARISONS:
                 break
         return depth > 0 and text in _COMPARISONS
 
     def end_condition(self, closer: str) -> None:
         self.expect(closer)
-        if self.next.text not in ("", *_AND, *_OR, *_BRACKETS.values()):
+        if self.next.text not in ("", *_AND, *_OR, *BRACKETS.values()):
             self.refuse("An inequality in brackets is no number. Join it with `and` or `or`.")
 
     def sum(self) -> Expr:
@@ -239,12 +239,12 @@ class _Parser:
             return self.closers[-1:] != ["|"]
         if self.next.text in (*_AND, *_OR):
             return False
-        return self.next.kind == "name" or self.next.text in (*_BRACKETS, "√")
+        return self.next.kind == "name" or self.next.text in (*BRACKETS, "√")
 
     def holds_one_token(self) -> bool:
         """Whether the bracket that comes next holds just a name or a number, as in (t) or [-1]."""
         inside = [token.text for token in self.tokens[self.position + 1 : self.position + 4]]
-        closer = _BRACKETS[self.next.text]
+        closer = BRACKETS[self.next.text]
         return inside[1:2] == [closer] or (inside[:1] == ["-"] and inside[2:] == [closer])
 
     def refuse_index(self) -> None:
@@ -261,10 +261,10 @@ class _Parser:
 
     def after_variable(self, name: Token) -> None:
         """Refuse what follows a variable, or its power, if it may be an argument or an index."""
-        argument = self.next.text in _BRACKETS or (name.text not in GREEK and self.starts_factor())
+        argument = self.next.text in BRACKETS or (name.text not in GREEK and self.starts_factor())
         if name.text in DEFINED and argument:
             self.refuse(f"Write {name.text}(…) for the function, and {name.text}(…)^n.", name)
-        if self.next.text in _BRACKETS:
+        if self.next.text in BRACKETS:
             letter = name.stop - name.start == 1
             if not letter or self.next.text != "(" or self.holds_one_token():
                 self.refuse_call(name)
@@ -291,7 +291,7 @@ class _Parser:
             with self.nested():
                 result = result ** self.exponent(self.next, self.signed())
             last = self.tokens[self.position - 1]
-            touching = last.stop == self.next.start and last.text not in _BRACKETS.values()
+            touching = last.stop == self.next.start and last.text not in BRACKETS.values()
             self.ambiguity = "^" if touching else ""
         if first.kind == "name" and base.op == "var":
             if result is base or result.args[1].is_integer:  # h²(p) may be a call too
@@ -317,14 +317,14 @@ class _Parser:
                 result = self.number()
             elif token.kind == "name":
                 result = self.named()
-            elif token.text in (*_BRACKETS, "|"):
-                self.closers.append(_BRACKETS.get(self.take().text, "|"))
+            elif token.text in (*BRACKETS, "|"):
+                self.closers.append(BRACKETS.get(self.take().text, "|"))
                 result = self.sum()
                 self.expect(self.closers.pop())
                 result = abs(result) if token.text == "|" else result
             elif token.text == "√":
                 self.take()
-                ambiguity = "" if self.next.text in _BRACKETS else "√"
+                ambiguity = "" if self.next.text in BRACKETS else "√"
                 operand, inner = self.next, self.atom()
                 if operand.kind == "name" and inner.op == "var":
                     self.after_variable(operand)
@@ -348,7 +348,7 @@ class _Parser:
         token = self.take()
         name = token.text
         if name in _UNRESERVED:
-            if self.next.text in _BRACKETS:
+            if self.next.text in BRACKETS:
                 return self.call(_UNRESERVED[name], token)
         elif name in FUNCTIONS:
             return self.call(name, token)
@@ -366,9 +366,9 @@ class _Parser:
             if not self.next.text.isdecimal():
                 self.refuse(f"This power is ambiguous. Write {name}(x)^n, or name the inverse.")
             power = self.exponent(self.next, self.number())
-        if self.next.text not in _BRACKETS:
+        if self.next.text not in BRACKETS:
             self.refuse(f"`{name}` needs brackets around its argument: {name}(…).")
-        self.closers.append(_BRACKETS[self.take().text])
+        self.closers.append(BRACKETS[self.take().text])
         args, commas = [self.sum()], []
         while self.next.text == ",":
             commas.append(self.position)

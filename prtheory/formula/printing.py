@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from .defined import as_call
+from .functionals import COMPARISONS, as_shorthand
 from .logic import Compound, parts_of
 from .parse import compares, formula, relation
 from .tokens import GREEK
@@ -15,7 +16,19 @@ SUM, PRODUCT, SIGN, POWER, ATOM = range(5)
 Printed = tuple[str, int]  #: a string, and how tightly it binds
 
 _INFIX = {"add": (" + ", SUM), "sub": (" - ", SUM), "mul": ("*", PRODUCT), "div": ("/", PRODUCT)}
-_COMPARISONS = {"<=": r"\le", "<": "<", ">=": r"\ge", ">": ">"}
+_COMPARISONS = {"<=": r"\le", "<": "<", ">=": r"\ge", ">": ">", "=": "="}
+_FUNCTIONALS = {
+    "E": r"\mathbb{E}\left[%s\right]",
+    "Var": r"\operatorname{Var}\left[%s\right]",
+    "P": r"\mathbb{P}\left(%s\right)",
+    "indicator": r"\mathbf{1}\left(%s\right)",
+    "gap": r"\sup\left(F_{%s} - F_{%s}\right)",
+    "distance": r"d_K\left(%s, %s\right)",
+    "quantile": r"q_{%s}\left(%s\right)",
+    "ever": r"\mathbb{P}\left(\text{ever }%s\right)",
+    "mean_time": r"\mathbb{E}\left[\text{steps until }%s\right]",
+    "mean_at": r"\mathbb{E}\left[%s\text{ when first }%s\right]",
+}
 _NAMES = {
     **{name: "\\" + name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{name: "\\" + name for name in ("min", "max", "Gamma", "Phi")},
@@ -47,11 +60,19 @@ def _printed(
     """From the leaves up. The tree of a defined function is shown as its call."""
     done: dict[Expr, Printed] = {}
     for node in walk(expr):
-        if len(node.args) == 2 and (found := as_call(node)):
+        if found := as_call(node) if len(node.args) == 2 else as_shorthand(node):
             done[node] = call(found[0], [done[arg] for arg in found[1]])
         else:
             done[node] = show(node, [done[arg] for arg in node.args])
     return done[expr][0]
+
+
+def _event(node: Expr, args: list[Printed], joint: str) -> Printed:
+    parts = (
+        f"({shown})" if arg.op in ("and", "or") and arg.op != node.op else shown
+        for arg, (shown, _) in zip(node.args, args, strict=True)
+    )
+    return joint.join(parts), SUM
 
 
 def text(expr: Expr) -> str:
@@ -75,10 +96,13 @@ def text(expr: Expr) -> str:
                 symbol, level = _INFIX[op]
                 right = wrap(args[1], ATOM if args[1][0][0] == "-" else level + 1)
                 return wrap(args[0], level) + symbol + right, level
+            case op if op in (*COMPARISONS, "and", "or"):
+                return _event(node, args, f" {op} ")
         return call(node.op, args)
 
     def call(name: str, args: list[Printed]) -> Printed:
-        return f"{name}({', '.join(arg for arg, _ in args)})", ATOM
+        inner = ", ".join(arg for arg, _ in args)
+        return (f"{name}[{inner}]" if name in ("E", "Var") else f"{name}({inner})"), ATOM
 
     return _printed(expr, show, call)
 
@@ -132,9 +156,15 @@ def latex(item: Operand | Relation | str, names: Mapping[str, str] | None = None
             case "hyp2f1":
                 a, b, c, x = (arg for arg, _ in args)
                 return rf"{{}}_2F_1\left({a}, {b}; {c}; {x}\right)", ATOM
+            case "and" | "or":
+                return _event(node, args, rf"\ \text{{{node.op}}}\ ")
+            case op if op in COMPARISONS:
+                return _event(node, args, f" {_COMPARISONS[op]} ")
         return call(node.op, args)
 
     def call(op: str, args: list[Printed]) -> Printed:
+        if op in _FUNCTIONALS:
+            return _FUNCTIONALS[op] % tuple(arg for arg, _ in args), ATOM
         name = _NAMES.get(op, rf"\operatorname{{{op}}}")
         inner = ", ".join(arg for arg, _ in args)
         return (rf"{name}\left({inner}\right)" if "\\frac" in inner else f"{name}({inner})"), ATOM

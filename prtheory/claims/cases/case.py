@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
@@ -21,13 +21,15 @@ from ...certify.kernel.interval import enclosure
 from ...certify.values import truth
 from ...errors import InputError
 from ...formula import Expr, Relation, var
+from ...formula.functionals import free_indicators, is_plain, is_probability, outer_functionals
 from ...formula.tree import as_expr
 from ...probability import Bounds, Law
+from ...probability.exact import Exact, exact_function, has_value, mean_of, order
 from ..evidence import Strength
 from ..quantities import Definition, Quantity
 from .draws import Sample
-from .exact import exact_function, has_value, order
 from .joint import Marginal, atoms_of
+from .measures import as_quantity, by_signs, is_at_most_one
 
 #: A quantity that comes as a float is trusted to this relative error, plus a 10⁵th of it.
 FLOAT_ERROR = Fraction(1, 10**9)
@@ -82,6 +84,7 @@ class Case:
         self.strength = Strength.EXACT  #: of the weakest computation so far
         self._formulas: dict[str, Expr] = {}  # what each name that was needed is written out as
         self._origins: dict[str, frozenset[str]] = {}  # the laws and the like behind a value
+        self._functionals: dict[str, Expr] = {}  # by their text, which serves as a name
 
     def __getitem__(self, name: str) -> Any:
         return self.value(var(name))
@@ -92,6 +95,7 @@ class Case:
         Different laws are independent, and one that is named twice is the same draw. The value of
         an inequality is 1 where it holds and 0 elsewhere.
         """
+        item = self._named(item)
         self._define(item.variables)
         if isinstance(item, Expr) and item.variables <= self.known.keys():
             if item.op == "var":
@@ -114,7 +118,7 @@ class Case:
         """Whether a hypothesis certainly holds. A tie between exact sides is decided exactly."""
         verdict = self.sides(hypothesis).holds
         if verdict is None:
-            full = self._written_out(hypothesis)
+            full = self._written_out(self._named(hypothesis))
             point = {name: self.known[name] for name in full.variables}
             if all(isinstance(x, Fraction) for x in point.values()):
                 verdict = truth(full.subs(point))
@@ -125,8 +129,7 @@ class Case:
         if relation.op in (">", ">="):
             small, large = large, small
         low, high = self._bounds(small), self._bounds(large)
-        quantity = self.where.get(small.name)
-        vacuous = isinstance(quantity, Quantity) and quantity.probability and high.low >= 1
+        vacuous = is_at_most_one(self.where.get(small.name, small)) and high.low >= 1
         return Sides(low, high, relation.strict, vacuous)
 
     def describe(self) -> dict[str, str]:
@@ -148,6 +151,17 @@ class Case:
             )
         return value if isinstance(value, Bounds) else Bounds(value, value)
 
+    def _named(self, item: Any) -> Any:
+        """A formula or an inequality with a name for each functional, and no indicator."""
+        if is_plain(item):
+            return item
+        found = {str(each): each for each in outer_functionals(item)}
+        self._functionals |= found
+        item = item.subs({each: var(name) for name, each in found.items()})
+        while indicators := free_indicators(item):
+            item = item.subs({indicators[0]: by_signs(indicators[0])})
+        return item
+
     def _define(self, names: Iterable[str]) -> None:
         """Compute these names, each after those that it needs."""
         waiting = sorted(name for name in names if name not in self._formulas)
@@ -167,19 +181,27 @@ class Case:
             self._compute(name)
 
     def _definition(self, name: str) -> Any:
-        if name not in self.chosen and name not in self.where:
-            raise InputError(f"`{name}` has no value. Give it one.")
-        return self.chosen[name] if name in self.chosen else self.where[name]
+        for source in (self.chosen, self.where, self._functionals):
+            if name in source:
+                return source[name]
+        raise InputError(f"`{name}` has no value. Give it one.")
 
     def _compute(self, name: str) -> None:
         item, origins = self._definition(name), frozenset([name])
+        if name in self._functionals:
+            is_mean = item.op == "E" and not is_probability(item)
+            item = self._mean(self._named(item.args[0])) if is_mean else as_quantity(item)
         if isinstance(item, Quantity):
+            if not all(map(is_plain, item.args)):
+                item = replace(item, args=[self._named(arg) for arg in item.args])
+                self._define(item.variables)
             origins = origins.union(*map(self._behind, item.args))
             item = self._measure(item)
         written = var(name)
         if not isinstance(item, Expr):
             self.known[name] = exact(item)
         else:
+            item = self._named(item)
             self._define(item.variables)
             if not self._is_random(item):
                 self.known[name] = self.value(item)
@@ -222,8 +244,19 @@ class Case:
         self._weaken(Strength.CERTIFIED)
         return _enclose(expr, point)
 
-    def _law(self, item: Expr | Relation, full: Expr | Relation, point: dict[str, Any]) -> Law:
-        """The law of `item`, which is `full` when it is written out."""
+    def _mean(self, item: Expr) -> Exact:
+        """A fraction, or a formula if it may be irrational, which is then enclosed like any other."""
+        self._define(item.variables)
+        full = self._written_out(item)
+        point = self._point(item, full.variables)
+        if any(isinstance(x, Sample) for x in point.values()):
+            raise InputError("This quantity needs a Law, and got a Sample.")
+        point = {name: var(name) if isinstance(x, Bounds) else x for name, x in point.items()}
+        return mean_of(self._atoms(item, full, point).items())
+
+    def _atoms(
+        self, item: Expr | Relation, full: Expr, point: dict[str, Any]
+    ) -> dict[Exact, Fraction]:
         for a, b in combinations(point, 2):
             if shared := self._origins[a] & self._origins[b]:
                 raise InputError(
@@ -231,16 +264,20 @@ class Case:
                     f"{min(shared)}, and a Quantity gives only a law by itself. Write the "
                     "dependence as a formula, or give an independent law a name in the case."
                 )
+        try:
+            return atoms_of(full, point)
+        except ZeroDivisionError:
+            raise _division(item) from None
+
+    def _law(self, item: Expr | Relation, full: Expr | Relation, point: dict[str, Any]) -> Law:
+        """The law of `item`, which is `full` when it is written out."""
         irrational = InputError(
             f"`{item}` is not rational, so it has no exact law. "
             "Compute it in a Quantity of your own."
         )
         if any(isinstance(x, Bounds) for x in point.values()):
             raise irrational
-        try:
-            atoms = atoms_of(full.margin if isinstance(full, Relation) else full, point)
-        except ZeroDivisionError:
-            raise _division(item) from None
+        atoms = self._atoms(item, full.margin if isinstance(full, Relation) else full, point)
         rational = {x: p for x, p in atoms.items() if isinstance(x, Fraction)}
         if isinstance(full, Expr):
             if len(rational) < len(atoms):

@@ -23,7 +23,7 @@ from ...formula.numeric import function_of
 from ...formula.rounding import INTERVALS, Ends, around
 from ...formula.tree import meant
 from ...probability import Bounds, Law
-from .exact import Exact, exact_function, has_value, order
+from ...probability.exact import Exact, exact_function, has_value, order
 
 Flags = NDArray[np.bool_]
 _MOST_IRRATIONAL = 2000  # distinct values; those of the rarest draws are left open

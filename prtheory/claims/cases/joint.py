@@ -9,8 +9,8 @@ from fractions import Fraction
 from ...errors import InputError
 from ...formula import Expr
 from ...formula.tree import walk
+from ...probability.exact import Exact, apply
 from ...probability.law import MAX_PAIRS, Law, Number
-from .exact import Exact, apply
 
 
 def atoms_of(expr: Expr, values: Mapping[str, Fraction | Law]) -> dict[Exact, Fraction]:

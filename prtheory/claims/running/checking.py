@@ -13,6 +13,7 @@ from ...outcome import Outcome
 from ...workers import DeadlinePassed, Routine, TaskTimedOut, Worker, WorkerDied
 from ..claim import Claim, id_of
 from ..evidence import Context, Evidence
+from ..fields import substitute
 from .record import Constant, MutantResult, Mutants, Result, as_stored
 
 T = TypeVar("T")
@@ -107,11 +108,20 @@ def unfinished(claim: Claim, evidence: Evidence, wording: _Wording | None = None
 def _evidence(context: Context, mutant: int | None, claim: Claim) -> Evidence:
     """Check the claim's statement, or the mutant of that number."""
     if mutant is None:
-        statement, key = claim.checked_statement(), claim.id
-    else:
-        statement = claim.all_mutants()[mutant].apply(claim.statement, claim.constants)
-        key = f"{claim.id}#{mutant}"
-    return as_stored(statement.check(replace(context, key=key)))
+        return as_stored(_with_a_second_opinion(replace(context, key=claim.id), claim))
+    statement = claim.all_mutants()[mutant].apply(claim.statement, claim.constants)
+    return as_stored(statement.check(replace(context, key=f"{claim.id}#{mutant}")))
+
+
+def _with_a_second_opinion(context: Context, claim: Claim) -> Evidence:
+    if claim.second_opinion is None:
+        return claim.checked_statement().check(context)
+    context = replace(context, false_alarm=context.false_alarm / 2)
+    if not (first := claim.checked_statement().check(context)):
+        return first
+    if not (second := substitute(claim.second_opinion, claim.constants).check(context)):
+        return replace(second, summary=f"The second opinion: {second.summary}")
+    return replace(first, summary=f"{first.summary}\nA second opinion: {second.summary}")
 
 
 def _wording(claim: Claim) -> _Wording:

@@ -18,6 +18,7 @@ def command(
     ] = None,
     on: options.On = None,
     given: options.Given = None,
+    law: options.Law = None,
     let: options.Let = None,
     latex: Latex = None,
     json: options.Json = False,
@@ -30,19 +31,18 @@ def command(
     from ...files import check_output, write
     from ...marks import DOCUMENT
 
-    if claim is None and (on or given or let):
-        raise InputError("--on, --given and --let belong to --claim. Give that too.")
-    wanted = None
-    if claim is not None:
-        wanted = as_problem(claim, parse_ranges(on or ()), given or (), options.lets(let))
+    if claim is None and (on or given or law or let):
+        raise InputError("--on, --given, --law and --let belong to --claim. Give that too.")
+    ranges, named = parse_ranges(on or ()), options.lets(let)
     try:
         content = load_certificate(file)
     except Invalid:
         content = {}  # `recheck` says what is wrong with the file.
-    if str(content.get("format")).startswith("prtheory-theorem/"):
+    family = str(content.get("format")).partition("/")[0]
+    if family == "prtheory-theorem":
         from ...lyapunov import Theorem, recheck_theorem
 
-        if wanted:
+        if claim is not None:
             raise InputError("--claim is for a certificate. A theorem prints its own statement.")
         if latex:
             check_output(latex, DOCUMENT, [file])
@@ -51,7 +51,17 @@ def command(
             write(latex, Theorem.load(content).latex(), DOCUMENT)
     elif latex:
         raise InputError(f"--latex needs a theorem, and {file} holds none. Leave it out.")
+    elif family == "prtheory-lemma" or law:
+        from ... import calculus
+
+        lemma = None
+        if claim is not None:
+            lemma = calculus.as_lemma(
+                claim, parse_ranges(law or ()), ranges, given or (), let=named
+            )
+        result = calculus.recheck(content or file, lemma)
     else:
+        wanted = None if claim is None else as_problem(claim, ranges, given or (), named)
         result = recheck(content or file, wanted)
     if json:
         print_json(vars(result))

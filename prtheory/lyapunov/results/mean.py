@@ -10,6 +10,7 @@ from ..algebra import above, combination, d, product, r, s, w
 from ..candidate import Candidate
 from ..charts import Region
 from ..envelope import majorant
+from ..martingales import MEAN_TIME, bound_of
 from ..proving import Obligations
 from ..shape import ceiling_of
 from .radius import Fence, Pull
@@ -74,7 +75,8 @@ class MeanTime:
     @property
     def from_the_ball(self) -> Expr:
         """Above Eτ/d for r0 ≤ `start`."""
-        weights = [self.leading, above((self.ceiling - self.floor) / self.rate), self._near_origin]
+        constant = bound_of(MEAN_TIME, V_0=self.ceiling, L=self.floor, rho=self.rate)
+        weights = [self.leading, above(constant), self._near_origin]
         return combination(weights, [log(d), formula(1), log(1 / r0**2)])
 
     @property

@@ -8,7 +8,10 @@ from pathlib import Path
 import prtheory
 
 ROOT = Path(prtheory.__file__).parent
-FORMULA = "tree defined logic tokens foreign parse printing calculus program".split()  # noqa: SIM905
+FORMULA = [
+    *("tree", "defined", "logic", "functionals", "tokens", "foreign"),
+    *("parse", "printing", "calculus", "program"),
+]
 TRUSTED = {
     *(
         ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)

@@ -61,6 +61,10 @@ class Squares:
                 return proof
         return None
 
+    def without_a_solver(self, goal: Goal) -> Proof:
+        """Linear programming alone, on any goal: each function in it counts as a new variable."""
+        return self._prove(goal, 0, self.budget.used, final=True)
+
     def _prove(self, goal: Goal, effort: int, limit: int, final: bool = False) -> Proof:
         untried = goal not in self.proofs and self.spent.get(goal, -1) < effort
         if untried and self.nesting < _MOST_NESTED:

@@ -1,15 +1,15 @@
 """Formulas at exact values. A result is a fraction, or a tree if it may not be rational."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from typing import Any, TypeAlias
 
-from ...certify.kernel.exact import is_defined, sign_of
-from ...formula import Expr
-from ...formula.numeric import function_of
-from ...formula.tree import FUNCTIONS, as_expr, folded
+from ..certify.kernel.exact import is_defined, sign_of
+from ..formula import Expr
+from ..formula.numeric import function_of
+from ..formula.tree import FUNCTIONS, as_expr, folded
 
 Exact: TypeAlias = Fraction | Expr
 
@@ -45,6 +45,15 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
 @lru_cache(maxsize=1024)
 def exact_function(expr: Expr) -> Callable[[Mapping[str, Fraction]], Exact]:
     return function_of(expr, _ARITHMETIC)
+
+
+def total(terms: Iterable[Exact]) -> Exact:
+    return reduce(lambda a, b: b if a == 0 else apply("add", a, b), terms, Fraction(0))
+
+
+def mean_of(atoms: Iterable[tuple[Exact, Exact]]) -> Exact:
+    """Of values with their probabilities."""
+    return total(apply("mul", p, x) for x, p in atoms)
 
 
 def has_value(x: Exact) -> bool:

@@ -1,0 +1,1 @@
+"""All that a proof about every law trusts, beside the checker of inequalities."""

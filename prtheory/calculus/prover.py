@@ -1,0 +1,285 @@
+"""`prove`: decide a statement about every law, or about every process."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import chain
+from random import Random
+
+from ..certify.budget import OutOfTime, by_deadline, deadline_in
+from ..certify.exclusive import exclusive
+from ..certify.kernel.goal import Invalid
+from ..certify.prover import EmptyRegion, both_sides
+from ..certify.region import Ranges, Relations
+from ..certify.values import describe, rough
+from ..errors import InputError
+from ..formula import Relation, formula
+from ..formula.functionals import outer_functionals
+from ..formula.lets import Lets
+from ..formula.logic import Compound, plain_parts
+from .example import Evaluation, Example, NoValue
+from .hints import Hint, as_hints
+from .kernel.checker import FORMAT, check, derive, hypotheses
+from .kernel.lemma import Lemma
+from .kernel.rules import Step
+from .proof import LemmaProof, accepted
+from .search.generate import draw_example, first_step, samples
+from .search.linear import Linear
+from .search.majorant import touching, with_room
+from .search.moments import Moments, Shape
+from .search.obligations import Obligations, Unproved
+from .search.programme import Programme
+from .search.steps import for_a_supremum, steps_for
+from .search.witness import examples_near
+from .statement import States, as_lemma
+
+BOXES = 30_000
+_STAGES = (3, 8, 14, 22)  # digits
+_DRAWS, _SAMPLES = 400, 12
+_CORRECTIONS = 4  # points at which a majorant fails, which go into the programme
+
+
+def prove(
+    claim: Relations,
+    *,
+    law: Ranges,
+    on: Ranges | None = None,
+    given: Relations = (),
+    every: Ranges | None = None,
+    state: States | None = None,
+    by: Hint | Sequence[Hint] = (),
+    let: Lets | None = None,
+    boxes: int = BOXES,
+    timeout: float | None = None,
+) -> LemmaProof:
+    """Decide whether a claim holds for every joint law of the variables in `law` that meets `given`.
+
+    `on` has the ranges of the parameters. With a `state` the claim is about a process, and `by`
+    gives the steps of a proof. `boxes` is the budget for each inequality in it.
+
+    >>> prove("P(X >= 2) <= 1/5", law={"X": "-inf:inf"}, given=["E[X] = 0", "E[X^2] = 1"]).verdict
+    'proved'
+    """
+    return decide(as_lemma(claim, law, on, given, every, state, let), by, boxes, timeout)
+
+
+@exclusive
+def decide(
+    lemma: Lemma, by: Hint | Sequence[Hint] = (), boxes: int = BOXES, timeout: float | None = None
+) -> LemmaProof:
+    """The same for a lemma that is built. Hypotheses that no law meets are an error."""
+    attempt = Attempt(lemma, boxes)
+    try:
+        return by_deadline(deadline_in(timeout), lambda: attempt.run(as_hints(by)))
+    except OutOfTime:
+        if timeout is None:  # The limit is a caller's, who must not take this for an answer.
+            raise
+        return attempt.unknown("The time ran out.")
+
+
+class Refuted(Exception):
+    def __init__(self, example: Example, claim: Relation) -> None:
+        self.example, self.claim = example, claim
+
+
+class Attempt:
+    def __init__(self, lemma: Lemma, boxes: int) -> None:
+        self.lemma, self.obligations = lemma, Obligations(boxes)
+        self.failure: Unproved | None = None
+        self.is_met = False  #: whether an example has been seen to meet the hypotheses
+
+    def run(self, hints: Sequence[Hint]) -> LemmaProof:
+        if (undefined := self.undefined()) is not None:
+            return undefined
+        try:
+            proof = self._proof(hints)
+            if proof is None or not self.is_met:
+                self._try_examples(until_met=proof is not None)
+        except Refuted as found:
+            sides = both_sides(found.example.put_in(found.claim), {})
+            reason = f"It is false for {found.example}.\n{sides}"
+            return LemmaProof(self.lemma, "refuted", reason, found.example)
+        if not self.is_met:
+            self.refuse_if_empty()
+            return self.unknown("No law was found that meets the hypotheses. There may be none.")
+        return proof or self.unknown("No proof and no counterexample was found.")
+
+    def _proof(self, hints: Sequence[Hint]) -> LemmaProof | None:
+        try:
+            steps = steps_for(self.lemma, hints) if hints else self._steps()
+            return None if steps is None else self.checked(self.lemma, steps)
+        except InputError:  # That the claim is false matters more than that a step does not fit.
+            self._try_examples(until_met=False)
+            raise
+
+    def undefined(self) -> LemmaProof | None:
+        """Why a formula of the statement has no value at some point, if that is shown."""
+        try:
+            hypotheses(self.lemma, self.obligations)
+        except Unproved as failure:
+            proof = failure.proof
+            is_wrong = proof is not None and proof.verdict in ("undefined", "refuted")
+            if proof is not None and is_wrong and {*(proof.witness or ())} <= {*self.lemma.names}:
+                reason = (
+                    proof.reason if proof.verdict == "undefined" else f"It needs {failure.claim}."
+                )
+                return LemmaProof(self.lemma, "undefined", reason)
+        return None
+
+    def checked(self, lemma: Lemma, steps: Sequence[Step]) -> LemmaProof | None:
+        """The only way to "proved": the checker accepts the certificate as a file would hold it."""
+        if not self._follows(lemma, steps):
+            return None
+        written = {"format": FORMAT, "lemma": lemma.to_data(), "steps": steps}
+        certificate = json.loads(json.dumps({**written, "proof": self.obligations.parts}))
+        with suppress(Invalid):
+            if (known := check(certificate)).lemma == lemma:
+                return LemmaProof(
+                    lemma, "proved", accepted(known.log), None, certificate, known.log
+                )
+        return None
+
+    def _follows(self, lemma: Lemma, steps: Sequence[Step]) -> bool:
+        self.obligations.parts = []
+        try:
+            derive(lemma, steps, self.obligations)
+        except Unproved as failure:
+            self.failure = failure
+            return False
+        except Invalid as error:
+            if lemma.state:
+                raise InputError(f"The proof does not apply: {error}. Add a step to by=.") from None
+            return False
+        return True
+
+    def _steps(self) -> list[Step] | None:
+        """Steps for each claim, with no hint."""
+        if self.lemma.state:
+            return None
+        found: list[Step] = []
+        for claim in self.lemma.claims:
+            is_equation = isinstance(claim, Compound) and claim.word == "="
+            for part in plain_parts(claim) if is_equation else [claim]:
+                alone = replace(self.lemma, claims=(part,))
+                proposals = self._proposals(alone, part)
+                steps = next((each for each in proposals if self._follows(alone, each)), None)
+                if steps is None:
+                    return None
+                found += steps
+        return found
+
+    def _proposals(self, alone: Lemma, claim: Relation) -> Iterator[list[Step]]:
+        if isinstance(claim, Compound) or not outer_functionals(claim):
+            yield []
+        elif hints := for_a_supremum(self.lemma, claim):
+            yield steps_for(alone, hints)
+        else:
+            shape = Shape(alone, claim.margin)
+            for moments in samples(shape, 1) if shape.is_usable else ():
+                yield from self._by_programme(moments, claim.strict)
+            yield [Linear.tangent(claim.margin).as_step(strict=claim.strict)]
+            yield []
+
+    def _by_programme(self, moments: Moments, strict: bool) -> Iterator[list[Step]]:
+        """A finer programme is solved until its value is plainly on one side of 0, or is 0."""
+        programme = Programme(moments)
+        for digits in _STAGES:
+            programme.refine(digits)
+            if not programme.is_feasible:
+                continue
+            if programme.value < Fraction(1, 10**100) or not self.is_met:
+                self.look_at(examples_near(programme), until_met=programme.value > 0)
+            if programme.value > Fraction(1, 10 ** (digits - 1)):
+                yield from ([step] for step in self.above(programme, Fraction(0)))
+                if digits > _STAGES[0]:
+                    return
+            elif digits == _STAGES[2] and abs(programme.value) < Fraction(1, 10**12):
+                yield from (
+                    [form.as_step(strict=strict)] for form in touching(programme, Fraction(0))
+                )
+
+    def above(self, programme: Programme, level: Fraction) -> Iterator[Step]:
+        """Steps that may show the value to be above a level. One that fails corrects the next."""
+        for _ in range(_CORRECTIONS):
+            missed = []
+            for form in with_room(programme, level):
+                self.failure = None
+                yield form.as_step()
+                proof = self.failure and self.failure.proof
+                at = proof.witness if proof is not None else None
+                if at and at.keys() >= set(programme.names):
+                    missed.append(tuple(Evaluation({})(at[name]) for name in programme.names))
+            if not missed:
+                return
+            programme.solve(missed)
+            programme.refine(programme.digits)
+            if programme.value <= level:
+                self.look_at(examples_near(programme))
+                return
+
+    def look_at(self, examples: Iterable[Example | None], *, until_met: bool = False) -> None:
+        """Raise `Refuted` at the first counterexample."""
+        for found in filter(None, examples):
+            example = replace(found, lemma=self.lemma)
+            if (claim := example.broken()) is not None:
+                raise Refuted(example, claim)
+            with suppress(NoValue):
+                self.is_met = self.is_met or example.meets()
+            if until_met and self.is_met:
+                return
+
+    def _try_examples(self, *, until_met: bool) -> None:
+        rng = Random(0)
+        draws = (
+            draw_example(self.lemma, lambda options: rng.choice(options[: 2 + i // 4]))  # noqa: B023
+            for i in range(_DRAWS)
+        )
+        first = [next(draws) for _ in range(12)]
+        self.look_at(chain(first, self._best_examples(), draws), until_met=until_met)
+
+    def _best_examples(self) -> Iterator[Example]:
+        """The worst law for each claim, at several values of the parameters."""
+        lemma = first_step(self.lemma) if self.lemma.state else self.lemma
+        for part in (part for claim in lemma.claims for part in plain_parts(claim)):
+            shape = Shape(lemma, part.margin)
+            for moments in samples(
+                shape if shape.is_usable else Shape(lemma, formula(0)), _SAMPLES
+            ):
+                programme = Programme(moments)
+                programme.refine(_STAGES[0])
+                if programme.is_feasible and (programme.value <= 0 or not self.is_met):
+                    yield from examples_near(programme)
+
+    def refuse_if_empty(self) -> None:
+        lemma = first_step(self.lemma) if self.lemma.state else self.lemma
+        absurd = replace(lemma, claims=(formula(0) >= 1,))
+        proposals: list[list[Step]] = [[]]
+        for moments in samples(Shape(absurd, formula(0)), 1):
+            programme = Programme(moments)
+            programme.refine(_STAGES[1])
+            if programme.value > 1:
+                proposals += [[form.as_step()] for form in with_room(programme, Fraction(0))]
+        if any(self._follows(absurd, steps) for steps in proposals):
+            raise EmptyRegion(
+                f"No law meets the hypotheses, so there is nothing to prove {self.lemma.setting()}. "
+                "Check the ranges and the moments."
+            )
+
+    def unknown(self, why: str) -> LemmaProof:
+        lines = [why]
+        if self.failure and self.is_met:
+            proof = self.failure.proof
+            lines.append(f"The last proof that was tried needs {self.failure.claim}.")
+            named = (
+                {x: y for x, y in (proof.witness or {}).items() if x in self.lemma.names}
+                if proof is not None
+                else {}
+            )
+            if proof is not None and proof.verdict != "unknown":
+                where = f", near {describe(rough(named))}" if named else ""
+                lines.append(f"That does not follow from what is known by then{where}.")
+        if self.is_met:
+            lines.append("Try a little slack, or give the steps: --majorant, or by= in Python.")
+        return LemmaProof(self.lemma, "unknown", "\n".join(lines))

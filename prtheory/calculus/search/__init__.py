@@ -1,0 +1,1 @@
+"""Proposes steps and examples. Nothing here is trusted."""
