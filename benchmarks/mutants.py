@@ -11,13 +11,15 @@ from collections.abc import Iterator
 from statistics import median
 from time import process_time
 
-from prtheory.claims import All, Outcome, Statement, load_suite
+from prtheory.claims import All, ForEveryLaw, Outcome, Statement, load_suite
 from prtheory.claims.generated import Property
 
 
 def properties(statement: Statement) -> Iterator[Property]:
     if isinstance(statement, Property):
         yield statement
+    elif isinstance(statement, ForEveryLaw):
+        yield statement.attack()
     elif isinstance(statement, All):
         for part in statement.parts:
             yield from properties(part)

@@ -1,4 +1,4 @@
-"""A suite on results from outside the paper, each proved for every law and attacked with finite ones.
+"""Results from outside the paper, each proved for every law and attacked with finite ones.
 
 prtheory verify --suite examples/cantelli.py
 pytest examples/test_cantelli.py

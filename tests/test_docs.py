@@ -56,7 +56,10 @@ def test_links(page):
 
 def test_the_page_of_results_is_current():
     results = runpy.run_path(ROOT / "docs" / "results.py")
-    expected = results["page"](verify(load_suite(), "*", effort="quick", jobs=1))
+    run = verify(load_suite(), "*", effort="quick", jobs=1)
+    tested = [claim for claim in run.claims if claim.verdict == "tested"]
+    assert [claim.id for claim in tested if "It stays tested, as" not in claim.note] == []
+    expected = results["page"](run)
     assert results["PAGE"].read_text(encoding="utf-8") == expected, "Run `make refresh`."
 
 

@@ -2,7 +2,17 @@
 
 from hypothesis import strategies as st
 
-from prtheory.claims import OURS, RECONSTRUCTED, All, AtCases, Claim, Mutant, Property, Quantity
+from prtheory.claims import (
+    OURS,
+    RECONSTRUCTED,
+    All,
+    AtCases,
+    Claim,
+    Mutant,
+    Property,
+    Quantity,
+    Unchecked,
+)
 from prtheory.formula import pi, sqrt, variables
 from prtheory.probability import (
     ESSEEN,
@@ -26,11 +36,25 @@ _ratio = Quantity(
     r"\frac{\sigma^3 \sqrt{#2}}{\mathbb{E}|#1 - \mathbb{E}#1|^3} \sup |F_#2 - \Phi|",
 )
 
+theorem = Claim(
+    "cited.berry-esseen",
+    title="The Berry-Esseen theorem",
+    source="Lemma 4.5",
+    statement=Unchecked(
+        "The standardised sum of n independent copies of X is within 0.4748·E|X − EX|³/(σ³√n) of "
+        "the normal law, in Kolmogorov distance.",
+        "The constant is from I. Shevtsova, On the absolute constants in the Berry-Esseen type "
+        "inequalities for identically distributed summands, arXiv:1111.6554 (2011).",
+        cited=True,
+    ),
+)
+
 classical = Claim(
     "berry-esseen.bound",
     title="The Berry-Esseen bound",
     source="Lemma 4.5",
     provenance=RECONSTRUCTED,
+    uses=[theorem],
     statement=Property(
         R <= C_BE,
         {X: laws(min_atoms=2, max_atoms=3), n: st.integers(1, 16)},
@@ -40,7 +64,7 @@ classical = Claim(
     ),
     constants={C_BE: SHEVTSOVA},
     note="The constant is Shevtsova's. No law is known to pass Esseen's 0.409732, which is 0.863 "
-    "of it.",
+    "of it. It stays tested, as the proof goes through characteristic functions, and is cited.",
     mutants=[{C_BE: 0.3}, {C_BE: 0.39}],
 )
 
@@ -96,7 +120,8 @@ batch_sums = Claim(
     ),
     constants={C_BE: SHEVTSOVA, mu_max: MU_MAX},
     note="The law of β comes from quadrature, and its sums from an FFT. β has a density, so the "
-    "bound is about 15 times too large, and far more so at s = 0.",
+    "bound is about 15 times too large, and far more so at s = 0. It stays tested, as both are in "
+    "floating point.",
     mutants=[{C_BE: 0.025}, {mu_max: 3.6}],
 )
 
@@ -133,11 +158,12 @@ rate = Claim(
         ]
     ),
     note="G/√B is the first term of Edgeworth's expansion. At s = 0 the law of β is symmetric, so "
-    "that term vanishes and the distance falls like 1/B.",
+    "that term vanishes and the distance falls like 1/B. It stays tested, as the distances "
+    "come from quadrature and an FFT in floating point.",
     mutants=[
         Mutant("the rate is B^(−0.49)", {sqrt(B): B**0.49}),
         Mutant("the rate is B^(−0.51)", {sqrt(B): B**0.51}),
     ],
 )
 
-CLAIMS = [classical, extremal, batch_sums, rate]
+CLAIMS = [theorem, classical, extremal, batch_sums, rate]

@@ -238,7 +238,8 @@ composition = Claim(
         ],
     ),
     note="A monotone L has m = 0, which gives the paper's kδ. The term in m covers a kernel that "
-    "is only nearly monotone.",
+    "is only nearly monotone. It stays tested, as a kernel is an arbitrary function of the state, "
+    "and the calculus speaks only of formulas.",
     mutants=[
         Mutant("errors do not add up", {k * delta: delta}),
         Mutant("monotonicity is not needed", {(k - 1) * m: 0}),

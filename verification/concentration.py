@@ -5,7 +5,7 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from prtheory.calculus import Hint, have, let, pointwise, same_law
-from prtheory.claims import RECONSTRUCTED, Claim, ForEveryLaw, Mutant, Section
+from prtheory.claims import RECONSTRUCTED, All, Claim, ForEveryLaw, Mutant, Section
 from prtheory.claims.quantities import central_moment, chance, distance, indicator, mean
 from prtheory.formula import Expr, variables
 from prtheory.probability import Law, paley_zygmund_bound
@@ -18,8 +18,8 @@ from .martingales import chernoff, chernoff_exponent, contracting, maximal, vill
 X, Z, c, h, n, q, x, y, epsilon = variables("X Z c h n q x y epsilon")
 
 
-def lowers_moments(U: Expr, centre: Expr) -> list[Hint]:
-    """Steps that bound the second and fourth central moments of ρ_ε(U), if U has the mean `centre`.
+def lowers_moments(U: Expr, centre: Expr, *orders: int) -> list[Hint]:
+    """Steps that bound some even central moments of ρ_ε(U), if U has the mean `centre`.
 
     What the threshold takes from U, less its mean, has the sign of ρ_ε(U). So the tangent of the
     power at ρ_ε(U) = 0 may stand for every other tangent.
@@ -27,7 +27,7 @@ def lowers_moments(U: Expr, centre: Expr) -> list[Hint]:
     rho = soft(U, epsilon)
     taken = U - centre - (rho - mean(rho))
     steps = [pointwise((U - rho <= epsilon) & (rho - U <= epsilon)), have(rho * taken >= 0)]
-    for k in (2, 4):
+    for k in orders:
         tangent = (y - n) ** k <= (y - n + h) ** k + k * n ** (k - 1) * h
         at = {y: rho, n: mean(rho), h: taken}
         steps += [
@@ -46,14 +46,22 @@ contraction = Claim(
     title="Thresholding lowers central moments",
     source="Lemma F.2",
     provenance=RECONSTRUCTED,
-    statement=ForEveryLaw(
-        [central_moment(_rho, k) <= central_moment(X, k) for k in (2, 4)],
-        {X: LINE},
-        on={epsilon: RAY},
-        by=lowers_moments(X, mean(X)),
-        names=[soft_name(X)],
-        over={X: laws(min_atoms=2), epsilon: _thresholds},
-        witnesses=[{X: Law.uniform([2, 3]), epsilon: 1}, {X: Law.uniform([-2, 2]), epsilon: 1}],
+    statement=All(
+        [
+            ForEveryLaw(
+                central_moment(_rho, k) <= central_moment(X, k),
+                {X: LINE},
+                on={epsilon: RAY},
+                by=lowers_moments(X, mean(X), k),
+                names=[soft_name(X)],
+                over={X: laws(min_atoms=2), epsilon: _thresholds},
+                witnesses=[
+                    {X: Law.uniform([2, 3]), epsilon: 1},
+                    {X: Law.uniform([-2, 2]), epsilon: 1},
+                ],
+            )
+            for k in (2, 4)
+        ]
     ),
     mutants=[
         Mutant("the threshold pushes outward", {_rho: soft(X, -epsilon)}),

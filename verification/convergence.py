@@ -42,6 +42,7 @@ euler_path = Claim(
     uses=["drift.lower-bound"],
     statement=All([Flow(DRIFT, [Phase(Psi <= gamma_2 / 2, C)], OVERLAP, d=n) for n in (10, 100)]),
     constants={C: 10, gamma_1: GAMMA_1, gamma_2: GAMMA_2},
+    note="It stays tested, as the path is followed in floating point from listed starts.",
     mutants=[{C: 8}, {gamma_1: 0}],
 )
 tracking = Claim(

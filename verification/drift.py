@@ -17,6 +17,7 @@ from prtheory.claims import (
 from prtheory.formula import Expr, cos, derivative, exp, maximum, pi, sin, sqrt, variables
 
 from .notation import (
+    BY_QUADRATURE,
     GRID,
     NAMES,
     Psi,
@@ -68,6 +69,7 @@ by_quadrature = Claim(
     source="Lemma 2.2",
     provenance=RECONSTRUCTED,
     statement=ByQuadrature(expectation(AMPLITUDE, lemma), GRID),
+    note=BY_QUADRATURE,
     mutants=[{lemma[beta]: lemma[beta] + 1e-23}],
 )
 #: (V, K) of Lemma B.1, with t² = r² − s².

@@ -63,6 +63,7 @@ total_time = Claim(
     ),
     constants={b: 0.0166, c: half, epsilon: 1e-4},
     mutants=[{10 * abs(W): 9.9 * abs(W)}, {b: 0.28}, {c: 1}],
+    note="It stays tested, as the ODE is solved in floating point from listed starts.",
     on_paper="(2.8) is the sum of the three times. For every start it follows from the three "
     "claims that this one rests on. Here the ODE is integrated from a few, as a second opinion.",
 )

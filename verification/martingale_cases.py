@@ -1,4 +1,4 @@
-"""Second opinions on the lemmas about martingales: exact probabilities for long finite processes."""
+"""Second opinions on the lemmas about martingales: exact probabilities for long processes."""
 
 from hypothesis import strategies as st
 

@@ -5,7 +5,7 @@ from typing import Any
 from prtheory.calculus import have, induction, instance, let, supermartingale
 from prtheory.claims import RECONSTRUCTED, Claim, ForEveryProcess, Inequality, Mutant
 from prtheory.claims.quantities import ever, mean
-from prtheory.formula import Expr, exp, log, minimum, variables
+from prtheory.formula import exp, log, minimum, variables
 from prtheory.probability import Law, Process, bernstein_bound, bernstein_scale, chernoff_bound
 
 from . import martingale_cases as cases
@@ -67,7 +67,7 @@ _by_exponentials = [
 ]
 
 
-def _walk(step: Law, steps: int, **more: Any) -> dict[Expr | str, Any]:
+def _walk(step: Law, steps: int, **more: Any) -> dict[Any, Any]:
     return {X: Process(step, steps), M: steps, K: bernstein_scale(step), **more}
 
 

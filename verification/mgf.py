@@ -59,7 +59,8 @@ bounds = Claim(
         for symbol, value in zip(_CONSTANTS[name], MGF[name], strict=True)
     },
     note="Each value is a certified sum of the series of moments. The bound for α is sharp as "
-    "l → 0 and d → ∞; the one for β is not.",
+    "l → 0 and d → ∞; the one for β is not. It stays tested, as the proof compares the sphere "
+    "with the Gaussian in convex order, for which the calculus has no rule.",
     on_paper="For every state and d: α and β are 2-homogeneous in a, so a Gaussian a dominates "
     "the sphere in convex order. Then α is a sum of two weighted χ² variables, and |β| is at most "
     "1 + r times a χ² with two degrees of freedom, which gives Bernstein's moment condition.",

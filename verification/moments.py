@@ -28,6 +28,7 @@ from prtheory.symbolic import monomial
 
 from .drift import horizontal, lemma
 from .notation import (
+    BY_QUADRATURE,
     DIAGONAL,
     GRID,
     NAMES,
@@ -91,6 +92,7 @@ def both_checks(id: str, title: str, model: Model) -> list[Claim]:
         f"{id}.quadrature",
         title=f"{title}, by quadrature",
         statement=ByQuadrature(derived(model), DIAGONAL[2:3], standard=DIAGONAL),
+        note=BY_QUADRATURE,
         mutants=[{DERIVED: DERIVED + 1e-23 * DERIVED}],
     )
     if not model.design.finite:

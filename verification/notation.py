@@ -60,3 +60,6 @@ DIMENSIONS = [2, 3, 10, 100]
 GRID = [(*state, dimension) for dimension in DIMENSIONS for state in STATES]
 #: Each state once, and each dimension at least once, for the costlier checks.
 DIAGONAL = [(*state, DIMENSIONS[i % 4]) for i, state in enumerate(STATES)]
+
+#: Why a check by quadrature is no more than tested
+BY_QUADRATURE = "It stays tested, as a second opinion in floating point on the exact derivation."

@@ -60,19 +60,26 @@ fourth = Claim(
     title="The second and fourth moments from the central ones",
     source="Lemma 5.1",
     provenance=RECONSTRUCTED,
-    statement=ForEveryLaw(
-        [mean(S**4) <= _m**4 + 8 * _m**2 * _v + 3 * _mu, equal(mean(S**2), _m**2 + _v)],
-        {S: LINE},
-        by=[
-            pointwise(S**4 <= _m**4 + 4 * _m**3 * _D + 8 * _m**2 * _D**2 + 3 * _D**4),
-            pointwise(equal(S**2, _m**2 + 2 * _m * _D + _D**2)),
-        ],
-        over={S: laws(min_atoms=2)},
-        witnesses=[
-            {S: Law({1: "9/10", 3: "1/10"})},
-            {S: Law({0: "4/5", 1: "1/5"})},
-            {S: Law({4: "9/10", 6: "1/10"})},
-        ],
+    statement=All(
+        [
+            ForEveryLaw(
+                mean(S**4) <= _m**4 + 8 * _m**2 * _v + 3 * _mu,
+                {S: LINE},
+                by=[pointwise(S**4 <= _m**4 + 4 * _m**3 * _D + 8 * _m**2 * _D**2 + 3 * _D**4)],
+                over={S: laws(min_atoms=2)},
+                witnesses=[
+                    {S: Law({1: "9/10", 3: "1/10"})},
+                    {S: Law({0: "4/5", 1: "1/5"})},
+                    {S: Law({4: "9/10", 6: "1/10"})},
+                ],
+            ),
+            ForEveryLaw(
+                equal(mean(S**2), _m**2 + _v),
+                {S: LINE},
+                by=[pointwise(equal(S**2, _m**2 + 2 * _m * _D + _D**2))],
+                examples=FEWER,
+            ),
+        ]
     ),
     note="The paper takes for S the law of the next value given the past, and averages.",
     mutants=[Mutant("6 for 8", {8 * _m**2: 6 * _m**2}), Mutant("1 for 3", {3 * _mu: _mu})],
@@ -142,7 +149,10 @@ increments = Claim(
         {g: LINE},
         **_AROUND,
         given=[equal(mean(g), 0), *_LIKE_A_NORMAL, _outside <= mean(g * _rho)],
-        by=[*lowers_moments(b + g, b), pointwise((_rho - mean(_rho) - _outside * g) ** 2 >= 0)],
+        by=[
+            *lowers_moments(b + g, b, 2, 4),
+            pointwise((_rho - mean(_rho) - _outside * g) ** 2 >= 0),
+        ],
         witnesses=[
             {g: _three_points(Fraction(3, 2)), b: 0, epsilon: "3/4"},
             {g: _three_points(Fraction(12, 7)), b: 0, epsilon: 0},

@@ -22,7 +22,21 @@ from prtheory.claims import (
 from prtheory.formula import pi, sign, sin
 from prtheory.simulate import sgd
 
-from .notation import DIAGONAL, GRID, Array, d, expectation, identity, p, s, t, theta, u, v
+from .notation import (
+    BY_QUADRATURE,
+    DIAGONAL,
+    GRID,
+    Array,
+    d,
+    expectation,
+    identity,
+    p,
+    s,
+    t,
+    theta,
+    u,
+    v,
+)
 
 Rng = np.random.Generator
 
@@ -146,6 +160,7 @@ event_checks = [
         source="Lemma A.2",
         provenance=RECONSTRUCTED,
         statement=check(on_event, DIAGONAL, standard=GRID),
+        note=BY_QUADRATURE if check is ByQuadrature else "",
         mutants=[sine_sign],
     )
     for id, method, check in (

@@ -70,9 +70,11 @@ contraction_step = Claim(
     title="A contraction in the mean holds at all steps",
     statement=ForEveryProcess(
         **CONTRACTION,
-        witnesses=[{"X": Law({0: "3/4", 2: "1/4"}), "Z_0": 1, "c": "1/2", "delta": "1/5"}],
+        witnesses=[
+            {"X": Law({0: "3/4", 2: "1/4"}), "Z_0": 1, "Z_max": 1, "c": "1/2", "delta": "1/5"}
+        ],
     ),
-    mutants=[Mutant("twice the rate", {"claim": "ever(Z >= Z_0*exp(-2*c*n)/delta) <= delta"})],
+    mutants=[Mutant("twice the rate", {"claim": "ever(Z >= Z_max*exp(-2*c*n)/delta) <= delta"})],
 )
 
 
@@ -88,7 +90,7 @@ def _steps_of(theorem: Theorem) -> list[Claim]:
         *([time_step] if theorem.mean else []),
         *([fence_step] if theorem.mean and theorem.mean.fence else []),
         *([contraction_step] if theorem.tails else []),
-        *([stopping] if theorem.lower else []),
+        *([stopping] if theorem.lower or (theorem.mean and theorem.mean.burn_in) else []),
     ]
 
 

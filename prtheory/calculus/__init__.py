@@ -1,4 +1,4 @@
-"""Lemmas for every law and every process: their proofs, their counterexamples and sharp constants."""
+"""Lemmas for every law and every process: proofs, counterexamples and sharp constants."""
 
 from .example import Example, JointLaw
 from .extrema import bound

@@ -1,6 +1,6 @@
 """A lemma at one choice of parameters and of finite laws, in exact arithmetic.
 
-It shares no reasoning with the rules, so it is both the witness of a refutation and a second opinion.
+It shares no reasoning with the rules, so it is both a witness and a second opinion.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from ..formula import Expr, Relation, var
 from ..formula.functionals import (
     OF_A_PROCESS,
     as_event,
+    by_signs,
     free_indicators,
     free_names,
     functionals,
@@ -43,7 +44,7 @@ class NoValue(InputError):
 
 @dataclass(frozen=True)
 class JointLaw:
-    """Finitely many points, each with a probability. The numbers are exact, and may be irrational."""
+    """Finitely many points, each with a probability. All are exact, and may be irrational."""
 
     names: tuple[str, ...]
     atoms: tuple[tuple[tuple[Exact, ...], Exact], ...]
@@ -52,7 +53,7 @@ class JointLaw:
     def of(laws: Mapping[str, Law]) -> JointLaw:
         """Independent variables."""
         rows = product(*laws.values())
-        atoms = ((tuple(x for x, _ in row), prod(p for _, p in row)) for row in rows)
+        atoms = ((tuple(x for x, _ in row), Fraction(prod(p for _, p in row))) for row in rows)
         return JointLaw(tuple(laws), tuple(atoms))
 
     @cached_property
@@ -79,7 +80,8 @@ def _brief(x: object) -> str:
 
 
 def compared(x: Exact, y: Exact = _ZERO) -> int:
-    if (sign := order(x, y)) is None:
+    is_symbolic = any(isinstance(each, Expr) and each.variables for each in (x, y))
+    if is_symbolic or (sign := order(x, y)) is None:
         raise NoValue(f"{x} and {y} are too close to tell apart.")
     return sign
 
@@ -98,6 +100,8 @@ class Evaluation:
     def __init__(self, values: Values, law: JointLaw | None = None) -> None:
         self.values, self.draws = values, law.draws if law else []
         self.known: dict[Expr, Exact] = {}
+        #: the names that stand for themselves, so that a result is a formula in them
+        self.unknowns = {name for name, x in values.items() if isinstance(x, Expr) and x.variables}
 
     def __call__(self, expr: Expr, draw: Values | None = None) -> Exact:
         plain, parts = _apart(expr)
@@ -125,7 +129,10 @@ class Evaluation:
 
     def _part(self, node: Expr, draw: Values | None) -> Exact:
         if node.op == "indicator":
-            return Fraction(self.holds(_event(node.args[0]), draw))
+            event = _event(node.args[0])
+            if self.unknowns & event.variables:
+                return self(by_signs(event), draw)
+            return Fraction(self.holds(event, draw))
         if node not in self.known:
             self.known[node] = self._functional(node)
         return self.known[node]
@@ -142,8 +149,8 @@ class Evaluation:
             return reduce(lambda a, b: a if compared(a, b) <= 0 else b, high_enough)
         Y = [(self(node.args[1], draw), p) for draw, p in self.draws]
         gaps = [apply("sub", _cdf(X, z), _cdf(Y, z)) for z, _ in (*X, *Y)]
-        sizes = gaps if node.op == "gap" else (apply("abs", each) for each in gaps)
-        return reduce(lambda a, b: apply("max", a, b), sizes, _ZERO)
+        sizes = gaps if node.op == "gap" else [apply("abs", each) for each in gaps]
+        return reduce(lambda a, b: apply("max", a, b), sizes)  # At the top atom it is 0.
 
 
 _event = lru_cache(maxsize=1024)(as_event)
@@ -286,6 +293,8 @@ class _Run:
     def _for_every(self, hypothesis: Relation, law: JointLaw, values: Values) -> bool:
         numbers = Evaluation(values)
         ends = {x.name: [end and numbers(end) for end in x[1:]] for x in self.lemma.every}
+        if any(None not in pair and compared(*pair) > 0 for pair in ends.values()):  # type: ignore[arg-type]
+            return True  # It is for no value at all.
         for corner in product(*([x for x in pair if x is not None] for pair in ends.values())):
             at = dict(zip(ends, corner, strict=True))
             if not Evaluation({**values, **at}, law).surely(hypothesis):

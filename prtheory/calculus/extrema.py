@@ -15,6 +15,7 @@ from ..certify.region import Ranges, Relations
 from ..certify.values import decimal, rounded
 from ..errors import InputError
 from ..formula import Expr, Relation, formula, latex
+from ..formula.functionals import functionals, is_probability
 from ..formula.lets import Lets
 from ..formula.tree import as_expr, folded
 from ..probability.exact import Exact
@@ -150,10 +151,12 @@ def bound(
         raise InputError(f"`bound` over every law needs a value for `{min(ranging)}`. Give it one.")
     shape = Shape(lemma, f)
     if not shape.is_usable or shape.free:
-        culprit = shape.free[0] if shape.free else f
+        nested = (y for x in functionals(f, *lemma.given) for y in functionals(*x.args))
+        inner = next((x for x in nested if x in shape.free), None)
+        mend = f'Fix it by a hypothesis, as in --given "{inner} = 0"' if inner else "Write it so"
         raise InputError(
-            f"`bound` needs formulas that are linear in E[…] and P(…), and `{culprit}` is in the "
-            f'way. Fix it by a hypothesis, as in --given "{culprit} = 0", or use `prove`.'
+            "`bound` needs formulas that are linear in E[…] and P(…), with no free mean inside "
+            f"another. {mend}, or use `prove`."
         )
     attempt = Attempt(lemma, boxes)
     with suppress(OutOfTime):
@@ -186,23 +189,31 @@ class _Side:
         for moments in samples(Shape(self.lemma, -self.f if self.upper else self.f), 1):
             programme = Programme(moments)
             programme.refine(max(self.digits, 10))
-            earlier = programme.value
-            if programme.is_feasible and earlier < -(10**5):
-                programme.refine(programme.digits + 4)
-            if programme.is_feasible and programme.value >= min(earlier * 2, -(10**5)):
-                programme.refine(programme.digits + 4)
-                self._find_law(programme)
-                self._prove(programme)
-            elif programme.is_feasible:  # It seems to be unbounded, and any law far out will do.
-                self._find_law(programme, count=1)
+            runs_away = self._settle(programme)
+            if programme.is_feasible:
+                self._find_law(programme, runs_away=runs_away)
+                if not runs_away:
+                    self._prove(programme)
         if self.law is None:
             self.attempt.refuse_if_empty()
+
+    def _settle(self, programme: Programme) -> bool:
+        """Refine until the value stands still. True if it seems to run off to −∞ instead."""
+        while True:
+            earlier = programme.value
+            programme.refine(programme.digits + 4)
+            if programme.is_feasible and programme.value < min(2 * earlier, Fraction(-1)):
+                return True
+            change = earlier - programme.value
+            is_still = change < self._unit(programme.value) / 10**self.digits
+            if is_still or programme.digits > self.digits + 16:
+                return False
 
     def _unit(self, value: Fraction) -> Fraction:
         """What digits are counted against."""
         return abs(value) if abs(value) > Fraction(1, 10 ** (self.digits + 2)) else Fraction(1)
 
-    def _find_law(self, programme: Programme, count: int | None = None) -> None:
+    def _find_law(self, programme: Programme, *, runs_away: bool) -> None:
         close = programme.value + self._unit(programme.value) / 10 ** (self.digits + 1)
         for example in examples_near(programme):
             with suppress(NoValue, Invalid):
@@ -212,7 +223,7 @@ class _Side:
                 )
                 if is_better and example.meets():
                     self.law, self.inner = example, value
-                    if self.sign * near(value) <= close or count:
+                    if self.sign * near(value) <= (programme.value / 1000 if runs_away else close):
                         return
 
     def _claim(self, constant: Exact) -> Lemma:
@@ -240,6 +251,8 @@ class _Side:
                 if proof := self.attempt.checked(self._claim(self.sign * level), [step]):
                     self.proof = proof
                     return
+        if is_probability(self.f):
+            self.proof = self.attempt.checked(self._claim(Fraction(self.upper)), [])
 
     def extremum(self) -> Extremum:
         far = "inf" if self.upper else "-inf"

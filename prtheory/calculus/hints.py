@@ -1,4 +1,4 @@
-"""The steps of a proof, as a user gives them. None is trusted: each becomes a step to be checked."""
+"""The steps of a proof, as a user gives them. None is trusted: the checker checks each."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ def as_hints(by: Hint | Sequence[Hint]) -> tuple[Hint, ...]:
     for each in hints:
         if not isinstance(each, Hint):
             raise InputError(f"`{each}` is not a step. Wrap it, as in by=[pointwise(…)].")
-    return hints  # type: ignore[return-value]
+    return hints
 
 
 def _values(at: Mapping[Any, Term]) -> dict[str, Expr]:

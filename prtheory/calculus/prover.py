@@ -5,18 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain
-from random import Random
+from itertools import chain, islice
 
 from ..certify.budget import OutOfTime, by_deadline, deadline_in
 from ..certify.exclusive import exclusive
-from ..certify.kernel.goal import Invalid
+from ..certify.kernel.goal import Invalid, conditions
 from ..certify.prover import EmptyRegion, both_sides
 from ..certify.region import Ranges, Relations
-from ..certify.values import describe, rough
+from ..certify.values import describe
 from ..errors import InputError
 from ..formula import Relation, formula
-from ..formula.functionals import outer_functionals
+from ..formula.functionals import is_plain, outer_functionals
 from ..formula.lets import Lets
 from ..formula.logic import Compound, plain_parts
 from .example import Evaluation, Example, NoValue
@@ -25,19 +24,20 @@ from .kernel.checker import FORMAT, check, derive, hypotheses
 from .kernel.lemma import Lemma
 from .kernel.rules import Step
 from .proof import LemmaProof, accepted
-from .search.generate import draw_example, first_step, samples
+from .search.generate import first_step, samples, simple_ones_first
 from .search.linear import Linear
 from .search.majorant import touching, with_room
 from .search.moments import Moments, Shape
 from .search.obligations import Obligations, Unproved
-from .search.programme import Programme
-from .search.steps import for_a_supremum, steps_for
+from .search.programme import Point, Programme
+from .search.steps import steps_for
+from .search.unaided import for_a_supremum, usual_steps
 from .search.witness import examples_near
 from .statement import States, as_lemma
 
 BOXES = 30_000
 _STAGES = (3, 8, 14, 22)  # digits
-_DRAWS, _SAMPLES = 400, 12
+_FIRST_DRAWS, _DRAWS, _SAMPLES = 16, 400, 12
 _CORRECTIONS = 4  # points at which a majorant fails, which go into the programme
 
 
@@ -54,7 +54,7 @@ def prove(
     boxes: int = BOXES,
     timeout: float | None = None,
 ) -> LemmaProof:
-    """Decide whether a claim holds for every joint law of the variables in `law` that meets `given`.
+    """Decide a claim for every joint law of the variables in `law` that meets `given`.
 
     `on` has the ranges of the parameters. With a `state` the claim is about a process, and `by`
     gives the steps of a proof. `boxes` is the budget for each inequality in it.
@@ -89,6 +89,7 @@ class Attempt:
         self.lemma, self.obligations = lemma, Obligations(boxes)
         self.failure: Unproved | None = None
         self.is_met = False  #: whether an example has been seen to meet the hypotheses
+        self.draws = simple_ones_first(lemma, _DRAWS)
 
     def run(self, hints: Sequence[Hint]) -> LemmaProof:
         if (undefined := self.undefined()) is not None:
@@ -107,6 +108,8 @@ class Attempt:
         return proof or self.unknown("No proof and no counterexample was found.")
 
     def _proof(self, hints: Sequence[Hint]) -> LemmaProof | None:
+        if hints:  # A proof of something false can take long to fail.
+            self.look_at(islice(self.draws, _FIRST_DRAWS))
         try:
             steps = steps_for(self.lemma, hints) if hints else self._steps()
             return None if steps is None else self.checked(self.lemma, steps)
@@ -117,14 +120,20 @@ class Attempt:
     def undefined(self) -> LemmaProof | None:
         """Why a formula of the statement has no value at some point, if that is shown."""
         try:
-            hypotheses(self.lemma, self.obligations)
+            known = hypotheses(self.lemma, self.obligations)
+            plain = (claim for claim in self.lemma.claims if not isinstance(claim, Compound))
+            for margin, strict in (need for claim in plain for need in conditions(claim.margin)):
+                if is_plain(margin) and margin.variables <= self.lemma.parameters:
+                    known.show(margin > 0 if strict else margin >= 0)
+        except Invalid as error:
+            raise InputError(f"The statement cannot be used: {error}.") from None
         except Unproved as failure:
             proof = failure.proof
-            is_wrong = proof is not None and proof.verdict in ("undefined", "refuted")
-            if proof is not None and is_wrong and {*(proof.witness or ())} <= {*self.lemma.names}:
-                reason = (
-                    proof.reason if proof.verdict == "undefined" else f"It needs {failure.claim}."
-                )
+            at = None if proof is None else proof.witness
+            if proof is not None and at is not None and at.keys() <= {*self.lemma.names}:
+                where = f", which fails at {describe(at)}" if at else ", which is false"
+                needs = f"To have a value, it needs {failure.claim}{where}."
+                reason = proof.reason if proof.verdict == "undefined" else needs
                 return LemmaProof(self.lemma, "undefined", reason)
         return None
 
@@ -179,8 +188,10 @@ class Attempt:
             shape = Shape(alone, claim.margin)
             for moments in samples(shape, 1) if shape.is_usable else ():
                 yield from self._by_programme(moments, claim.strict)
-            yield [Linear.tangent(claim.margin).as_step(strict=claim.strict)]
-            yield []
+            tangent = Linear.tangent(claim.margin).as_step(strict=claim.strict)
+            yield [tangent]
+            yield (usual := usual_steps(alone))
+            yield [*usual, tangent]
 
     def _by_programme(self, moments: Moments, strict: bool) -> Iterator[list[Step]]:
         """A finer programme is solved until its value is plainly on one side of 0, or is 0."""
@@ -203,7 +214,7 @@ class Attempt:
     def above(self, programme: Programme, level: Fraction) -> Iterator[Step]:
         """Steps that may show the value to be above a level. One that fails corrects the next."""
         for _ in range(_CORRECTIONS):
-            missed = []
+            missed: list[Point] = []
             for form in with_room(programme, level):
                 self.failure = None
                 yield form.as_step()
@@ -231,13 +242,8 @@ class Attempt:
                 return
 
     def _try_examples(self, *, until_met: bool) -> None:
-        rng = Random(0)
-        draws = (
-            draw_example(self.lemma, lambda options: rng.choice(options[: 2 + i // 4]))  # noqa: B023
-            for i in range(_DRAWS)
-        )
-        first = [next(draws) for _ in range(12)]
-        self.look_at(chain(first, self._best_examples(), draws), until_met=until_met)
+        examples = chain(islice(self.draws, _FIRST_DRAWS), self._best_examples(), self.draws)
+        self.look_at(examples, until_met=until_met)
 
     def _best_examples(self) -> Iterator[Example]:
         """The worst law for each claim, at several values of the parameters."""
@@ -257,29 +263,19 @@ class Attempt:
         absurd = replace(lemma, claims=(formula(0) >= 1,))
         proposals: list[list[Step]] = [[]]
         for moments in samples(Shape(absurd, formula(0)), 1):
-            programme = Programme(moments)
+            programme = Programme(moments, price=1)
             programme.refine(_STAGES[1])
-            if programme.value > 1:
+            if programme.points and programme.value > Fraction(1, 10**30):
                 proposals += [[form.as_step()] for form in with_room(programme, Fraction(0))]
         if any(self._follows(absurd, steps) for steps in proposals):
             raise EmptyRegion(
-                f"No law meets the hypotheses, so there is nothing to prove {self.lemma.setting()}. "
+                "No law meets the hypotheses, so there is nothing to prove. "
                 "Check the ranges and the moments."
             )
 
     def unknown(self, why: str) -> LemmaProof:
         lines = [why]
-        if self.failure and self.is_met:
-            proof = self.failure.proof
-            lines.append(f"The last proof that was tried needs {self.failure.claim}.")
-            named = (
-                {x: y for x, y in (proof.witness or {}).items() if x in self.lemma.names}
-                if proof is not None
-                else {}
-            )
-            if proof is not None and proof.verdict != "unknown":
-                where = f", near {describe(rough(named))}" if named else ""
-                lines.append(f"That does not follow from what is known by then{where}.")
         if self.is_met:
+            lines += [self.failure.in_words(self.lemma)] if self.failure else []
             lines.append("Try a little slack, or give the steps: --majorant, or by= in Python.")
         return LemmaProof(self.lemma, "unknown", "\n".join(lines))

@@ -1,5 +1,6 @@
 """Lemmas as users give them: as text or as trees."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -25,6 +26,8 @@ def term(source: Term) -> Expr:
 
 
 def event(source: Event) -> Relation:
+    if isinstance(source, str) and re.match(r"\s*\w+\s*[~∼]\s*\w", source):
+        raise InputError(f"`{source}` names one law. Give its range and some of its moments.")
     return relation(source, LawParser)
 
 
@@ -68,7 +71,7 @@ def as_lemma(
 
     constant_ends, sides = {}, list(as_events(given, named))
     for name, low, high in ranges(law):  # An end that is a formula is a hypothesis.
-        constant_ends[name] = tuple(None if end and end.variables else end for end in (low, high))
+        constant_ends[name] = _if_constant(low), _if_constant(high)
         if high and high.variables:
             sides.insert(0, var(name) <= high)
         if low and low.variables:
@@ -87,6 +90,10 @@ def as_lemma(
         tuple(ranges(every)),
         tuple(step(name, *pair) for name, pair in as_states(state).items()),
     )
+
+
+def _if_constant(end: Expr | None) -> Expr | None:
+    return None if end and end.variables else end
 
 
 def _end(end: End, named: Named, *, is_low: bool) -> Expr | None:

@@ -113,8 +113,8 @@ def _end(variable: Expr, end: End, infinite: float, named: Named | None) -> Expr
 
 
 def require_ranges(box: Box, items: Sequence[Expr | Relation]) -> None:
-    if of_a_law := next((item for item in items if not is_plain(item)), None):
-        raise InputError(f"`{of_a_law}` is about a law. Decide it with prtheory.calculus.")
+    if of_a_law := [item for item in items if not is_plain(item)]:
+        raise InputError(f"`{of_a_law[0]}` is about a law. Decide it with prtheory.calculus.")
     used = frozenset[str]().union(*(item.variables for item in items))
     if missing := used - {each.name for each in box}:
         name = min(missing)

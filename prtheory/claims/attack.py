@@ -48,6 +48,18 @@ def as_example(lemma: Lemma, values: Mapping[str, Any]) -> Example:
     return Example(lemma, numbers, (JointLaw.of(laws),))
 
 
+def as_typed(example: Example) -> dict[str, str]:
+    """As a witness could be typed, if it has one variable and rational laws."""
+    numbers = {name: str(x) for name, x in example.values.items()}
+    names = example.laws[0].names
+    atoms = [[(point[0], p) for point, p in law.atoms] for law in example.laws]
+    if len(names) > 1 or any(isinstance(x, Expr) for law in atoms for atom in law for x in atom):
+        return {name: str(x) for name, x in example.to_data().items()}
+    laws = [Law(law) for law in atoms]  # type: ignore[arg-type]
+    typed = Process(laws, example.steps) if example.lemma.state else laws[0]
+    return {names[0]: repr(typed), **numbers}
+
+
 class _Trial(Case):
     """A case in which an example gives the values. One that cannot be computed is passed over."""
 

@@ -17,7 +17,7 @@ from ..formula import var
 from ..formula.parse_laws import LawParser
 from ..outcome import Outcome
 from .at_cases import stored
-from .attack import EXAMPLE, Attack, examples_of
+from .attack import EXAMPLE, Attack, as_typed, examples_of
 from .evidence import Context, Evidence, Strength, Table
 from .identity import as_ranges
 from .notation import Printer
@@ -81,7 +81,7 @@ class ForEveryLaw(Written):
 
     def _as_evidence(self, proof: LemmaProof) -> Evidence:
         if proof.witness:
-            witness = {name: str(x) for name, x in proof.witness.to_data().items()}
+            witness = as_typed(proof.witness)
             return Evidence(Outcome.REFUTED, Strength.CERTIFIED, proof.reason, witness)
         if not proof.certificate:
             outcome = Outcome.ERROR if proof.verdict == "undefined" else Outcome.INCONCLUSIVE
@@ -110,8 +110,9 @@ class ForEveryLaw(Written):
             arrow = show.either(" → ", r" \to ")
             steps = [f"{show(var(x))}{arrow}{show(following)}" for x, _, following in lemma.state]
             lines += _listed(show, "for every process that starts at ", starts)
-            lines += _listed(show, "and steps by ", steps)
-            lines.append(show.words("with, given the past, any ") + law)
+            lines += _listed(show, "steps by ", steps)
+            lines.append(show.words("and may end at any stopping time,"))
+            lines.append(show.words("each step having, given the past, any ") + law)
         else:
             lines.append(show.words("for every ") + law)
         lines += _listed(show, "with ", hypotheses)
@@ -149,8 +150,10 @@ def _ranges(box: Box, show: Printer, *, real: bool = True) -> list[str]:
         x = var(name)
         if low and high:
             found.append(f"{show(low)} {show.le} {show(x <= high)}")
-        elif low or high:
-            found.append(show(x >= low) if low else show(x <= high))
+        elif low:
+            found.append(show(x >= low))
+        elif high:
+            found.append(show(x <= high))
         elif real:
             found.append(show.either(f"any real {name}", rf"{show(x)} \in \mathbb{{R}}"))
     return found

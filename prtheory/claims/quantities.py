@@ -109,7 +109,7 @@ def quantile(X: Term, u: Term) -> Expr:
 
 
 def ever(event: Relation | str) -> Expr:
-    """The probability that the state of a process is in the event at some time, from the start on."""
+    """The probability that the state of a process is in the event at some time, 0 included."""
     return Expr("ever", as_node(relation(event)))
 
 

@@ -11,7 +11,7 @@ from ..formula.lets import definitions, written_out
 from .models import Choice
 from .options import assignments, lets
 
-_ABOUT_A_LAW = re.compile(r"\b(E|Var)\s*\[|\bP\s*\([^()]*[<>=≤≥]")
+_ABOUT_A_LAW = re.compile(r"\b(E|Var)\s*(\[|\(\s*\w+\s*\))|\bP\s*\([^()]*[<>=≤≥]")
 
 
 def require_no_law(*texts: str) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any, cast
 
+from .defined import side_of
 from .logic import Compound, equal, joined
 from .tree import Expr, Relation, fold, walk
 
@@ -39,6 +40,11 @@ def expectation(f: Expr) -> Expr:
 
 def indicator_of(event: Relation) -> Expr:
     return Expr("indicator", as_node(event))
+
+
+def by_signs(event: Relation) -> Expr:
+    """Its indicator as a plain formula, which is right where all parts of the event are defined."""
+    return (1 - side_of(-event.margin)) / 2 if event.strict else (1 + side_of(event.margin)) / 2
 
 
 def probability(event: Relation) -> Expr:

@@ -15,7 +15,7 @@ text shows it to be a number: a letter that also stands by itself, as in x(1 - x
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -49,11 +49,12 @@ _UNRESERVED = {
 
 def formula(source: str | Operand, language: "type[Parser] | None" = None) -> Expr:
     """The tree of a formula such as `"2x/π + √(1 − x²)"`. Trees and numbers pass through."""
-    return _parsed(source, language or Parser) if isinstance(source, str) else as_expr(source)
+    parser: Callable[[str], Parser] = language or Parser
+    return _parsed(source, parser) if isinstance(source, str) else as_expr(source)
 
 
 @lru_cache(maxsize=1024)  # A proof names the same few numbers many times.
-def _parsed(source: str, language: "type[Parser]") -> Expr:
+def _parsed(source: str, language: "Callable[[str], Parser]") -> Expr:
     parser = language(source)
     result = parser.sum()
     parser.finish()

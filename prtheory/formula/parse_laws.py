@@ -23,10 +23,13 @@ _CALLS: dict[str, tuple[tuple[bool, ...], Callable[..., Expr]]] = {
     "mean_time": ((True,), lambda event: Expr("mean_time", as_node(event))),
     "mean_at": ((False, True), lambda f, event: Expr("mean_at", f, as_node(event))),
 }
-_SPELLINGS = {"𝔼": "E", "ℙ": "P", "Pr": "P", "Prob": "P"}
+_SPELLINGS = {"Pr": "P", "Prob": "P"}
 
 
 class LawParser(Parser):
+    def __init__(self, source: str) -> None:
+        super().__init__(source.replace("ℙ", "P"))
+
     def called_at(self, position: int) -> str | None:
         """The name of the functional whose call starts at a token, if one does."""
         text = self.tokens[position].text
@@ -53,6 +56,8 @@ class LawParser(Parser):
     def expect(self, text: str) -> None:
         if text == "|" and self.next.text != "|":
             self.refuse("Expected `|` here. For a conditional P(A | B), write P(A and B)/P(B).")
+        if not text and self.next.text == "," and not self.comma_in_number(self.position):
+            self.refuse("Unexpected `,`. Join conditions with `and`, or give each by itself.")
         super().expect(text)
 
     def brackets_a_condition(self) -> bool:

@@ -26,8 +26,8 @@ _FUNCTIONALS = {
     "distance": r"d_K\left(%s, %s\right)",
     "quantile": r"q_{%s}\left(%s\right)",
     "ever": r"\mathbb{P}\left(\text{ever }%s\right)",
-    "mean_time": r"\mathbb{E}\left[\text{steps until }%s\right]",
-    "mean_at": r"\mathbb{E}\left[%s\text{ when first }%s\right]",
+    "mean_time": r"\mathbb{E}\left[\text{steps taken before }%s\right]",
+    "mean_at": r"\mathbb{E}\left[%s\text{ when first }%s\text{, or else 0}\right]",
 }
 _NAMES = {
     **{name: "\\" + name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},

@@ -35,14 +35,14 @@ FENCE: dict[str, Any] = {
 
 #: A function Z ≥ 0 that shrinks by the share c in the mean keeps nearly that pace at all steps n.
 CONTRACTION: dict[str, Any] = {
-    "claim": "ever(Z >= Z_0*exp(-c*n)/delta) <= delta",
+    "claim": "ever(Z >= Z_max*exp(-c*n)/delta) <= delta",
     "state": {"Z": ("Z_0", "X"), "n": (0, "n + 1")},
     "law": {"X": _RAY},
-    "on": {"Z_0": _RAY, "c": _RAY, "delta": _RAY},
-    "given": ["Z_0 > 0", "delta > 0", "E[X] <= (1 - c)*Z"],
+    "on": {"Z_0": _RAY, "Z_max": _RAY, "c": _RAY, "delta": _RAY},
+    "given": ["Z_max > 0", "Z_0 <= Z_max", "delta > 0", "E[X] <= (1 - c)*Z"],
     "by": [
         supermartingale(
-            "delta*Z*exp(c*n)/Z_0",
+            "delta*Z*exp(c*n)/Z_max",
             invariant="Z >= 0",
             by=[have("(1 - c)*exp(c) <= 1"), have("E[X]*exp(c) <= Z")],
         )

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 from ..certify.kernel.exact import is_defined, sign_of
@@ -43,12 +43,15 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
 
 
 @lru_cache(maxsize=1024)
-def exact_function(expr: Expr) -> Callable[[Mapping[str, Fraction]], Exact]:
+def exact_function(expr: Expr) -> Callable[[Mapping[str, Exact]], Exact]:
     return function_of(expr, _ARITHMETIC)
 
 
 def total(terms: Iterable[Exact]) -> Exact:
-    return reduce(lambda a, b: b if a == 0 else apply("add", a, b), terms, Fraction(0))
+    found: Exact = Fraction(0)
+    for term in terms:
+        found = term if found == 0 else apply("add", found, term)
+    return found
 
 
 def mean_of(atoms: Iterable[tuple[Exact, Exact]]) -> Exact:

@@ -29,12 +29,14 @@ def test_it_verifies_alike_on_one_worker_and_two(cli, suite):
         for jobs in (1, 2)
     )
     assert (alone.returncode, alone.stdout) == (0, shared.stdout)
-    assert [c["strength"] for c in json.loads(alone.stdout)["claims"]] == ["exact", *["tested"] * 2]
+    assert [c["strength"] for c in json.loads(alone.stdout)["claims"]] == ["certified"] * 3
 
 
 def test_it_passes_under_pytest_until_a_lemma_is_made_false(suite):
     assert "3 passed" in run_pytest(suite.parent).stdout
-    suite.write_text(suite.read_text("utf-8").replace("** 2 <= v,", "** 2 <= v / 2,"), "utf-8")
+    suite.write_text(
+        suite.read_text("utf-8").replace("a**2 <= variance,", "a**2 <= variance / 2,"), "utf-8"
+    )
     output = run_pytest(suite.parent).stdout
     assert "1 failed, 2 passed" in output
-    assert 'Law({0: "1/2", 1: "1/2"})' in output
+    assert "It is false for X ~ {" in output

@@ -1,4 +1,4 @@
-"""The checker of lemmas. It derives every inequality anew, and takes only its proof from the file."""
+"""The checker of lemmas. It derives every inequality anew, and reads only its proof."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -34,14 +34,14 @@ class State(NamedTuple):
 
 @dataclass(frozen=True)
 class Lemma:
-    """The claims hold for all parameters in `box`, and every joint law on `laws`, that meet `given`.
+    """The claims hold for all parameters in `box` and joint laws on `laws` that meet `given`.
 
     Each E[…] in the statement is assumed finite. A hypothesis with a random variable outside every
     functional holds almost surely. One with a name of `every` holds for each value in its range.
 
     With a `state`, the random variables are drawn anew at each step. A hypothesis that is not about
-    parameters alone is then met by their law given the past, at each step that is taken. The process
-    may go on for ever, or end at any stopping time.
+    parameters alone is then met by their law given the past, at each step that is taken. The
+    process may go on for ever, or end at any stopping time.
     """
 
     claims: tuple[Relation, ...]
@@ -78,7 +78,7 @@ class Lemma:
         )
         if loose := free_names(claim) & inside:
             mend = "ever(…), mean_time(…) or mean_at(…)" if self.state else "E[…] or P(…)"
-            raise InputError(f"`{min(loose)}` is random in `{claim}`. Put it inside {mend}.")
+            raise InputError(f"`{min(loose)}` is random. Put it inside {mend}.")
 
     def _require_known(self, item: Relation, names: frozenset[str], ops: tuple[str, ...]) -> None:
         if unknown := item.variables - set(self.names):
@@ -168,7 +168,10 @@ class Lemma:
         if self.state:
             starts = ", ".join(f"{name} = {start}" for name, start, _ in self.state)
             steps = ", ".join(f"{name} → {following}" for name, _, following in self.state)
-            words = f"for every process that starts at {starts} and steps by {steps}"
+            words = (
+                f"for every process that starts at {starts}, steps by {steps} and may end at any "
+            )
+            words += "stopping time"
             words += f", where the {law} given the past " + (
                 f"has {hypotheses}" if hypotheses else "is arbitrary"
             )

@@ -36,7 +36,7 @@ def solution(rows: Sequence[Sequence[Ratio]]) -> list[Ratio] | None:
 def exact_solution(rows: Sequence[Sequence[Exact]]) -> list[Exact] | None:
     normal = NormalForm()
     found = solution([[normal(folded(as_expr(x))) for x in row] for row in rows])
-    return found and [_exact(x) for x in found]
+    return None if found is None else list(map(_exact, found))
 
 
 def simplified(x: Exact) -> Exact:
@@ -88,4 +88,5 @@ def weights_of(
             row = rows[tuple(powers[k] for k in places)]
             row[j] += Ratio(normal, top.context().term(coefficient, tuple(rest)))
     found = solution(list(rows.values()))
-    return found and [x.tree.subs({name: node for node, name in names.items()}) for x in found]
+    back = {name: node for node, name in names.items()}
+    return None if found is None else [x.tree.subs(back) for x in found]

@@ -3,11 +3,12 @@
 Atoms lie on the ends of ranges, on the edges of events and far out, and weights may be tiny.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -16,17 +17,20 @@ from ...certify.samples import ends
 from ...errors import InputError
 from ...formula import Expr, formula
 from ...formula.logic import Compound
-from ...probability.exact import Exact
+from ...probability.exact import Exact, apply, total
 from ..example import Evaluation, Example, JointLaw, NoValue, Values
 from ..kernel.lemma import Lemma
 from .moments import Moments, Shape
+from .programme import Point
 from .witness import best_on
 
 Choose = Callable[[Sequence[Any]], Any]
+Pairs = tuple[tuple[Any, Exact], ...]
 
 _PLAIN = [Fraction(x) for x in "1 0 2 -1 1/2 3 -2 1/4 -1/2 3/4 5 -3 3/2 1/10 9/10 -5 10".split()]  # noqa: SIM905
 _FAR = [side * Fraction(10) ** n for n in (1, 2, 3, 6, -2, -6) for side in (1, -1)]
 _WEIGHTS = (1, 1, 2, 3, 4, 9, 19, 99, 10**4, 10**6, 10**12)
+_ROOM = Fraction(1, 100)  # by which a strict hypothesis is met
 _MOST_ATOMS, _MOST_STEPS = 5, 4
 
 
@@ -34,7 +38,7 @@ _MOST_ATOMS, _MOST_STEPS = 5, 4
 def values_in(of: Range, *, far: bool) -> list[Exact]:
     numbers, (low, high) = Evaluation({}), ends(of)
     offsets = [*_PLAIN, *_FAR] if far else _PLAIN
-    values: list[Exact] = [*offsets[:3], *(numbers(x) for x in of[1:] if x), *offsets[3:]]  # type: ignore[arg-type]
+    values: list[Exact] = [*offsets[:3], *(numbers(x) for x in of[1:] if x), *offsets[3:]]
     if low is not None and high is not None and of.low is not of.high:
         shares = (x for x in offsets if 0 < x < 1)
         values += [(low + (high - low) * x).limit_denominator(10**20) for x in shares]
@@ -44,8 +48,13 @@ def values_in(of: Range, *, far: bool) -> list[Exact]:
 
 
 def parameters(lemma: Lemma, choose: Choose) -> dict[str, Exact]:
-    values = {each.name: choose(values_in(each, far=False)) for each in lemma.box}
-    return _equated(lemma, values, None)
+    """Of a few draws, the first that meets the hypotheses on the parameters alone."""
+    for _ in range(4):
+        drawn = {each.name: choose(values_in(each, far=False)) for each in lemma.box}
+        values = _equated(lemma, drawn, None)
+        if all(map(Evaluation(values).holds, lemma.on_parameters)):
+            return values
+    raise NoValue("The parameters miss their hypotheses.")
 
 
 def _equated(lemma: Lemma, values: Values, law: JointLaw | None) -> dict[str, Exact]:
@@ -60,23 +69,30 @@ def _equated(lemma: Lemma, values: Values, law: JointLaw | None) -> dict[str, Ex
     return found
 
 
-def moments_at(shape: Shape, values: Values, choose: Choose) -> Moments:
-    return shape.at(values, {x: choose([Fraction(0), *_PLAIN]) for x in shape.free})
+def _frozen(shape: Shape, choose: Choose) -> dict[Expr, Exact]:
+    return {x: choose([Fraction(0), *_PLAIN]) for x in shape.free}
+
+
+def _among_the_first(count: int, rng: Random) -> Choose:
+    return lambda options: rng.choice(options[:count])
+
+
+def simple_ones_first(lemma: Lemma, count: int) -> Iterator[Example | None]:
+    """So many draws, always the same ones."""
+    rng = Random(0)
+    return (draw_example(lemma, _among_the_first(2 + i // 4, rng)) for i in range(count))
 
 
 def samples(shape: Shape, count: int) -> Iterator[Moments]:
     """The problem at up to so many values of its parameters, always the same ones."""
     lemma, rng, seen = shape.lemma, Random(0), set()
     for i in range(20 * count):
-
-        def choose(options: Sequence[Any], most: int = 1 + i) -> Any:
-            return rng.choice(options[:most])
-
+        choose = _among_the_first(1 + i, rng)
         with suppress(NoValue):
             values = parameters(lemma, choose)
-            moments = moments_at(shape, values, choose)
+            moments = shape.at(values, _frozen(shape, choose))
             key = tuple(moments.point.items())
-            if key not in seen and all(map(Evaluation(values).holds, lemma.on_parameters)):
+            if key not in seen:
                 seen.add(key)
                 yield moments
         if len(seen) == count or not (lemma.box or shape.free):
@@ -84,17 +100,24 @@ def samples(shape: Shape, count: int) -> Iterator[Moments]:
 
 
 def draw_example(lemma: Lemma, choose: Choose) -> Example | None:
-    """One that is likely to meet the hypotheses. The caller checks them."""
+    """One that seems to meet the hypotheses, if the choices lead to one."""
     with suppress(NoValue, Invalid):
         values = parameters(lemma, choose)
         if not lemma.state:
-            return _with_a_law(lemma, values, choose)
-        first = first_step(lemma)
-        found = [
-            _with_a_law(first, values, choose, set_parameters=False) for _ in range(choose((1, 2)))
-        ]
-        laws = tuple(each.laws[0] for each in found)
-        return Example(lemma, values, laws, choose(range(1, _MOST_STEPS + 1)))
+            margin = choose(lemma.claims).margin
+            if _shape(lemma, margin).free or not _shape(lemma, margin).is_usable:
+                margin = _any_mean(lemma, choose)
+            laws = _with_a_law(lemma, margin, values, choose)
+            return _first_to_meet(lemma, values, laws, set_parameters=True)
+        first, menu = first_step(lemma), []
+        for _ in range(choose((1, 2))):
+            laws = _with_a_law(first, _any_mean(first, choose), values, choose)
+            if found := _first_to_meet(first, values, laws, set_parameters=False):
+                menu += found.laws
+        if menu and any(each.variables & lemma.moving for each in lemma.given):
+            menu += islice(_with_a_law(first, formula(0), values, choose), 1)  # for later states
+        if menu:
+            return Example(lemma, values, tuple(menu), choose(range(1, _MOST_STEPS + 1)))
     return None
 
 
@@ -106,42 +129,61 @@ def first_step(lemma: Lemma) -> Lemma:
     return replace(lemma, claims=(formula(0) >= 0,), given=given, state=())
 
 
-@lru_cache(maxsize=64)
-def _shape(lemma: Lemma, margin: Expr) -> Shape:
-    shape = Shape(lemma, margin)
-    return shape if shape.is_usable else Shape(lemma, formula(0))
+_shape = lru_cache(maxsize=64)(Shape)
 
 
-def _with_a_law(
-    lemma: Lemma, values: Values, choose: Choose, *, set_parameters: bool = True
-) -> Example:
-    """Weights are drawn. If those miss the hypotheses, the worst that meet them are solved for."""
-    margin = choose(lemma.claims).margin if set_parameters else _any_mean(lemma, choose)
-    moments = moments_at(_shape(lemma, margin), values, choose)
+@lru_cache(maxsize=256)
+def _setting(shape: Shape, values: Pairs, free: Pairs) -> tuple[Moments, list[list[Exact]]]:
+    """The problem, and for each random variable the places that its atoms may take."""
+    moments, is_within = shape.at(dict(values), dict(free)), Evaluation({}).is_within
     axes = [
-        [
-            *values_in(x, far=True),
-            *(y for y in moments.landmarks[x.name] if Evaluation({}).is_within(x, y)),
-        ]
-        for x in lemma.laws
+        [*values_in(x, far=True), *(y for y in moments.landmarks[x.name] if is_within(x, y))]
+        for x in shape.lemma.laws
     ]
+    return moments, axes
 
-    def points(count: int) -> list[tuple[Exact, ...]]:
+
+def _with_a_law(lemma: Lemma, margin: Expr, values: Values, choose: Choose) -> Iterator[JointLaw]:
+    """One with weights that are drawn, and one whose weights are the worst that meet the moments."""
+    shape = _shape(lemma, margin)
+    moments, axes = _setting(shape, tuple(values.items()), tuple(_frozen(shape, choose).items()))
+
+    def points(count: int) -> list[Point]:
         return list(dict.fromkeys(tuple(map(choose, axes)) for _ in range(count)))
 
     support = points(choose(range(1, _MOST_ATOMS + 1)))
     weights = [choose(_WEIGHTS) for _ in support]
     shares = (Fraction(x, sum(weights)) for x in weights)
-    law = JointLaw(tuple(x.name for x in lemma.laws), tuple(zip(support, shares, strict=True)))
-    drawn = Example(lemma, _equated(lemma, values, law) if set_parameters else values, (law,))
-    with suppress(NoValue):
-        if drawn.meets(screen=True):
-            return drawn
-    more = [*support, *points(3 * len(moments.rows) + 3)]
-    return Example(lemma, values, (best_on(moments, more, Fraction(1, 100)) or law,))
+    yield JointLaw(tuple(x.name for x in lemma.laws), tuple(zip(support, shares, strict=True)))
+    support += points(2 * len(moments.rows) + 1)
+    plain = [tuple(axis[i % len(axis)] for axis in axes) for i in range(7)]
+    if law := best_on(moments, support, _ROOM) or best_on(moments, support + plain, _ROOM):
+        yield law
+
+
+def _first_to_meet(
+    lemma: Lemma, values: Values, laws: Iterable[JointLaw], *, set_parameters: bool
+) -> Example | None:
+    for law in laws:
+        for each in (law, _with_its_mirror_image(law)):
+            example = Example(
+                lemma, _equated(lemma, values, each if set_parameters else None), (each,)
+            )
+            with suppress(NoValue):
+                if example.meets(screen=True):
+                    return example
+    return None
+
+
+def _with_its_mirror_image(law: JointLaw) -> JointLaw:
+    atoms: dict[Point, Exact] = {}
+    for point, p in law.atoms:
+        for place in (point, tuple(apply("neg", x) for x in point)):
+            atoms[place] = total([atoms.get(place, Fraction(0)), apply("div", p, Fraction(2))])
+    return JointLaw(law.names, tuple(atoms.items()))
 
 
 def _any_mean(lemma: Lemma, choose: Choose) -> Expr:
-    """Something for the law of a step to be extreme in."""
+    """Something for a law to be extreme in, where the claim will not do."""
     x = formula(choose(lemma.laws).name)
     return Expr("E", choose([-abs(x), -x, x, -(x**2), abs(x)]))

@@ -15,7 +15,7 @@ from ..kernel.rules import Step
 
 @dataclass(frozen=True)
 class Linear:
-    """constant + Σ weight·E[g]. The constant and the weights are numbers, and may hold functionals."""
+    """constant + Σ weight·E[g]. The constant and the weights may hold functionals."""
 
     constant: Expr
     weights: Mapping[Expr, Expr]

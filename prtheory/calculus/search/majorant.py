@@ -25,18 +25,32 @@ def _less(moments: Moments, multipliers: Sequence[Exact], level: Exact) -> Linea
     return form
 
 
+def _tamed(programme: Programme, loss: Fraction) -> Programme:
+    """The same with small multipliers. They are huge if the moments only just allow a law."""
+    if max(map(abs, programme.multipliers), default=0) > 10**20:
+        for price in (10, 10**3, 10**6, 10**12, 10**18):
+            cheap = Programme(programme.moments, price=price)
+            cheap.solve(programme.points)
+            cheap.refine(programme.digits)
+            if cheap.value >= programme.value - loss:
+                return cheap
+    return programme
+
+
 def with_room(programme: Programme, level: Fraction) -> Iterator[Linear]:
     """Forms that seem positive at every point, and then show that E[h₀] is above the level.
 
     The second comes from a programme that is pushed, for a first that fails only far out.
     """
     moments, room = programme.moments, programme.value - level
+    programme = _tamed(programme, room / 4)
     above = simplest(level + room / 8, level + room / 4)
     yield from _rounded(programme, above, level + room / 2)
     pushed = Programme(moments, push=shortened(room / 100 / (1 + programme.spread), 1))
     pushed.solve(programme.points)
     pushed.refine(programme.digits + 4)
-    yield from _rounded(pushed, above, level + room / 2)
+    if pushed.points:
+        yield from _rounded(pushed, above, level + room / 2)
 
 
 def _rounded(programme: Programme, constant: Fraction, floor: Fraction) -> Iterator[Linear]:
@@ -57,6 +71,7 @@ def _rounded(programme: Programme, constant: Fraction, floor: Fraction) -> Itera
 
 def touching(programme: Programme, level: Exact) -> Iterator[Linear]:
     """Guesses at a form that shows E[h₀] ≥ level, where that is sharp."""
+    programme = _tamed(programme, Fraction(1, 10**20))
     guessed = [recognised(x) for x in programme.multipliers]
     if None not in guessed:
         yield _less(programme.moments, guessed, level)  # type: ignore[arg-type]

@@ -45,7 +45,7 @@ class Shape:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """Hypotheses of other kinds are left out. A bound holds without them, and a law is checked."""
+        """Hypotheses of other kinds are left out. A bound holds without them."""
         found = []
         for each in self.lemma.on_the_law:
             is_joined = isinstance(each, Compound) and each.word != "="

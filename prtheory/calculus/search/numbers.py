@@ -49,7 +49,7 @@ def recognised(x: Fraction, known: Iterable[Exact] = ()) -> Exact | None:
     """A known number, a simple fraction or a simple a + b·√c that x is very close to."""
 
     def fits(guess: Exact) -> bool:
-        return abs(near(guess) - x) <= _CLOSE * max(abs(x), 1)
+        return abs(near(guess) - x) <= _CLOSE * max(abs(x), Fraction(1))
 
     simple = [*known, x.limit_denominator(10**4), round(x, 6)]
     if (found := next(filter(fits, simple), None)) is not None:

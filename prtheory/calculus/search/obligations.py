@@ -12,10 +12,12 @@ from ...certify.kernel.rules import Step
 from ...certify.prover import Proof, prove_with
 from ...certify.region import MAX_VARIABLES
 from ...certify.search.probe import look
+from ...certify.values import describe, rough
 from ...errors import InputError
 from ...formula import Relation
 from ..kernel.checker import as_read
 from ..kernel.knowledge import Knowledge
+from ..kernel.lemma import Lemma
 from .cases import by_cases
 from .facts import choices
 
@@ -27,6 +29,14 @@ _FEW_FACTS = 5  # choices of facts that are tried by cases
 class Unproved(Exception):
     claim: Relation
     proof: Proof | None  #: what the prover said with the most facts
+
+    def in_words(self, lemma: Lemma) -> str:
+        needs = f"The last proof that was tried needs {self.claim}."
+        if self.proof is None or self.proof.witness is None:
+            return f"{needs} The prover did not decide that."
+        at = {name: x for name, x in self.proof.witness.items() if name in lemma.names}
+        where = f", near {describe(rough(at))}" if at else ""
+        return f"{needs} That does not follow from what is known by then{where}."
 
 
 @dataclass

@@ -27,12 +27,19 @@ _MOST_POINTS = 1500  # in a grid for several variables
 
 
 class Programme:
-    """With `push`, the cost is lowered by so much times Σ|hᵢ|, which leaves the dual some room far out.
-    A strict row must be met by the margin `room`.
+    """A linear programme for a problem of moments.
+
+    With `push`, the cost is lowered by so much times Σ|hᵢ|, which leaves the dual room far out.
+    A strict row must be met by the margin `room`. A row may be missed at the `price`.
     """
 
     def __init__(
-        self, moments: Moments, *, push: Fraction | int = 0, room: Fraction | int = 0
+        self,
+        moments: Moments,
+        *,
+        push: Fraction | int = 0,
+        room: Fraction | int = 0,
+        price: int = 10**40,
     ) -> None:
         self.moments, self.names = moments, [each.name for each in moments.lemma.laws]
         self.h = [
@@ -51,7 +58,7 @@ class Programme:
         self._tried: set[Point] = set()
         self._axes: list[list[Fraction]] = [[] for _ in self.names]
         with ctx.workprec(BITS):
-            self.simplex = Simplex([row.op == "=" for row in moments.rows])
+            self.simplex = Simplex([row.op == "=" for row in moments.rows], price)
         self.digits = 0  #: of the last refinement
 
     @property
@@ -168,7 +175,7 @@ def _axis(of: Range, landmarks: list[Exact], digits: int) -> list[Exact]:
     low, high = ends(of)
     origin = next((x for x in (low, high) if x is not None and abs(x) > 10), Fraction(0))
     sizes = [Fraction(k) for k in (1, 2, "1/2", 3, 10, 5, "1/4", "3/2", 100)]
-    top = max([1, *(abs(near(x)) for x in landmarks)])
+    top = max([Fraction(1), *(abs(near(x)) for x in landmarks)])
     reach = digits + len(str(int(top)))
     sizes += [k * Fraction(10) ** n for k in (1, 3) for n in range(-3, reach + 1)]
     sizes += [Fraction(k, 4) for k in range(1, 21)]

@@ -1,7 +1,7 @@
 """The simplex method in very high precision, with columns that can be added as it goes.
 
-The best law may have an atom 10²⁰ away with the weight 10⁻⁸⁰, or two that are 10⁻²⁰ apart. No solver
-in double precision can follow that.
+The best law may have an atom 10²⁰ away with the weight 10⁻⁸⁰, or two that are 10⁻²⁰ apart. No
+solver in double precision can follow that.
 """
 
 from collections.abc import Sequence
@@ -17,16 +17,16 @@ _PIVOTS = 300  # in one solve
 class Simplex:
     """Minimise Σ wⱼ·costⱼ over weights w ≥ 0 with Σ wⱼ = 1 and Σ wⱼ·momentsⱼ = 0, or ≥ 0.
 
-    A row may be missed at a very high price, so there is always a solution. The first columns are
-    for that, and for the slack of the inequalities.
+    A row may be missed at a price, so there is always a solution, and no multiplier is above that
+    price. The first columns are for that, and for the slack of the inequalities.
     """
 
-    def __init__(self, is_equation: Sequence[bool]) -> None:
-        self.rows, self.price = len(is_equation) + 1, arb(10) ** 40
+    def __init__(self, is_equation: Sequence[bool], price: int) -> None:
+        self.rows, self.price = len(is_equation) + 1, arb(price)
         self.columns: list[list[arb]] = []  #: scaled to size 1, with the cost last
         self.sizes: list[arb] = []
         for i in range(self.rows):
-            self._append(self._unit(i, 1), self.price if i else self.price**3)
+            self._append(self._unit(i, 1), self.price if i else arb(10) ** 140)
         for i, exact in enumerate(is_equation, 1):
             self._append(self._unit(i, -1), self.price if exact else arb(0))
         self.first = len(self.columns)  #: the number of the first column that is added

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...certify.kernel.goal import Invalid
 from ...errors import InputError
-from ...formula import Expr, Relation, var
+from ...formula import Expr, Relation
 from ...formula.functionals import (
     as_event,
     expectation,
@@ -17,7 +17,7 @@ from ...formula.functionals import (
 from ...formula.logic import is_joined_by, plain_parts
 from ...formula.tree import folded
 from ...model.terms import ONE, ZERO, plus, times
-from ..hints import Hint, as_hints, exceeds, half_line
+from ..hints import Hint, as_hints
 from ..kernel.checker import hypotheses
 from ..kernel.knowledge import Knowledge
 from ..kernel.lemma import Lemma
@@ -84,7 +84,8 @@ def _in_a_step(
 ) -> tuple[Knowledge, list[Step]]:
     if until and until.op not in ("ever", "mean_time", "mean_at"):
         raise InputError(f"`{until}` is not about a process. Give one such as ever(S >= 1).")
-    _, step = one_step(known, _written(invariant), until and as_event(until.args[-1]), [])
+    stop = as_event(until.args[-1]) if until else None
+    _, step = one_step(known, _written(invariant), stop, [])
     return step, _follow(step, as_hints(by))
 
 
@@ -122,8 +123,8 @@ def _combination(known: Knowledge, f: Expr) -> Linear:
     if found is None:
         listed = ", ".join(map(str, means)) or "none"
         raise InputError(
-            f"The mean of `{f}` is not a combination of the known expectations, which are {listed}. "
-            "Give a formula that is, or add the missing one to the hypotheses."
+            f"The mean of `{f}` is not a combination of the known expectations, which are "
+            f"{listed}. Give a formula that is, or add the missing one to the hypotheses."
         )
     weights = zip(means, found[1:], strict=True)
     return Linear(found[0], {x: folded(plus(written[x], more)) for x, more in weights})
@@ -132,7 +133,7 @@ def _combination(known: Knowledge, f: Expr) -> Linear:
 def _terms(
     f: Expr, weight: Expr, whole: Collection[Expr], random: frozenset[str]
 ) -> Iterator[tuple[Expr, Expr]]:
-    """The terms of a sum as it is written. So X² stays X², though (X − m)² and X would give it too."""
+    """The terms of a sum as it is written. So X² stays, though (X − m)² and X would give it."""
 
     def is_number(x: Expr) -> bool:
         return not free_names(x) & random
@@ -161,19 +162,3 @@ def _terms(
 def new_names(stem: str, lemma: Lemma, taken: Iterable[str] = ()) -> Iterator[str]:
     used = {*lemma.names, *taken}
     return (name for name in map(f"{stem}_{{}}".format, count(1)) if name not in used)
-
-
-def for_a_supremum(lemma: Lemma, claim: Relation) -> list[Hint]:
-    """The usual proof that a gap or a distance is small: compare at the point where it is not."""
-    small, large = (claim.lhs, claim.rhs) if claim.op in ("<=", "<") else (claim.rhs, claim.lhs)
-    if small.op not in ("gap", "distance"):
-        return []
-    names = new_names(f"z{lemma.claims.index(claim) or ''}", lemma)
-    z, x = var(next(names)), var(next(names))
-    hints = [exceeds(small, large, z)]
-    for other in dict.fromkeys(y for h in (claim, *lemma.given) for y in outer_functionals(h)):
-        if other.op in ("gap", "distance") and other is not small:
-            f, g = (a.subs({b: x}) for a, b in zip(small.args, other.args, strict=True))
-            is_a_map = f is g and not free_names(f) & lemma.random
-            hints.append(half_line(other, x, (f if is_a_map else x) <= z))
-    return hints

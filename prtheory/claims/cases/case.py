@@ -21,7 +21,14 @@ from ...certify.kernel.interval import enclosure
 from ...certify.values import truth
 from ...errors import InputError
 from ...formula import Expr, Relation, var
-from ...formula.functionals import free_indicators, is_plain, is_probability, outer_functionals
+from ...formula.functionals import (
+    as_event,
+    by_signs,
+    free_indicators,
+    is_plain,
+    is_probability,
+    outer_functionals,
+)
 from ...formula.tree import as_expr
 from ...probability import Bounds, Law
 from ...probability.exact import Exact, exact_function, has_value, mean_of, order
@@ -29,7 +36,7 @@ from ..evidence import Strength
 from ..quantities import Definition, Quantity
 from .draws import Sample
 from .joint import Marginal, atoms_of
-from .measures import as_quantity, by_signs, is_at_most_one
+from .measures import as_quantity, is_at_most_one
 
 #: A quantity that comes as a float is trusted to this relative error, plus a 10⁵th of it.
 FLOAT_ERROR = Fraction(1, 10**9)
@@ -159,7 +166,7 @@ class Case:
         self._functionals |= found
         item = item.subs({each: var(name) for name, each in found.items()})
         while indicators := free_indicators(item):
-            item = item.subs({indicators[0]: by_signs(indicators[0])})
+            item = item.subs({indicators[0]: by_signs(as_event(indicators[0].args[0]))})
         return item
 
     def _define(self, names: Iterable[str]) -> None:
@@ -245,7 +252,7 @@ class Case:
         return _enclose(expr, point)
 
     def _mean(self, item: Expr) -> Exact:
-        """A fraction, or a formula if it may be irrational, which is then enclosed like any other."""
+        """A fraction, or a formula if it may be irrational, which Arb then encloses."""
         self._define(item.variables)
         full = self._written_out(item)
         point = self._point(item, full.variables)

@@ -5,7 +5,6 @@ from typing import Any
 
 from ...errors import InputError
 from ...formula import Expr
-from ...formula.defined import side_of
 from ...formula.functionals import as_event, is_probability
 from ...probability import Bounds, Law, compare, dominance_gap, kolmogorov
 from ...probability.confidence import clopper_pearson
@@ -26,11 +25,6 @@ def is_at_most_one(item: Definition) -> bool:
     if isinstance(item, Quantity):
         return item.probability
     return is_probability(item) or item.op in ("gap", "distance", "ever")
-
-
-def by_signs(indicator: Expr) -> Expr:
-    event = as_event(indicator.args[0])
-    return (1 - side_of(-event.margin)) / 2 if event.strict else (1 + side_of(event.margin)) / 2
 
 
 def _law(value: Any) -> Law:

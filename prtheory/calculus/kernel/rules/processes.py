@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from ....certify.kernel.goal import Range
 from ....certify.kernel.rules.step import require
-from ....formula.functionals import OF_A_PROCESS, as_event, is_plain
+from ....formula.functionals import OF_A_PROCESS, as_event, indicator_of, is_plain
 from ....formula.parse import formula, relation
 from ....formula.parse_laws import LawParser
 from ....formula.tree import Expr, Relation
@@ -61,13 +61,16 @@ def _of_the_process(text: str) -> tuple[Expr, Relation]:
 def induction(
     known: Knowledge, text: str, invariant: Sequence[str], other_text: str, steps: Sequence[Step]
 ) -> list[Relation]:
-    """The invariant rules out an event A, for ever or for as long as another event B has not come."""
+    """The invariant rules out an event A, for ever or until another event B comes."""
     chance, A = _of_the_process(text)
     other, B = _of_the_process(other_text) if other_text else (ZERO, None)
     require(chance.op == "ever" and other.op in ("ever", "num"), "it bounds only ever(…)")
     known.admit(other)
     state, _ = one_step(known, invariant, B, steps)
     state.show(A.negation if B is None else B | A.negation)
+    if B is not None:  # After B nothing is known of the state, and A must still have a meaning.
+        anywhere, _ = one_step(known, [], None, [])
+        anywhere.show_defined(indicator_of(A))
     known.finite.append(chance)
     return [chance <= other]
 

@@ -8,7 +8,7 @@ from ....formula.tree import Relation
 from ..knowledge import Knowledge
 
 Step = Sequence[Any]
-#: It has its obligations shown, and returns the facts that follow. It raises `Invalid` if it cannot.
+#: It has its obligations shown, and returns the facts that follow, or raises `Invalid`.
 Inference = Callable[..., list[Relation]]
 
 
