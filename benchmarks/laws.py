@@ -2,9 +2,9 @@
 
     python benchmarks/laws.py [--problems 100] [--seed 0]
 
-Each drawn problem is also solved on a grid by SciPy's HiGHS, in floating point. That proves nothing,
-but its value must lie on the inner side of our bound. The exit status is 1 if it does not, or if a
-command gives another verdict than expected.
+Each drawn problem is also solved on a grid by SciPy's HiGHS, in floating point. That proves
+nothing, but its value must lie on the inner side of our bound. The exit status is 1 if it does not,
+or if a command gives another verdict than expected.
 """
 
 import argparse
@@ -97,8 +97,9 @@ def drawn_problems(count: int, rng: Random) -> bool:
             print(f"{f} on {ends}, {given}: {found.to_data()['min']}, {found.to_data()['max']},")
             print(f"  {verdicts}, {times[-1]:.1f} s, {proofs[-2]:.1f} s, {proofs[-1]:.1f} s")
     print(
-        f"\n{count} drawn problems: {count - wide} sharp on both sides, {count - undecided} decided "
-        f"at ±1e-6, {false} contradicted by the grid.\nSeconds, median and most: "
+        f"\n{count} drawn problems: {count - wide} sharp on both sides, "
+        f"{count - undecided} decided at ±1e-6, {false} contradicted by the grid.\n"
+        "Seconds, median and most: "
         f"bound {median(times):.2f} and {max(times):.1f}, prove {median(proofs):.2f} and "
         f"{max(proofs):.1f}. The grid, which proves nothing: {median(grids):.2f}."
     )

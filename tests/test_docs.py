@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import prtheory
+from prtheory.calculus.kernel.rules import RULES
 from prtheory.claims import load_suite, verify
 
 ROOT = Path(__file__).parents[1]
@@ -52,6 +53,12 @@ def test_links(page):
         # The package may be installed, and not lie beside the tests.
         root = Path(prtheory.__file__).parents[1] if path.parts[0] == "prtheory" else ROOT
         assert (root / path).exists(), target
+
+
+def test_each_textbook_rule_is_listed_as_trusted():
+    page = (ROOT / "docs" / "lemmas.md").read_text(encoding="utf-8")
+    for name, rule in RULES.items():
+        assert not rule.textbook or f"| `{name}` | {rule.textbook}" in page
 
 
 def test_the_page_of_results_is_current():

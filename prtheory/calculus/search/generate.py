@@ -144,7 +144,7 @@ def _setting(shape: Shape, values: Pairs, free: Pairs) -> tuple[Moments, list[li
 
 
 def _with_a_law(lemma: Lemma, margin: Expr, values: Values, choose: Choose) -> Iterator[JointLaw]:
-    """One with weights that are drawn, and one whose weights are the worst that meet the moments."""
+    """One whose weights are drawn, and one with the worst weights that meet the moments."""
     shape = _shape(lemma, margin)
     moments, axes = _setting(shape, tuple(values.items()), tuple(_frozen(shape, choose).items()))
 

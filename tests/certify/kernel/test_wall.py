@@ -12,11 +12,15 @@ FORMULA = [
     *("tree", "defined", "logic", "functionals", "tokens", "foreign"),
     *("parse", "printing", "calculus", "program"),
 ]
+
+
+def modules(folder):
+    paths = ROOT.glob(f"{folder}/**/*.py")
+    return [".".join(path.relative_to(ROOT.parent).with_suffix("").parts) for path in paths]
+
+
 TRUSTED = {
-    *(
-        ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
-        for path in ROOT.glob("certify/kernel/**/*.py")
-    ),
+    *modules("certify/kernel"),
     *(f"prtheory.formula.{name}" for name in FORMULA),
     "prtheory.errors",
 }
@@ -39,12 +43,20 @@ def imports(module):
                 yield base
 
 
-def test_trusted_code_imports_only_trusted_code_flint_and_the_standard_library():
-    others = {
+def strangers(trusted):
+    return {
         (module, name)
-        for module in TRUSTED
+        for module in trusted
         for name in imports(module)
-        if name not in TRUSTED and name.partition(".")[0] not in LIBRARIES
+        if name not in trusted and name.partition(".")[0] not in LIBRARIES
     }
+
+
+def test_the_rules_for_laws_import_no_more_than_the_checker_does():
+    own = {*modules("calculus/kernel"), "prtheory.formula.parse_laws"}
+    assert strangers(TRUSTED | own) == strangers(TRUSTED)
+
+
+def test_trusted_code_imports_only_trusted_code_flint_and_the_standard_library():
     # The parser sizes up an exponent in floating point. All that can come of it is a refusal.
-    assert others == {("prtheory.formula.parse", "prtheory.formula.numeric")}
+    assert strangers(TRUSTED) == {("prtheory.formula.parse", "prtheory.formula.numeric")}
