@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from statistics import median
 from time import process_time
 
-from prtheory.claims import All, ForEveryLaw, Outcome, Statement, load_suite
+from prtheory.claims import All, ForEveryLaw, Mutant, Outcome, Statement, load_suite
 from prtheory.claims.generated import Property
 
 
-def properties(statement: Statement) -> Iterator[Property]:
+def properties(statement: Statement | None) -> Iterator[Property]:
     if isinstance(statement, Property):
         yield statement
     elif isinstance(statement, ForEveryLaw):
@@ -46,9 +46,13 @@ def main() -> int:
     print("|---|---|--:|--:|--:|")
     tried = passed = 0
     for claim in load_suite(options.suite).select(*options.patterns):
-        true = [part.text() for part in properties(claim.checked_statement())]
+        checks = (claim.checked_statement(), claim.second_opinion)
+        true = [part.text() for check in checks for part in properties(check)]
         for mutant in claim.all_mutants():
             parts = list(properties(mutant.apply(claim.statement, claim.constants)))
+            if claim.second_opinion:  # It has other fields, and shares only formulas.
+                formulas = {k: x for k, x in mutant.changes.items() if not isinstance(k, str)}
+                parts[:0] = properties(Mutant("", formulas).apply(claim.second_opinion, {}))
             parts = [part for part in parts if part.text() not in true] or parts
             if not parts:
                 continue

@@ -91,6 +91,9 @@ class _Trial(Case):
 class Attack(Property):
     lemma: Lemma
 
+    def text(self) -> str:
+        return str(self.lemma)
+
     def case(self, values: Mapping[str, Any]) -> Case:
         return _Trial(values, self.lemma)
 

@@ -10,7 +10,6 @@ from ..calculus.kernel.lemma import Lemma
 from ..calculus.kernel.rules import RULES
 from ..calculus.prover import BOXES, decide
 from ..calculus.statement import States, as_events, as_states
-from ..certify.kernel.goal import Box
 from ..certify.region import Ranges, Relations
 from ..errors import InputError
 from ..formula import var
@@ -19,7 +18,7 @@ from ..outcome import Outcome
 from .at_cases import stored
 from .attack import EXAMPLE, Attack, as_typed, examples_of
 from .evidence import Context, Evidence, Strength, Table
-from .identity import as_ranges
+from .identity import as_ranges, region_parts
 from .notation import Printer
 from .statement import Written
 
@@ -103,7 +102,8 @@ class ForEveryLaw(Written):
         lemma = self.lemma
         draw = show.listed(show(var(each.name)) for each in lemma.laws)
         law = show.words(f"{'joint ' if len(lemma.laws) > 1 else ''}law of ") + draw
-        hypotheses = [*_ranges(lemma.laws, show, real=False), *map(show, lemma.on_the_law)]
+        bounded = tuple(each for each in lemma.laws if each.low or each.high)
+        hypotheses = region_parts(bounded, lemma.on_the_law, show)
         lines = list(map(show, lemma.claims))
         if lemma.state:
             starts = [f"{show(var(x))} = {show(start)}" for x, start, _ in lemma.state]
@@ -120,8 +120,8 @@ class ForEveryLaw(Written):
             lines += _listed(
                 show, "and " if hypotheses else "with ", list(map(show, lemma.quantified))
             )
-            lines += _listed(show, "whenever ", _ranges(lemma.every, show))
-        lines += _listed(show, "for ", [*_ranges(lemma.box, show), *map(show, lemma.on_parameters)])
+            lines += _listed(show, "whenever ", region_parts(lemma.every, (), show))
+        lines += _listed(show, "for ", region_parts(lemma.box, lemma.on_parameters, show))
         return [*lines, *_listed(show, "assumed finite: ", list(map(show, lemma.assumed_finite)))]
 
 
@@ -142,21 +142,6 @@ class ForEveryProcess(ForEveryLaw):
 
     def scope(self) -> str:
         return "every process that meets the hypotheses"
-
-
-def _ranges(box: Box, show: Printer, *, real: bool = True) -> list[str]:
-    found = []
-    for name, low, high in box:
-        x = var(name)
-        if low and high:
-            found.append(f"{show(low)} {show.le} {show(x <= high)}")
-        elif low:
-            found.append(show(x >= low))
-        elif high:
-            found.append(show(x <= high))
-        elif real:
-            found.append(show.either(f"any real {name}", rf"{show(x)} \in \mathbb{{R}}"))
-    return found
 
 
 def _listed(show: Printer, words: str, parts: Sequence[str]) -> list[str]:

@@ -1,13 +1,14 @@
 """Statements about formulas on a whole region: identities and inequalities."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from ..certify.identity import IdentityResult, prove_identity
-from ..certify.kernel.goal import conditions
+from ..certify.kernel.goal import Box, Range, conditions
 from ..certify.kernel.problem import describe_region
 from ..certify.region import INFINITY, Ranges, Relations, as_box, as_relations, two_ends
-from ..formula import Operand, formula, latex, var
+from ..formula import Operand, Relation, formula, latex, var
 from ..outcome import Outcome
 from .evidence import Context, Evidence, Strength
 from .notation import Printer
@@ -21,6 +22,29 @@ def as_ranges(on: Ranges) -> Ranges:
     return {name: tuple(map(tree, two_ends(formula(name), ends))) for name, ends in on.items()}
 
 
+def region_parts(box: Box, given: Sequence[Relation], show: Printer) -> list[str]:
+    """The ranges, and then the side conditions."""
+    parts = []
+    for name, low, high in box:
+        x = var(name)
+        named = any(name in side.variables for side in given)
+        if not high and ((x > low) in given if low else named):
+            continue  # The side conditions say as much.
+        if not show.typeset:
+            parts.append(describe_region((Range(name, low, high),)))
+        elif low and low is high:
+            parts.append(f"{latex(x)} = {latex(low)}")
+        elif low and high:
+            parts.append(rf"{latex(low)} \le {latex(x <= high)}")
+        elif low:
+            parts.append(latex(x >= low))
+        elif high:
+            parts.append(latex(x <= high))
+        else:
+            parts.append(rf"{latex(x)} \in \mathbb{{R}}")
+    return [*parts, *map(show, given)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class OnRegion(Written):
     """`on` gives each variable a range, and `given` adds side conditions."""
@@ -29,25 +53,7 @@ class OnRegion(Written):
     given: Annotated[Relations, as_relations] = ()
 
     def region(self, show: Printer) -> str:
-        parts, given = [], as_relations(self.given)
-        for name, low, high in as_box(self.on):
-            x = var(name)
-            named = any(name in side.variables for side in given)
-            if not high and ((x > low) in given if low else named):
-                continue  # The side conditions say as much.
-            if not show.typeset:
-                parts.append(describe_region(as_box({x: (low, high)})))
-            elif low and low is high:
-                parts.append(f"{latex(x)} = {latex(low)}")
-            elif low and high:
-                parts.append(rf"{latex(low)} \le {latex(x <= high)}")
-            elif low:
-                parts.append(latex(x >= low))
-            elif high:
-                parts.append(latex(x <= high))
-            else:
-                parts.append(rf"{latex(x)} \in \mathbb{{R}}")
-        parts += map(show, given)
+        parts = region_parts(as_box(self.on), as_relations(self.given), show)
         return show.words("for ") + show.listed(parts) if parts else ""
 
     def scope(self) -> str:

@@ -223,14 +223,14 @@ FORGERIES = [
     ),
     F(
         processes.one_step,
-        "(known, at_the_start(known)), (step, after_a_step(known)) -> (known, at_the_start(known)),",
+        ", (step, after_a_step(known))) -> ,)",
         NEVER,
         [["induction", "ever(S >= 1)", ["S <= 0"], "", []]],
         WALK,
     ),
     F(
         processes.one_step,
-        "(known, at_the_start(known)), (step, after_a_step(known)) -> (step, after_a_step(known)),",
+        "(known, at_the_start(known)), -> (step, after_a_step(known)),",
         "ever(S <= 0) <= 0",
         [["induction", "ever(S <= 0)", ["S >= 1"], "", []]],
         {**WALK, "law": {"X": "0:1"}},

@@ -191,7 +191,7 @@ def test_bad_statements_name_their_cause(make, cause):
     ("statement", "cause"),
     [
         (Property(X <= 1, {X: laws()}), "needs numbers"),
-        (Property(m <= 1, {X: laws()}, where={m: mean(exp(X))}), "no exact law"),
+        (Property(m <= 1, {X: laws()}, where={m: Quantity(len, [exp(X)], "#1")}), "no exact law"),
         (Property(x <= 1, {x: st.just(float("nan"))}), "finite"),
         (Property(x + 1 <= 1, {x: st.just([1])}), "needs a number"),
         (Property(exp(x) >= 1, {x: st.just(10**12)}), "too large"),
