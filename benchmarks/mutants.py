@@ -50,8 +50,8 @@ def main() -> int:
         true = [part.text() for check in checks for part in properties(check)]
         for mutant in claim.all_mutants():
             parts = list(properties(mutant.apply(claim.statement, claim.constants)))
-            if claim.second_opinion:  # It has other fields, and shares only formulas.
-                formulas = {k: x for k, x in mutant.changes.items() if not isinstance(k, str)}
+            formulas = {key: x for key, x in mutant.changes.items() if not isinstance(key, str)}
+            if claim.second_opinion and formulas:  # It has other fields, and shares only formulas.
                 parts[:0] = properties(Mutant("", formulas).apply(claim.second_opinion, {}))
             parts = [part for part in parts if part.text() not in true] or parts
             if not parts:

@@ -57,16 +57,16 @@ maximal = Property(
     ],
 )
 
-_walks = {
+walks = {
     X: martingales(4, max_steps=6, max_laws=2),
     W_0: st.integers(-12, 12),
     epsilon: lambda X: rationals(0, X.reach - 1).map(lambda below: (X.reach - below) / 2),
 }
-_rhos = rationals(0, 1, denominator=4).map(lambda loss: 1 - loss)
+rhos = rationals(0, 1, denominator=4).map(lambda loss: 1 - loss)
 
 contracting = Property(
     P <= _bound,
-    {**_walks, rho: _rhos},
+    {**walks, rho: rhos},
     about=f"{_ADAPTED}, and the process W that adds them to rho times its last value",
     given=[epsilon > 0, rho >= 0, rho <= 1],
     where={
@@ -92,7 +92,7 @@ _largest_mean = Quantity(
     "the largest mean of #1_t given the past",
     r"\max_t \mathbb{E}_{t-1} #1_t",
 )
-_trials = {
+trials = {
     theta: rationals("1/20", "1/2", denominator=20),
     X: lambda theta: processes(
         rationals(0, 1, denominator=4).map(lambda loss: Law.bernoulli(theta * (1 - loss))),
@@ -103,7 +103,7 @@ _trials = {
 
 chernoff = Property(
     P <= chernoff_bound(epsilon, M, theta),
-    {**_trials, epsilon: rationals("1/12", 1)},
+    {**trials, epsilon: rationals("1/12", 1)},
     about="trials X with values 0 and 1, whose means are chosen from the past",
     given=[m <= theta, epsilon >= 0, epsilon <= 1],
     where={

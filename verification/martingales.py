@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from hypothesis import strategies as st
+
 from prtheory.calculus import have, induction, instance, let, supermartingale
 from prtheory.claims import RECONSTRUCTED, Claim, ForEveryProcess, Inequality, Mutant
 from prtheory.claims.quantities import ever, mean
 from prtheory.formula import exp, log, minimum, variables
 from prtheory.probability import Law, Process, bernstein_bound, bernstein_scale, chernoff_bound
+from prtheory.probability.strategies import rationals
 
 from . import martingale_cases as cases
 from .dominance import FEWER, LINE, RAY
@@ -96,6 +99,8 @@ maximal = Claim(
     ],
 )
 
+_length = {M: lambda X: st.just(X.steps)}
+_walks = {**cases.walks, **_length, K: lambda X: st.just(bernstein_scale(*X.laws))}
 _strays = ever((abs(W) >= abs(W_0) + 2 * epsilon) & (t <= M))
 
 contracting = Claim(
@@ -112,6 +117,7 @@ contracting = Claim(
             *_by_exponentials,
             induction((t > M) | (abs(S - W) <= abs(W_0) + epsilon), until=_crosses),
         ],
+        over={**_walks, rho: cases.rhos},
         witnesses=[
             _walk(COIN, 1, W_0=8, epsilon=3, rho=1),
             _walk(COIN, 4, W_0=1, epsilon=4, rho=2),
@@ -123,7 +129,13 @@ contracting = Claim(
     "0 < λ ≤ 1/2K; a two-sided tail needs it for both signs.",
     mutants=[
         Mutant("the start is forgotten", {abs(W_0) + 2 * epsilon: 2 * epsilon}),
-        Mutant("ρ may exceed 1", {"on": {**_SIZES, rho: (0, 2), W_0: LINE}}),
+        Mutant(
+            "ρ may exceed 1",
+            {
+                "on": {**_SIZES, rho: (0, 2), W_0: LINE},
+                "over": {**_walks, rho: rationals(0, 2, denominator=2)},
+            },
+        ),
     ],
 )
 
@@ -160,6 +172,7 @@ chernoff = Claim(
                 at={a: M * theta * _rate, b: epsilon**2 * M * theta / 3},
             ),
         ],
+        over={**cases.trials, **_length, epsilon: rationals("1/12", 1)},
         witnesses=[
             {theta: 0.1, X: Law.bernoulli(0.1), M: 1, epsilon: 9},
             {theta: 0.1, X: Process(Law.bernoulli(0.1), 30), M: 30, epsilon: 1},
@@ -170,7 +183,13 @@ chernoff = Claim(
     note="A trial may take any value from 0 to 1.",
     mutants=[
         Mutant("no 3", {epsilon**2 * M * theta / 3: epsilon**2 * M * theta}),
-        Mutant("ε may exceed 1", {"on": {**_TRIALS, epsilon: (0, 9)}}),
+        Mutant(
+            "ε may exceed 1",
+            {
+                "on": {**_TRIALS, epsilon: (0, 9)},
+                "over": {**cases.trials, **_length, epsilon: rationals(1, 9, denominator=1)},
+            },
+        ),
     ],
 )
 

@@ -8,16 +8,15 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from prtheory.claims import Claim, ForEveryProcess, Grid, MeanTime, Mutant, Section, Unchecked
+from prtheory.claims import Claim, Grid, MeanTime, Mutant, Section, Unchecked
 from prtheory.claims.dynamics import Psi
 from prtheory.claims.lyapunov import Hypotheses
 from prtheory.formula import formula, minimum
 from prtheory.guarantee import THEOREMS
 from prtheory.lyapunov import Theorem
-from prtheory.lyapunov.martingales import CONTRACTION, FENCE, MEAN_TIME
-from prtheory.probability import Law
 
 from .drift import horizontal, radial
+from .drift_lemmas import contraction_step, fence_step, time_step
 from .moments import second
 from .notation import d
 from .radius import HOSTILE
@@ -41,40 +40,6 @@ stopping = cited(
     "The optional stopping theorem",
     "If X is a supermartingale and τ a stopping time, then E X at min(τ, n) is at most E X at 0, "
     "for every n.",
-)
-
-_FALL = {"X": Law.point(-1), "V_0": 1, "L": 0, "rho": 1}
-
-time_step = Claim(
-    "martingale.mean-time",
-    title="A steady fall bounds the mean time",
-    statement=ForEveryProcess(
-        **MEAN_TIME, witnesses=[{**_FALL, "Y": Law.point(1), "Psi_0": 1, "level": 0}]
-    ),
-    mutants=[
-        Mutant("0.99 of the bound", {"claim": "mean_time(Psi <= level) <= 0.99*(V_0 - L)/rho"})
-    ],
-)
-fence_step = Claim(
-    "martingale.fence",
-    title="In that time a slow rise seldom reaches an edge",
-    statement=ForEveryProcess(
-        **FENCE, witnesses=[{**_FALL, "Y": Law({0: "3/4", 4: "1/4"}), "M": 1, "edge": 4}]
-    ),
-    mutants=[
-        Mutant("0.99 of the bound", {"claim": "ever(B >= edge) <= 0.99*M*(V_0 - L)/rho/edge"})
-    ],
-)
-contraction_step = Claim(
-    "martingale.contraction",
-    title="A contraction in the mean holds at all steps",
-    statement=ForEveryProcess(
-        **CONTRACTION,
-        witnesses=[
-            {"X": Law({0: "3/4", 2: "1/4"}), "Z_0": 1, "Z_max": 1, "c": "1/2", "delta": "1/5"}
-        ],
-    ),
-    mutants=[Mutant("twice the rate", {"claim": "ever(Z >= Z_max*exp(-2*c*n)/delta) <= delta"})],
 )
 
 

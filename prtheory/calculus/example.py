@@ -66,7 +66,7 @@ class JointLaw:
 
     def __str__(self) -> str:
         def bracketed(parts: Iterable[object]) -> str:
-            text = ", ".join(map(_brief, parts))
+            text = ", ".join(map(_place, parts))
             return f"({text})" if len(self.names) > 1 else text
 
         atoms = ", ".join(f"{bracketed(point)}: {_brief(p)}" for point, p in self.atoms)
@@ -77,6 +77,15 @@ def _brief(x: object) -> str:
     """A long number is shown rounded. `to_data` has it whole."""
     is_long = isinstance(x, Fraction | Expr) and len(str(x)) > (24 if isinstance(x, Expr) else 16)
     return f"≈{approximately(as_expr(x), digits=9)}" if is_long else str(x)  # type: ignore[arg-type]
+
+
+def _place(x: object) -> str:
+    """An atom just beside a short decimal shows on which side, as that may decide an event."""
+    if isinstance(x, Fraction) and len(str(x)) > 16:
+        short = Fraction(approximately(as_expr(x), digits=4))
+        if 0 < abs(x - short) < abs(short) / 10**7:
+            return f"{short} {'+' if x > short else '-'} {float(abs(x - short)):.2g}"
+    return _brief(x)
 
 
 def compared(x: Exact, y: Exact = _ZERO) -> int:

@@ -107,7 +107,9 @@ class Extrema:
             lines.append(
                 f"Proved: {proved}. Textbook rules used: {'; '.join(self._rules) or 'none'}."
             )
-        if not self.sharp:
+        if not all(end.law for end in self._ends.values()):
+            lines.append("No law was found that meets the hypotheses. There may be none.")
+        elif not self.sharp:
             lines.append("An enclosure is wide: the formula may be unbounded, or need more time.")
         return lines
 
@@ -186,6 +188,8 @@ class _Side:
     def search(self) -> None:
         # No law can refute this lemma, so the attempt only proves.
         self.attempt = Attempt(replace(self.lemma, claims=(formula(0) >= 0,)), self.boxes)
+        if is_probability(self.f):
+            self.proof = self.attempt.checked(self._claim(Fraction(self.upper)), [])
         for moments in samples(Shape(self.lemma, -self.f if self.upper else self.f), 1):
             programme = Programme(moments)
             programme.refine(max(self.digits, 10))
@@ -247,12 +251,12 @@ class _Side:
             place = unit / 10 ** (digits + 1)
             floor = programme.value - place
             level = Fraction(_decimal(floor, digits, up=False))
+            if self.proof and level <= -self.upper:  # As much is known of any probability.
+                return
             for step in self.attempt.above(programme, level):
                 if proof := self.attempt.checked(self._claim(self.sign * level), [step]):
                     self.proof = proof
                     return
-        if is_probability(self.f):
-            self.proof = self.attempt.checked(self._claim(Fraction(self.upper)), [])
 
     def extremum(self) -> Extremum:
         far = "inf" if self.upper else "-inf"

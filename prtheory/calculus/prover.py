@@ -31,7 +31,7 @@ from .search.moments import Moments, Shape
 from .search.obligations import Obligations, Unproved
 from .search.programme import Point, Programme
 from .search.steps import steps_for
-from .search.unaided import for_a_supremum, usual_steps
+from .search.unaided import for_a_supremum, for_the_means, usual_steps
 from .search.witness import examples_near
 from .statement import States, as_lemma
 
@@ -88,10 +88,12 @@ class Attempt:
     def __init__(self, lemma: Lemma, boxes: int) -> None:
         self.lemma, self.obligations = lemma, Obligations(boxes)
         self.failure: Unproved | None = None
+        self.hints: Sequence[Hint] = ()
         self.is_met = False  #: whether an example has been seen to meet the hypotheses
         self.draws = simple_ones_first(lemma, _DRAWS)
 
     def run(self, hints: Sequence[Hint]) -> LemmaProof:
+        self.hints = hints
         if (undefined := self.undefined()) is not None:
             return undefined
         try:
@@ -111,7 +113,11 @@ class Attempt:
         if hints:  # A proof of something false can take long to fail.
             self.look_at(islice(self.draws, _FIRST_DRAWS))
         try:
-            steps = steps_for(self.lemma, hints) if hints else self._steps()
+            steps = (
+                steps_for(self.lemma, [*for_the_means(self.lemma), *hints])
+                if hints
+                else self._steps()
+            )
             return None if steps is None else self.checked(self.lemma, steps)
         except InputError:  # That the claim is false matters more than that a step does not fit.
             self._try_examples(until_met=False)
@@ -275,7 +281,10 @@ class Attempt:
 
     def unknown(self, why: str) -> LemmaProof:
         lines = [why]
-        if self.is_met:
-            lines += [self.failure.in_words(self.lemma)] if self.failure else []
+        if self.is_met and not self.hints:
             lines.append("Try a little slack, or give the steps: --majorant, or by= in Python.")
+        elif self.is_met and self.failure:
+            more = ", or an invariant= for the state" if self.lemma.state else ""
+            lines.append(self.failure.in_words(self.lemma))
+            lines.append(f"Mend that step, or add a hypothesis or a step before it{more}.")
         return LemmaProof(self.lemma, "unknown", "\n".join(lines))

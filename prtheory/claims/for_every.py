@@ -111,7 +111,8 @@ class ForEveryLaw(Written):
             steps = [f"{show(var(x))}{arrow}{show(following)}" for x, _, following in lemma.state]
             lines += _listed(show, "for every process that starts at ", starts)
             lines += _listed(show, "steps by ", steps)
-            lines.append(show.words("and may end at any stopping time,"))
+            lines.append(show.words("and may end at any stopping time"))
+            lines.append(show.words("(and must where no law meets the hypotheses),"))
             lines.append(show.words("each step having, given the past, any ") + law)
         else:
             lines.append(show.words("for every ") + law)

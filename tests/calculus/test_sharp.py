@@ -120,6 +120,10 @@ def test_a_millionth_decides_the_claim(f, in_python, where, moments, side, const
         ("E[|X|] <= sqrt(E[X^2])", LINE, [], "proved"),
         ("E[log(X)] <= log(E[X])", "0:inf", ["X > 0"], "proved"),
         ("P(X > 0) <= 0.500001", LINE, [*STANDARD, "E[X^4] = 1"], "proved"),
+        ("E[exp(X)] <= 1e30", "0:100", ["E[X] = 1"], "refuted"),
+        ("P(X >= 3e-9) <= 1/5", LINE, ["E[X] = 1e-9", "E[X^2] = 2e-18"], "proved"),
+        ("P(X > 0) <= 0.27", LINE, [*STANDARD, "E[X^3] = 1", "E[X^4] = 2"], "refuted"),
+        ("P(X > 0) <= 0.28", LINE, [*STANDARD, "E[X^3] = 1", "E[X^4] = 2"], "proved"),
         ("E[X]/0 <= 1", "0:1", [], "undefined"),
         ("gap(exp(X), exp(2X)) <= 0", LINE, [], "refuted"),
     ],
@@ -169,6 +173,17 @@ def test_an_unbounded_mean_gets_no_constant():
 def test_a_slow_limit_and_moments_that_allow_one_law(f, where, given, least):
     found = bound(f, law={"X": where}, given=given, digits=6, only="min")
     assert found and float(found.min.low) <= least <= float(found.min.high)
+
+
+def test_a_huge_constant_on_a_bounded_range():
+    found = bound("E[exp(X)]", law={"X": "-100:100"}, given=STANDARD, only="max")
+    truth = number("(exp(100) + 10000*exp(-1/100))/10001")
+    assert found and number(found.max.low) <= truth <= number(found.max.high)
+
+
+def test_a_range_holds_the_mean():
+    hoeffding = "E[exp(t*X)] <= exp(t*E[X] + t^2/8)"
+    assert prove(hoeffding, law={"X": "0:1"}, on={"t": LINE}, by=majorant("1 - X + X*exp(t)"))
 
 
 def test_the_statement_names_what_it_assumes_finite():

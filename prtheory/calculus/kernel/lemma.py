@@ -41,7 +41,7 @@ class Lemma:
 
     With a `state`, the random variables are drawn anew at each step. A hypothesis that is not about
     parameters alone is then met by their law given the past, at each step that is taken. The
-    process may go on for ever, or end at any stopping time.
+    process may go on for ever, or end at any stopping time. It ends where no law meets them.
     """
 
     claims: tuple[Relation, ...]
@@ -171,7 +171,7 @@ class Lemma:
             words = (
                 f"for every process that starts at {starts}, steps by {steps} and may end at any "
             )
-            words += "stopping time"
+            words += "stopping time (and must where no law meets the hypotheses)"
             words += f", where the {law} given the past " + (
                 f"has {hypotheses}" if hypotheses else "is arbitrary"
             )

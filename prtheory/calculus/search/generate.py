@@ -109,7 +109,7 @@ def draw_example(lemma: Lemma, choose: Choose) -> Example | None:
                 margin = _any_mean(lemma, choose)
             laws = _with_a_law(lemma, margin, values, choose)
             return _first_to_meet(lemma, values, laws, set_parameters=True)
-        first, menu = first_step(lemma), []
+        first, menu = first_step(lemma), list[JointLaw]()
         for _ in range(choose((1, 2))):
             laws = _with_a_law(first, _any_mean(first, choose), values, choose)
             if found := _first_to_meet(first, values, laws, set_parameters=False):

@@ -51,7 +51,8 @@ def recognised(x: Fraction, known: Iterable[Exact] = ()) -> Exact | None:
     def fits(guess: Exact) -> bool:
         return abs(near(guess) - x) <= _CLOSE * max(abs(x), Fraction(1))
 
-    simple = [*known, x.limit_denominator(10**4), round(x, 6)]
+    is_close = (y for y in known if abs(near(y) - x) <= _CLOSE * abs(x))
+    simple = [*is_close, x.limit_denominator(10**4), shortened(x, 6), *known]
     if (found := next(filter(fits, simple), None)) is not None:
         return found
     lattice = [[*(int(i == k) for i in range(3)), round(x**k / _CLOSE)] for k in range(3)]

@@ -31,9 +31,11 @@ class Unproved(Exception):
     proof: Proof | None  #: what the prover said with the most facts
 
     def in_words(self, lemma: Lemma) -> str:
-        needs = f"The last proof that was tried needs {self.claim}."
+        needs = f"The proof needs {self.claim}."
         if self.proof is None or self.proof.witness is None:
             return f"{needs} The prover did not decide that."
+        if self.proof.verdict == "undefined":
+            return f"A formula in the proof may have no value. {self.proof.reason}"
         at = {name: x for name, x in self.proof.witness.items() if name in lemma.names}
         where = f", near {describe(rough(at))}" if at else ""
         return f"{needs} That does not follow from what is known by then{where}."

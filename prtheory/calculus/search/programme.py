@@ -18,7 +18,7 @@ from ...probability import ball
 from ...probability.exact import Exact
 from ..example import Evaluation, NoValue
 from .moments import Moments
-from .numbers import near
+from .numbers import near, recognised
 from .simplex import BITS, Simplex
 
 Point = tuple[Exact, ...]
@@ -58,8 +58,20 @@ class Programme:
         self._tried: set[Point] = set()
         self._axes: list[list[Fraction]] = [[] for _ in self.names]
         with ctx.workprec(BITS):
-            self.simplex = Simplex([row.op == "=" for row in moments.rows], price)
+            self._scale = self._depth()
+            self.simplex = Simplex([row.op == "=" for row in moments.rows], price * self._scale)
         self.digits = 0  #: of the last refinement
+
+    def _depth(self) -> arb:
+        """How far below 0 the cost goes at the ends of the ranges. Prices are in this unit."""
+        depth = arb(1)
+        for corner in product(*(filter(None, each[1:]) for each in self.moments.lemma.laws)):
+            with suppress(NoValue):
+                cost, *_ = self._values(
+                    dict(zip(self.names, map(self._exact, corner), strict=True))
+                )
+                depth = max(depth, (-cost / 10**10).mid())
+        return min(depth, arb(10) ** 80)
 
     @property
     def value(self) -> Fraction:
@@ -117,6 +129,9 @@ class Programme:
             if not finer:
                 break
             self.solve(finer)
+        if not self.is_feasible:  # The moments may allow just one law, with irrational atoms.
+            guesses = [tuple(recognised(near(x)) for x in point) for point in self.basis]
+            self.solve(point for point in guesses if None not in point)  # type: ignore[misc]
 
     def _add(self, point: Point) -> None:
         draw, exact = dict(zip(self.names, point, strict=True)), self._exact
@@ -129,7 +144,7 @@ class Programme:
             cost, *moments = self._values(draw)
             size = max([arb(1), *(abs(x).mid() for x in moments)])
             # Past these sizes, a row would be missed for what it gains.
-            if size < arb(10) ** 110 and -size * arb(10) ** 25 < cost < arb(10) ** 130:
+            if size < arb(10) ** 110 and -size * self._scale * 10**25 < cost < arb(10) ** 130:
                 self.simplex.add(cost, moments)
                 self.points.append(point)
 

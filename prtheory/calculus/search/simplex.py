@@ -21,8 +21,8 @@ class Simplex:
     price. The first columns are for that, and for the slack of the inequalities.
     """
 
-    def __init__(self, is_equation: Sequence[bool], price: int) -> None:
-        self.rows, self.price = len(is_equation) + 1, arb(price)
+    def __init__(self, is_equation: Sequence[bool], price: arb) -> None:
+        self.rows, self.price = len(is_equation) + 1, price
         self.columns: list[list[arb]] = []  #: scaled to size 1, with the cost last
         self.sizes: list[arb] = []
         for i in range(self.rows):

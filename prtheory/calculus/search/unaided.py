@@ -5,14 +5,15 @@ from contextlib import suppress
 
 from ...certify.kernel.goal import Invalid
 from ...errors import InputError
-from ...formula import Expr, Relation, equal, var
-from ...formula.functionals import free_names, functionals, outer_functionals
+from ...formula import Expr, Relation, equal, formula, var
+from ...formula.functionals import expectation, free_names, functionals, outer_functionals
 from ...formula.logic import Compound
 from ...model.terms import plus, times
 from ..hints import Hint, exceeds, half_line, pointwise
 from ..kernel.lemma import Lemma
 from ..kernel.rules import Step
 from .algebra import weights_of
+from .moments import Shape
 from .steps import new_names, steps_for
 
 
@@ -30,6 +31,25 @@ def for_a_supremum(lemma: Lemma, claim: Relation) -> list[Hint]:
             is_a_map = f is g and not free_names(f) & lemma.random
             hints.append(half_line(other, x, (f if is_a_map else x) <= z))
     return hints
+
+
+def for_the_means(lemma: Lemma) -> list[Hint]:
+    """What a range says of E[X], for each such mean in the statement that is not a known number."""
+    fixed = Shape(lemma, formula(0)).fixed
+    known = {x for x, value in fixed.items() if not value.variables}
+    hints = []
+    for each in () if lemma.state else lemma.laws:
+        X = var(each.name)
+        if expectation(X) in lemma.assumed_finite and expectation(X) not in known:
+            sides = [fact.margin >= 0 for fact in each.facts()]
+            sides += [h for h in lemma.on_the_law if _is_an_end(h, X, lemma)]
+            hints += [pointwise(side) for side in sides]
+    return hints
+
+
+def _is_an_end(hypothesis: Relation, X: Expr, lemma: Lemma) -> bool:
+    others = [side for side in (hypothesis.lhs, hypothesis.rhs) if side is not X]
+    return len(others) == 1 and not free_names(others[0]) & lemma.random
 
 
 def usual_steps(lemma: Lemma) -> list[Step]:
