@@ -60,7 +60,7 @@ contraction = Claim(
                     {X: Law.uniform([-2, 2]), epsilon: 1},
                 ],
             )
-            for k in (2, 4)
+            for k in (4, 2)
         ]
     ),
     mutants=[

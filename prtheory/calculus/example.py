@@ -5,6 +5,7 @@ It shares no reasoning with the rules, so it is both a witness and a second opin
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -89,7 +90,7 @@ def _place(x: object) -> str:
 
 
 def compared(x: Exact, y: Exact = _ZERO) -> int:
-    is_symbolic = any(isinstance(each, Expr) and each.variables for each in (x, y))
+    is_symbolic = (isinstance(x, Expr) and x.variables) or (isinstance(y, Expr) and y.variables)
     if is_symbolic or (sign := order(x, y)) is None:
         raise NoValue(f"{x} and {y} are too close to tell apart.")
     return sign
@@ -109,6 +110,7 @@ class Evaluation:
     def __init__(self, values: Values, law: JointLaw | None = None) -> None:
         self.values, self.draws = values, law.draws if law else []
         self.known: dict[Expr, Exact] = {}
+        self.marginals: dict[Expr, list[tuple[Exact, Exact]]] = {}
         #: the names that stand for themselves, so that a result is a formula in them
         self.unknowns = {name for name, x in values.items() if isinstance(x, Expr) and x.variables}
 
@@ -146,8 +148,17 @@ class Evaluation:
             self.known[node] = self._functional(node)
         return self.known[node]
 
+    def _marginal(self, f: Expr) -> list[tuple[Exact, Exact]]:
+        """The values of a formula, with their probabilities."""
+        if f not in self.marginals:
+            weights: dict[Exact, list[Exact]] = defaultdict(list)
+            for draw, p in self.draws:
+                weights[self(f, draw)].append(p)
+            self.marginals[f] = [(x, total(parts)) for x, parts in weights.items()]
+        return self.marginals[f]
+
     def _functional(self, node: Expr) -> Exact:
-        X = [(self(node.args[0], draw), p) for draw, p in self.draws]
+        X = self._marginal(node.args[0])
         if node.op == "E":
             return mean_of(X)
         if node.op == "quantile":
@@ -156,7 +167,7 @@ class Evaluation:
                 raise NoValue(f"`{node}` needs a level between 0 and 1.")
             high_enough = (z for z, _ in X if compared(_cdf(X, z), u) >= 0)
             return reduce(lambda a, b: a if compared(a, b) <= 0 else b, high_enough)
-        Y = [(self(node.args[1], draw), p) for draw, p in self.draws]
+        Y = self._marginal(node.args[1])
         gaps = [apply("sub", _cdf(X, z), _cdf(Y, z)) for z, _ in (*X, *Y)]
         sizes = gaps if node.op == "gap" else [apply("abs", each) for each in gaps]
         return reduce(lambda a, b: apply("max", a, b), sizes)  # At the top atom it is 0.
