@@ -206,7 +206,7 @@ class _Side:
         while True:
             earlier = programme.value
             programme.refine(programme.digits + 4)
-            if programme.is_feasible and programme.value < min(2 * earlier, Fraction(-1)):
+            if programme.is_feasible and programme.value < 2 * earlier < -1:
                 return True
             change = earlier - programme.value
             is_still = change < self._unit(programme.value) / 10**self.digits
@@ -222,12 +222,11 @@ class _Side:
         for example in examples_near(programme):
             with suppress(NoValue, Invalid):
                 value = Evaluation(example.values, example.laws[0])(self.f)
-                is_better = self.inner is None or self.sign * near(value) < self.sign * near(
-                    self.inner
-                )
+                score = self.sign * near(value)
+                is_better = self.inner is None or score < self.sign * near(self.inner)
                 if is_better and example.meets():
                     self.law, self.inner = example, value
-                    if self.sign * near(value) <= (programme.value / 1000 if runs_away else close):
+                    if score <= (programme.value / 1000 if runs_away else close):
                         return
 
     def _claim(self, constant: Exact) -> Lemma:

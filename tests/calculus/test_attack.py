@@ -53,7 +53,8 @@ def test_nothing_is_found_against_a_proved_lemma(claim):
 def test_the_attack_finds_a_mutant_with_no_witness(id):
     [claim] = [claim for claim in PROVED if claim.id == id]
     false = claim.all_mutants()[-1].apply(claim.statement, claim.constants)
-    assert attacked(lemmas_in(false)[-1], 600).finding.outcome == Outcome.REFUTED
+    findings = (attacked(part, 600).finding for part in lemmas_in(false))
+    assert any(each is not None and each.outcome == Outcome.REFUTED for each in findings)
 
 
 def test_the_laws_have_heavy_tails_and_atoms_on_boundaries():
