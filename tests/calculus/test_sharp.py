@@ -125,6 +125,7 @@ def test_a_millionth_decides_the_claim(f, in_python, where, moments, side, const
         ("P(X > 0) <= 0.27", LINE, [*STANDARD, "E[X^3] = 1", "E[X^4] = 2"], "refuted"),
         ("P(X > 0) <= 0.28", LINE, [*STANDARD, "E[X^3] = 1", "E[X^4] = 2"], "proved"),
         ("E[X]/0 <= 1", "0:1", [], "undefined"),
+        ("gap(X^3, X^3) = gap(X, X)", LINE, [], "proved"),
         ("gap(exp(X), exp(2X)) <= 0", LINE, [], "refuted"),
     ],
 )

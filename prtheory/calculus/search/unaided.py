@@ -7,7 +7,7 @@ from ...certify.kernel.goal import Invalid
 from ...errors import InputError
 from ...formula import Expr, Relation, equal, formula, var
 from ...formula.functionals import expectation, free_names, functionals, outer_functionals
-from ...formula.logic import Compound
+from ...formula.logic import Compound, plain_parts
 from ...model.terms import plus, times
 from ..hints import Hint, exceeds, half_line, pointwise
 from ..kernel.lemma import Lemma
@@ -22,7 +22,8 @@ def for_a_supremum(lemma: Lemma, claim: Relation) -> list[Hint]:
     small, large = (claim.lhs, claim.rhs) if claim.op in ("<=", "<") else (claim.rhs, claim.lhs)
     if small.op not in ("gap", "distance"):
         return []
-    names = new_names(f"z{lemma.claims.index(claim) or ''}", lemma)
+    parts = [part for each in lemma.claims for part in plain_parts(each)]
+    names = new_names(f"z{parts.index(claim) or ''}", lemma)
     z, x = var(next(names)), var(next(names))
     hints = [exceeds(small, large, z)]
     for other in dict.fromkeys(y for h in (claim, *lemma.given) for y in outer_functionals(h)):
