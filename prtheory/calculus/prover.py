@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..formula import Relation, formula
 from ..formula.functionals import is_plain, outer_functionals
 from ..formula.lets import Lets
-from ..formula.logic import Compound, plain_parts
+from ..formula.logic import Compound, parts_of, plain_parts
 from .example import Evaluation, Example, NoValue
 from .hints import Hint, as_hints
 from .kernel.checker import FORMAT, check, derive, hypotheses
@@ -175,8 +175,7 @@ class Attempt:
             return None
         found: list[Step] = []
         for claim in self.lemma.claims:
-            is_equation = isinstance(claim, Compound) and claim.word == "="
-            for part in plain_parts(claim) if is_equation else [claim]:
+            for part in parts_of(claim, "="):
                 alone = replace(self.lemma, claims=(part,))
                 proposals = self._proposals(alone, part)
                 steps = next((each for each in proposals if self._follows(alone, each)), None)

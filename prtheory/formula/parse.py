@@ -24,6 +24,7 @@ from typing import Any, NoReturn, cast
 from ..errors import InputError
 from .defined import ARGUMENTS, DEFINED
 from .foreign import refuse_foreign
+from .functionals import COMPARISONS
 from .logic import equal, joined, parts_of
 from .tokens import GREEK, Token, refuse, tokenize
 from .tree import FUNCTIONS, Expr, Operand, Relation, as_expr, hyp2f1, pi, sqrt, var
@@ -34,7 +35,6 @@ MAX_DIGITS = 1_000  #: digits in a number, and the size of its decimal exponent
 MAX_EXPONENT = 10_000  #: size of a constant exponent
 
 BRACKETS = {"(": ")", "[": "]", "{": "}"}
-_COMPARISONS = ("<=", "<", "=", ">=", ">")
 _AND, _OR = ("and", "AND", "∧", "&", "&&"), ("or", "OR", "∨")
 _ARGUMENTS = {**FUNCTIONS, **{name: len(ARGUMENTS[name]) for name in DEFINED}, "hyp2f1": 4}
 #: Names that are functions before a bracket, and variables elsewhere. Most are Mathematica's.
@@ -83,7 +83,7 @@ def relations(source: str | Relation) -> tuple[Relation, ...]:
 
 def compares(source: str) -> bool:
     """Whether the text is meant as an inequality, and not as a formula."""
-    return any(token.text in _COMPARISONS for token in tokenize(source[:MAX_LENGTH]))
+    return any(token.text in COMPARISONS for token in tokenize(source[:MAX_LENGTH]))
 
 
 class Parser:
@@ -132,7 +132,7 @@ class Parser:
             self.refuse("Unexpected `,`. Only min, max, atan2 and hyp2f1 take several arguments.")
         elif text:
             self.refuse(f"Expected `{text}` here.")
-        elif found in _COMPARISONS:
+        elif found in COMPARISONS:
             self.refuse(f"Expected a formula with no comparison. Leave out `{found}` and one side.")
         elif found in (*_AND, *_OR):
             self.refuse(f"`{found}` joins inequalities, and a formula was expected here.")
@@ -182,7 +182,7 @@ class Parser:
             self.end_condition(closer)
             return inner
         left, links = self.sum(), []
-        while self.next.text in _COMPARISONS:
+        while self.next.text in COMPARISONS:
             op, right = self.take().text, self.sum()
             links.append(equal(left, right) if op == "=" else Relation(left, cast(Any, op), right))
             left = right
@@ -198,9 +198,9 @@ class Parser:
         for i in range(self.position, len(self.tokens)):
             text = self.tokens[i].text
             depth += (text in BRACKETS) - (text in BRACKETS.values())
-            if depth <= 0 or text in _COMPARISONS:
+            if depth <= 0 or text in COMPARISONS:
                 break
-        return depth > 0 and text in _COMPARISONS
+        return depth > 0 and text in COMPARISONS
 
     def end_condition(self, closer: str) -> None:
         self.expect(closer)

@@ -6,7 +6,7 @@ The plain parser knows none of these names, so the checker never reads one.
 from collections.abc import Callable
 from typing import Any
 
-from .functionals import as_node, expectation, indicator_of, probability, variance
+from .functionals import COMPARISONS, as_node, expectation, indicator_of, probability, variance
 from .parse import BRACKETS, Parser
 from .tree import Expr
 
@@ -71,6 +71,6 @@ class LawParser(Parser):
                 calls.pop()
             if not calls:
                 return False
-            if text in ("<=", "<", "=", ">=", ">") and not any(calls):
+            if text in COMPARISONS and not any(calls):
                 return True
         return False

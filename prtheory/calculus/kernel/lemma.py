@@ -168,12 +168,11 @@ class Lemma:
         if self.state:
             starts = ", ".join(f"{name} = {start}" for name, start, _ in self.state)
             steps = ", ".join(f"{name} → {following}" for name, _, following in self.state)
+            restriction = f"has {hypotheses}" if hypotheses else "is arbitrary"
             words = (
                 f"for every process that starts at {starts}, steps by {steps} and may end at any "
-            )
-            words += "stopping time (and must where no law meets the hypotheses)"
-            words += f", where the {law} given the past " + (
-                f"has {hypotheses}" if hypotheses else "is arbitrary"
+                "stopping time (and must where no law meets the hypotheses), "
+                f"where the {law} given the past {restriction}"
             )
         else:
             words = f"for every {law}" + (f" with {hypotheses}" if hypotheses else "")

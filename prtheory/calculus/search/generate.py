@@ -16,6 +16,7 @@ from ...certify.kernel.goal import Invalid, Range
 from ...certify.samples import ends
 from ...errors import InputError
 from ...formula import Expr, formula
+from ...formula.functionals import expectation
 from ...formula.logic import Compound
 from ...probability.exact import Exact, apply, total
 from ..example import Evaluation, Example, JointLaw, NoValue, Values
@@ -186,4 +187,4 @@ def _with_its_mirror_image(law: JointLaw) -> JointLaw:
 def _any_mean(lemma: Lemma, choose: Choose) -> Expr:
     """Something for a law to be extreme in, where the claim will not do."""
     x = formula(choose(lemma.laws).name)
-    return Expr("E", choose([-abs(x), -x, x, -(x**2), abs(x)]))
+    return expectation(choose([-abs(x), -x, x, -(x**2), abs(x)]))
