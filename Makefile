@@ -32,7 +32,7 @@ refresh: $(VENV)/dev
 	$(BIN)/prtheory simulate --dim 1000 --start r2=3,s=0 --until 1e-6 --plot docs/paths.png
 
 certificates: $(VENV)/base
-	$(BIN)/python -m prtheory.verification.theorem
+	$(BIN)/python -m prtheory.verification.store
 
 benchmarks: $(VENV)/dev $(VENV)/benchmarks
 	for script in benchmarks/*.py; do $(BIN)/python $$script || exit; done

@@ -1,5 +1,7 @@
 """The paper's claims, in the paper's order, and then our own theorem."""
 
+from pathlib import Path
+
 from prtheory.claims import Suite
 
 from . import (
@@ -19,6 +21,7 @@ from . import (
     theorem,
 )
 
+PROOFS = Path(__file__).with_name("proofs")
 _PARTS = (
     state_space,
     drift,
@@ -42,4 +45,4 @@ SUITE = Suite(
     "Initialization Solves Non-smooth, Non-convex Phase Retrieval, arXiv:1910.12837v1. Only the "
     "prose of this version was available, so most statements are reconstructed, and all explicit "
     "constants are ours. The errata concern this version; the journal version is unchecked.",
-)
+).with_certificates(PROOFS)

@@ -1,11 +1,7 @@
-"""Our own theorems on convergence, with explicit constants. Each is a file in `theorems`.
-
-Run this module to search for their certificates afresh.
-"""
+"""Our own theorems on convergence, with explicit constants. Each is a file in `theorems`."""
 
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 from prtheory.claims import Claim, Grid, MeanTime, Mutant, Section, Unchecked
@@ -20,8 +16,6 @@ from .drift_lemmas import contraction_step, fence_step, time_step
 from .moments import second
 from .notation import d
 from .radius import HOSTILE
-
-STORE = Path(__file__).with_name("theorems")
 
 
 def cited(id: str, title: str, words: str) -> Claim:
@@ -122,9 +116,9 @@ every_d = mean_time(
 tight = mean_time(
     "tight", wrong("tight", "mean", "a leading constant below 1/(2λ)", rate=Fraction("1.05"))
 )
-large = tails("tails", too_fast("tails"), slow=True)
-medium = tails("tails-100", too_fast("tails-100"), slow=True)
-small = tails("tails-small-d", too_fast("tails-small-d"), slow=True)
+large = tails("tails", too_fast("tails"))
+medium = tails("tails-100", too_fast("tails-100"))
+small = tails("tails-small-d", too_fast("tails-small-d"))
 
 _lower = THEOREMS["lower"].lower
 assert _lower is not None
@@ -144,11 +138,8 @@ complex_mean = mean_time(
     wrong("complex", "mean", "a leading constant below 1/(2λ)", rate=Fraction("1.05")),
     source="",
     note=_COMPLEX,
-    slow=True,
 )
-complex_tails = tails(
-    "complex-tails", too_fast("complex-tails"), source="", note=_COMPLEX, slow=True
-)
+complex_tails = tails("complex-tails", too_fast("complex-tails"), source="", note=_COMPLEX)
 
 
 def steps_to_basin(name: str) -> Any:
@@ -180,8 +171,3 @@ SECTION = Section(
         *(large, medium, small, complex_mean, complex_tails, simulated),
     ],
 )
-
-if __name__ == "__main__":
-    for name, theorem in THEOREMS.items():
-        theorem.certified().save(STORE / f"{name}.json")
-        print(f"theorem.{name} is certified.", flush=True)

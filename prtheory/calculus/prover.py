@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from ..certify.budget import OutOfTime, by_deadline, deadline_in
+from ..certify.certificate import Certificate
 from ..certify.exclusive import exclusive
 from ..certify.kernel.goal import Invalid, conditions
 from ..certify.prover import EmptyRegion, both_sides
@@ -67,16 +68,31 @@ def prove(
 
 @exclusive
 def decide(
-    lemma: Lemma, by: Hint | Sequence[Hint] = (), boxes: int = BOXES, timeout: float | None = None
+    lemma: Lemma,
+    by: Hint | Sequence[Hint] = (),
+    boxes: int = BOXES,
+    timeout: float | None = None,
+    stored: Sequence[Certificate] = (),
 ) -> LemmaProof:
-    """The same for a lemma that is built. Hypotheses that no law meets are an error."""
+    """The same for a lemma that is built. Hypotheses that no law meets are an error.
+
+    A `stored` certificate that the checker accepts for this lemma saves the search for a proof.
+    """
     attempt = Attempt(lemma, boxes)
     try:
-        return by_deadline(deadline_in(timeout), lambda: attempt.run(as_hints(by)))
+        return by_deadline(deadline_in(timeout), lambda: attempt.run(as_hints(by), stored))
     except OutOfTime:
         if timeout is None:  # The limit is a caller's, who must not take this for an answer.
             raise
         return attempt.unknown("The time ran out.")
+
+
+def _accepted(lemma: Lemma, certificate: Certificate) -> LemmaProof | None:
+    """The only way to "proved": the checker accepts a certificate, and it is of this lemma."""
+    with suppress(Invalid):
+        if (known := check(certificate)).lemma == lemma:
+            return LemmaProof(lemma, "proved", accepted(known.log), None, certificate, known.log)
+    return None
 
 
 class Refuted(Exception):
@@ -92,12 +108,14 @@ class Attempt:
         self.is_met = False  #: whether an example has been seen to meet the hypotheses
         self.draws = simple_ones_first(lemma, _DRAWS)
 
-    def run(self, hints: Sequence[Hint]) -> LemmaProof:
+    def run(self, hints: Sequence[Hint], stored: Sequence[Certificate] = ()) -> LemmaProof:
         self.hints = hints
         if (undefined := self.undefined()) is not None:
             return undefined
         try:
-            proof = self._proof(hints)
+            fitting = (each for each in stored if each.get("lemma") == self.lemma.to_data())
+            by_a_store = (_accepted(self.lemma, each) for each in fitting)
+            proof = next(filter(None, by_a_store), None) or self._proof(hints)
             if proof is None or not self.is_met:
                 self._try_examples(until_met=proof is not None)
         except Refuted as found:
@@ -144,17 +162,12 @@ class Attempt:
         return None
 
     def checked(self, lemma: Lemma, steps: Sequence[Step]) -> LemmaProof | None:
-        """The only way to "proved": the checker accepts the certificate as a file would hold it."""
+        """The proof by these steps, with its certificate as a file would hold it."""
         if not self._follows(lemma, steps):
             return None
         written = {"format": FORMAT, "lemma": lemma.to_data(), "steps": steps}
-        certificate = json.loads(json.dumps({**written, "proof": self.obligations.parts}))
-        with suppress(Invalid):
-            if (known := check(certificate)).lemma == lemma:
-                return LemmaProof(
-                    lemma, "proved", accepted(known.log), None, certificate, known.log
-                )
-        return None
+        text = json.dumps({**written, "proof": self.obligations.parts})
+        return _accepted(lemma, json.loads(text))
 
     def _follows(self, lemma: Lemma, steps: Sequence[Step]) -> bool:
         self.obligations.parts = []

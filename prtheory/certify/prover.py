@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from ..formula import Expr, Operand, Relation, formula, latex
 from ..formula.lets import Lets
 from ..formula.logic import Compound, plain_parts
 from .budget import Budget, OutOfTime, by_deadline, deadline_in
-from .certificate import Certificate, save_certificates
+from .certificate import Certificate, recheck, save_certificates
 from .exclusive import exclusive
 from .kernel.checker import FORMAT, check
 from .kernel.exact import Point
@@ -330,7 +330,7 @@ def both_sides(relation: Relation, witness: Point) -> str:
 
 
 def _checked(problem: Problem, point: Point, steps: list[Step], budget: Budget) -> Proof:
-    """The only way to "proved": the checker accepts the certificate as a file would hold it."""
+    """A search ends in "proved" only if the checker accepts the certificate as a file holds it."""
     at = {name: str(x) for name, x in point.items()}
     written = {"format": FORMAT, "problem": problem.to_data(), "point": at, "proof": steps}
     certificate = json.loads(json.dumps(written))
@@ -345,7 +345,18 @@ def _checked(problem: Problem, point: Point, steps: list[Step], budget: Budget) 
             raise Invalid("it is for another problem")
     except Invalid as error:
         return Proof(problem, "unknown", f"The checker rejects the proof that was found: {error}.")
-    count = "1 step" if len(steps) == 1 else f"{len(steps):,} steps"
+    return _accepted(problem, certificate)
+
+
+def from_a_store(problem: Problem, stored: Iterable[Certificate]) -> Proof | None:
+    """The proof by a stored certificate, if the checker accepts one for this very problem."""
+    fitting = (each for each in stored if each.get("problem") == problem.to_data())
+    return next((_accepted(problem, each) for each in fitting if recheck(each, problem)), None)
+
+
+def _accepted(problem: Problem, certificate: Certificate) -> Proof:
+    steps = len(certificate["proof"])
+    count = "1 step" if steps == 1 else f"{steps:,} steps"
     reason = f"It is defined and true on the whole region. The checker accepts the proof ({count})."
     return Proof(problem, "proved", reason, certificate=certificate)
 

@@ -9,8 +9,11 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import Annotated, Any
 
+from ..certify.certificate import Certificate, load_certificate
+from ..certify.kernel.goal import Invalid
 from ..errors import InputError
 from ..formula import Expr, Operand, formula
 from ..outcome import Outcome
@@ -73,6 +76,8 @@ class Claim(Parsed):
     asymptotic: bool = False
     derivation: Sequence[Step] = ()
     slow: bool = False  #: a quick run leaves it out, and says so, unless a pattern asks for it
+    #: from an earlier run. One that the checker accepts for the statement saves the search.
+    certificates: Sequence[Certificate] = ()
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", self.id):
@@ -124,6 +129,13 @@ def _describe(changes: Mapping[Any, Any]) -> str:
     )
 
 
+def _read(path: Path) -> Certificate:
+    try:
+        return load_certificate(path)
+    except Invalid as error:
+        raise InputError(f"{path} is no certificate: {error}. Delete it.") from None
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
@@ -163,6 +175,21 @@ class Suite:
     @property
     def claims(self) -> list[Claim]:
         return [claim for section in self.sections for claim in section.claims]
+
+    def with_certificates(self, folder: str | Path) -> "Suite":
+        """The suite with the files ID.1.json, ID.2.json, … of a folder as claim ID's certificates.
+
+        A report's folder `certificates` is such a one.
+        """
+        if not Path(folder).is_dir():
+            raise InputError(f"There is no folder {folder}. Give a report's folder `certificates`.")
+
+        def supplied(claim: Claim) -> Claim:
+            files = sorted(Path(folder).glob(f"{claim.id}.[0-9]*.json"))
+            return replace(claim, certificates=[_read(path) for path in files])
+
+        sections = [Section(each.title, list(map(supplied, each.claims))) for each in self.sections]
+        return replace(self, contents=sections)
 
     def __getitem__(self, id: str) -> Claim:
         for claim in self.claims:

@@ -32,6 +32,7 @@ class Context:
     seed: int = 0
     key: str = ""  #: the claim's id; a mutant adds its number
     false_alarm: float = 1e-6  #: all the check's confidence bounds together may miss this often
+    stored: Sequence[dict[str, Any]] = ()  #: certificates to check before a proof is searched for
 
     def pick(self, quick: T, standard: T, deep: T) -> T:
         return {"quick": quick, "standard": standard, "deep": deep}[self.effort]

@@ -70,7 +70,7 @@ class ForEveryLaw(Written):
         known = attack.at(self.witnesses)
         if known.finding is not None:
             return known.finding
-        proved = self._as_evidence(decide(self.lemma, self.by, self.boxes))
+        proved = self._as_evidence(decide(self.lemma, self.by, self.boxes, stored=context.stored))
         if proved.outcome in (Outcome.REFUTED, Outcome.ERROR):
             return proved
         tested = attack.against(known, context)

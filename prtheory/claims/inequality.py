@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from ..certify import Proof, Substitution, prove
-from ..certify.prover import Lemma
-from ..certify.region import Relations, as_relations
+from ..certify.prover import Lemma, from_a_store
+from ..certify.region import Relations, as_problem, as_relations
 from ..outcome import Outcome
 from .evidence import Context, Evidence, Strength
 from .identity import OnRegion
@@ -29,7 +29,8 @@ class Inequality(OnRegion):
         return [*map(show, as_relations(self.claim)), self.region(show)]
 
     def check(self, context: Context) -> Evidence:
-        proof = prove(
+        stored = from_a_store(as_problem(self.claim, self.on, self.given), context.stored)
+        proof = stored or prove(
             self.claim,
             on=self.on,
             given=self.given,

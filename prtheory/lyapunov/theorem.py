@@ -84,12 +84,14 @@ class Theorem:
         return Recheck(True, str(self), f"{derived} {accepted(used)}")
 
     def certified(self) -> Theorem:
-        """The same statement with certificates from a new search."""
+        """The same statement with certificates from a new search, made quick to check."""
+        from ..certify.search.trimming import trimmed
+
         proof = prove_all(self.obligations())
         if not proof:
             raise InputError(proof.reason)
         distinct = {str(each["problem"]): each for each in proof.certificates.values()}
-        return replace(self, certificates=tuple(distinct.values()))
+        return replace(self, certificates=tuple(map(trimmed, distinct.values())))
 
     @property
     def error(self) -> str:

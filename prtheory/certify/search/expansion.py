@@ -150,7 +150,7 @@ class Expansion:
                 dropped + error
             )
             step = self._step(degrees, multipliers)
-            if found.low > 0 or (touches and found.low > -3 * error and _closes(goal, step)):
+            if found.low > 0 or (touches and found.low > -3 * error and closes(goal, step)):
                 found.step = step
                 return found
             found.is_coarse |= found.low > -error
@@ -186,7 +186,7 @@ class Expansion:
         return [(i, f"{w:.9g}") for i, w in zip(usable, weights, strict=True) if 1e-99 < w < 1e99]
 
 
-def _closes(goal: Goal, step: Step) -> bool:
+def closes(goal: Goal, step: Step) -> bool:
     try:
         return not apply(goal, step)
     except Invalid:

@@ -24,6 +24,7 @@ RUN_OUT_OF_TIME = Evidence(
     Outcome.INCONCLUSIVE, None, "The run's time limit passed first. Give it more with --timeout."
 )
 KILLED_ITS_WORKER = Evidence(Outcome.ERROR, None, "The check killed its worker process.")
+SEARCHED_ANEW = "A stored certificate did not fit, so a new search was made."
 _NOT_TRIED = Evidence(Outcome.INCONCLUSIVE, None, "Not tried, as the claim's check did not finish.")
 
 
@@ -108,9 +109,16 @@ def unfinished(claim: Claim, evidence: Evidence, wording: _Wording | None = None
 def _evidence(context: Context, mutant: int | None, claim: Claim) -> Evidence:
     """Check the claim's statement, or the mutant of that number."""
     if mutant is None:
-        return as_stored(_with_a_second_opinion(replace(context, key=claim.id), claim))
+        own = replace(context, key=claim.id, stored=claim.certificates)
+        return as_stored(_telling_of_a_search(_with_a_second_opinion(own, claim), claim))
     statement = claim.all_mutants()[mutant].apply(claim.statement, claim.constants)
     return as_stored(statement.check(replace(context, key=f"{claim.id}#{mutant}")))
+
+
+def _telling_of_a_search(evidence: Evidence, claim: Claim) -> Evidence:
+    if claim.certificates and any(x not in claim.certificates for x in evidence.certificates):
+        return replace(evidence, summary=f"{evidence.summary} {SEARCHED_ANEW}")
+    return evidence
 
 
 def _with_a_second_opinion(context: Context, claim: Claim) -> Evidence:
