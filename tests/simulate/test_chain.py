@@ -190,7 +190,7 @@ def test_bad_input(options, cause):
 
 def test_literal_sgd_stands_apart():
     code = (
-        "import sys, prtheory.simulate.sgd; print({'numba', 'prtheory.symbolic'} & {*sys.modules})"
+        "import sys, prtheory.simulate.sgd; print({'llvmlite', 'prtheory.symbolic'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

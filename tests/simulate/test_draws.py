@@ -12,7 +12,7 @@ from prtheory.formula.tree import FUNCTIONS
 from prtheory.probability.confidence import dkw_radius
 from prtheory.simulate.compiled import draws, functions
 from prtheory.simulate.compiled.constants import Constants
-from prtheory.simulate.compiled.lanes import MachineCode
+from prtheory.simulate.compiled.machine import MachineCode
 
 WIDTH = 16
 N = 8192 * WIDTH

@@ -11,7 +11,8 @@ from ...model import StateSpace
 from ...model.factor import places
 from ..sgd import Array
 from ..state import DIVERGED, State, Status, factor_from
-from .lanes import Block, Lanes, MachineCode, Variable, loop, sum_of_squares
+from .lanes import Block, Lanes, Variable, loop, sum_of_squares
+from .machine import MachineCode
 from .stopping import Stopping
 
 # A table has a row for each run: these two, the factor's entries, and then the step's own memory.

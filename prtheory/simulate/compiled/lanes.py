@@ -1,4 +1,4 @@
-"""Arithmetic on many numbers at once, as LLVM vector instructions that numba compiles.
+"""Arithmetic on many numbers at once, as LLVM vector instructions.
 
 `Lanes` stand for a number in each lane of a vector, or for one number that all lanes share.
 Python's operators on them emit instructions, so machine code is written as ordinary formulas.
@@ -6,18 +6,12 @@ Python's operators on them emit instructions, so machine code is written as ordi
 
 from __future__ import annotations
 
-import ctypes
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
-import numba
-import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 REAL, WORD, FLAG = ir.DoubleType(), ir.IntType(64), ir.IntType(1)
 
@@ -115,7 +109,8 @@ class Lanes:
 
     def _call(self, name: str, operands: Sequence[Any]) -> Any:
         signature = ir.FunctionType(operands[0].type, [x.type for x in operands])
-        function = cgutils.get_or_insert_function(self.builder.module, signature, name)
+        module = self.builder.module
+        function = module.globals.get(name) or ir.Function(module, signature, name)
         return self.builder.call(function, operands)
 
     def choose(self, yes: Lanes | float, no: Lanes | float) -> Lanes:
@@ -165,12 +160,18 @@ def sqrt(x: Lanes) -> Lanes:
     return x.instruction("sqrt")
 
 
+def _on_stack(builder: Any, kind: Any, count: int | None = None) -> Any:
+    """Room that is set aside once, on entry to the function."""
+    with builder.goto_entry_block():
+        return builder.alloca(kind, count)
+
+
 class Variable:
     """A value that a loop changes."""
 
     def __init__(self, start: Lanes) -> None:
         self._builder = start.builder
-        self._slot = cgutils.alloca_once(start.builder, start.code.type)
+        self._slot = _on_stack(start.builder, start.code.type)
         self.set(start)
 
     def get(self) -> Lanes:
@@ -207,8 +208,11 @@ def when(flag: Lanes) -> Iterator[None]:
 @contextmanager
 def counting(count: Lanes) -> Iterator[Lanes]:
     """Repeat the body a shared number of times. It is given the word 0, 1, and so on."""
-    with cgutils.for_range(count.builder, count.whole().code) as each:
-        yield count.made(each.index)
+    end, index = count.whole(), Variable(count.made(WORD(0)))
+    with loop(count.builder) as go_on_if:
+        go_on_if(count.made(count.builder.icmp_signed("<", index.get().code, end.code)))
+        yield index.get()
+        index.set(index.get() + 1)
 
 
 class Block:
@@ -237,33 +241,3 @@ class Block:
     def _pointer(self, row: int) -> Any:
         address = self.builder.gep(self._address, [WORD(row * self.width)])
         return self.builder.bitcast(address, _type(REAL, self.width).as_pointer())
-
-
-class MachineCode:
-    """Does to each block of an array what `emit` does to one, given the numbers that all share.
-
-    It runs without the interpreter's lock, so threads can share it.
-    """
-
-    def __init__(self, emit: Callable[[Block, Block], None], width: int) -> None:
-        pointer = numba.types.CPointer(numba.float64)
-        signature = numba.void(pointer, numba.int64, numba.int64, pointer)
-
-        def generate(context: Any, builder: Any, _: Any, arguments: Sequence[Any]) -> None:
-            data, blocks, size, numbers = arguments
-            with cgutils.for_range(builder, blocks) as each:
-                address = builder.gep(data, [builder.mul(each.index, size)])
-                emit(Block(builder, address, width), Block(builder, numbers, 1))
-
-        body = intrinsic(lambda typing, data, blocks, size, numbers: (signature, generate))
-        self._code = numba.cfunc(signature)(
-            lambda data, blocks, size, numbers: body(data, blocks, size, numbers)
-        )
-
-    def __call__(self, data: NDArray[np.float64], numbers: NDArray[np.float64]) -> None:
-        """Change `data` in place. Its axes are the blocks, their rows, and the lanes."""
-        assert data.flags.c_contiguous and numbers.flags.c_contiguous
-        pointer = ctypes.POINTER(ctypes.c_double)
-        self._code.ctypes(
-            data.ctypes.data_as(pointer), len(data), data[0].size, numbers.ctypes.data_as(pointer)
-        )
