@@ -75,7 +75,7 @@ def simulate(
     # A start may lie exactly on the rule's boundary, where rounding must not decide.
     at_start = [starts.meets(part.subs(d=d)) for part in rule]
     met_at_start = None if None in at_start else bool(rule) and all(at_start)
-    engine = Engine(step, stopping, guides, met_at_start, stride=max(256, d // 4))
+    engine = Engine(step, stopping, guides, met_at_start, stride=max(256, d // 2))
     with pool_of(jobs, scheduler) as pool:
         ended = run_all(engine, starts, seed, max_steps, pool, progress)
     steps, status = ended[:, STEPS].astype(np.int64), ended[:, STATUS].astype(np.int8)

@@ -47,14 +47,17 @@ def run_all(
 ) -> Array:
     """The head of each run's row in the engine's table, once it has ended."""
     ended = np.empty((len(starts.factor), engine.head))
-    width, cost = engine.step.width, engine.step.cost
     for runs, table in _tables(engine, starts, seed, pool.size):
         step, live = 0, np.arange(len(runs))
         while live.size:
+            width = engine.width(math.ceil(live.size / pool.size), step)
             blocks = math.ceil(live.size / width)
             parts = np.array_split(live, min(pool.size, blocks))
             lanes = width * math.ceil(blocks / len(parts))
-            last = min(step + math.ceil(_ROUND / (lanes * cost)), max_steps)
+            last = min(
+                step + math.ceil(_ROUND / (max(lanes, engine.step.width) * engine.step.cost)),
+                max_steps,
+            )
             tasks = [(table[part], step, last) for part in parts]
             table[live] = np.vstack(pool.share(engine.advance, tasks))
             going = live[(table[live, STATUS] == Status.CENSORED) & (last < max_steps)]

@@ -10,6 +10,7 @@ from prtheory import AMPLITUDE, InputError, Model
 from prtheory.formula import var
 from prtheory.probability.confidence import dkw_radius
 from prtheory.simulate import reference, rounds, sgd, simulate
+from prtheory.simulate.compiled import engine
 from prtheory.simulate.rounds import PATH_POINTS
 from prtheory.simulate.single_steps import single_steps
 from prtheory.simulate.state import State
@@ -132,6 +133,30 @@ def test_a_run_depends_on_nothing_but_the_seed_and_its_number(model, monkeypatch
         assert np.array_equal(final(jobs=jobs), expected)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        AMPLITUDE,
+        NOISY.with_options(batch=3),
+        Model.named("erf"),
+        Model.from_loss("(p1^2 + p2^2 - y^2)^2/4", eta="1/20"),
+    ],
+    ids=["sphere", "gaussian batches", "erf", "two vectors"],
+)
+def test_a_run_is_the_same_in_any_number_of_lanes(model, monkeypatch):
+    def final(runs):
+        found = simulate(model, d=60, runs=runs, until="Psi <= 0.3", max_steps=1001, jobs=1)
+        return np.column_stack([found.steps, found.status, found.final.factor.reshape(runs, -1)])
+
+    expected, widths, compiled = final(12), set(), engine._compiled
+    monkeypatch.setattr(engine, "_LONG", 0)
+    monkeypatch.setattr(engine, "_CALL", 0)
+    monkeypatch.setattr(engine, "_compiled", lambda *key: widths.add(key[-1]) or compiled(*key))
+    for runs in (1, 7, 12):
+        assert np.array_equal(final(runs), expected[:runs])
+    assert len(widths) == 3 and min(widths) == 1
+
+
 def test_a_dask_cluster_gives_the_same_runs():
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(
@@ -145,7 +170,7 @@ def test_a_dask_cluster_gives_the_same_runs():
 
 
 def test_paths_are_the_runs_themselves_in_bounded_memory():
-    simulate(d=50_000, runs=1, jobs=1)  # This d has its own code, whose compiling must not count.
+    simulate(d=50_000, runs=5, paths=3, jobs=1)  # Compiling must not count.
     tracemalloc.start()
     told = []
     runs = simulate(d=50_000, runs=5, paths=3, jobs=1, progress=told.append)
@@ -189,9 +214,7 @@ def test_bad_input(options, cause):
 
 
 def test_literal_sgd_stands_apart():
-    code = (
-        "import sys, prtheory.simulate.sgd; print({'llvmlite', 'prtheory.symbolic'} & {*sys.modules})"
-    )
+    code = "import sys, prtheory.simulate.sgd; print({'llvmlite', 'prtheory.symbolic'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

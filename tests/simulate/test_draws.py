@@ -2,6 +2,7 @@
 
 import math
 
+import mpmath
 import numpy as np
 import pytest
 from scipy import stats
@@ -12,6 +13,7 @@ from prtheory.formula.tree import FUNCTIONS
 from prtheory.probability.confidence import dkw_radius
 from prtheory.simulate.compiled import draws, functions
 from prtheory.simulate.compiled.constants import Constants
+from prtheory.simulate.compiled.lanes import WORD
 from prtheory.simulate.compiled.machine import MachineCode
 
 WIDTH = 16
@@ -96,7 +98,9 @@ def test_the_generator_is_numpys_sfc64_bit_for_bit():
 
 
 def test_directions_and_normals():
-    cos, sin, normal = drawn(lambda stream, _: [*stream.direction(), stream.normal()], 3)
+    cos, sin, normal = drawn(
+        lambda stream, _: [*draws.direction(stream.word()), draws.normal(stream.word)], 3
+    )
     assert np.abs(np.hypot(cos, sin) - 1).max() < 1e-15
     assert follows(np.arctan2(sin, cos), stats.uniform(-np.pi, 2 * np.pi))
     assert follows(normal, stats.norm())
@@ -108,10 +112,36 @@ def test_gamma(shape):
     assert follows(found, stats.gamma(shape))
 
 
+@pytest.mark.parametrize("shape", [1, 1.5, 6, 500, 5e11])
+def test_the_shortcut_for_gamma_accepts_only_what_the_full_test_does(shape):
+    centre = mpmath.mpf(shape) - mpmath.mpf(1) / 3
+    for x in np.linspace(-8.6, 8.6, 200):
+        with mpmath.workdps(60):
+            x = mpmath.mpf(x)
+            root = 1 + x / mpmath.sqrt(9 * centre)
+            if root > 0:
+                level = x**2 / 2 + centre * (1 - root**3 + 3 * mpmath.log(root))
+                assert level >= -(x**4) / (108 * centre * min(root, 1))
+
+    if shape < 1e6:  # Beyond that the level cancels in doubles.
+        x, centre = 3 * rng.normal(size=N), float(centre)
+        root = 1 + x / np.sqrt(9 * centre)
+        with np.errstate(invalid="ignore"):
+            level = x**2 / 2 + centre * (1 - root**3 + 3 * np.log(root))
+        words = rng.integers(2**64, size=N, dtype=np.uint64)
+
+        def accepted(block, shared):
+            flag = draws._accepts(block[0].bits_as(WORD), block[1], block[2], shared[0])
+            return [flag.choose(1.0, 0.0)]
+
+        (found,) = in_lanes(accepted, words.view(float), x, root, numbers=[centre])
+        assert np.array_equal(found, np.log(words / 2.0**64) < level)
+
+
 @pytest.mark.parametrize("d", [2, 3, 4, 5, 6, draws.LARGE + 5])
 def test_measurements_have_the_exact_law(d):
     def measured(stream, size):
-        coordinates, rest = draws.measurement(stream, 5, size, size, large=d > draws.LARGE)
+        coordinates, rest = draws.measurement(stream.word, 5, size, size, large=d > draws.LARGE)
         return [*coordinates, rest]
 
     found = drawn(measured, 6, [d])

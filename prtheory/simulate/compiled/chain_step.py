@@ -5,9 +5,11 @@ No lane reads another's numbers, so a run does not depend on its neighbours.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -18,9 +20,11 @@ from ...model import Model, StateSpace
 from ...model.factor_step import REST, factor_step
 from ..sgd import Array
 from .constants import Constants
-from .draws import LARGE, WORDS, Stream, measurement, seeded
+from .draws import LARGE, WORDS, Stream, measurement, normal, seeded
 from .functions import ARITHMETIC
-from .lanes import Block, Lanes, Variable, counting
+from .lanes import WORD, Block, Lanes, Move, Named, Variable, counting
+from .machine import register_width
+from .supply import Supply
 
 Formulas = tuple[tuple[str, Expr], ...]
 
@@ -61,7 +65,7 @@ class ChainStep:
 
         A long step has enough to overlap in fewer lanes, and then compiles sooner.
         """
-        return 32 if self.space.single else 16
+        return 4 * register_width() if self.space.single else 16
 
     @cached_property
     def cost(self) -> float:
@@ -71,30 +75,55 @@ class ChainStep:
     def memory(self, factor: Array, runs: range, seed: np.random.SeedSequence) -> Array:
         return seeded(seed, runs)
 
-    def emit(self, memory: Block, known: Mapping[str, Lanes]) -> Mapping[str, Lanes]:
-        stream = Stream(memory)
-        if self.sums:
+    @contextmanager
+    def stepping(self, memory: Block, numbers: Named, steps: Lanes) -> Iterator[Move]:
+        stream, d = Stream(memory), numbers["d"]
+        raw, refined = partial(self._raw, stream, d), partial(self._refined, d)
+        supply = Supply(memory, steps * numbers["batch"], raw, refined, lanes=self.width)
+        names = [*self.coordinates, REST.name, *(["z"] if self.noisy else [])]
+
+        def drawn() -> Named:
+            return dict(zip(names, supply.draw(), strict=True))
+
+        def summed(known: Named) -> Named:
             sums = {name: Variable(memory.filled(0.0)) for name, _ in self.sums}
             with counting(known["batch"]):
-                so_far = {name: total.get() for name, total in sums.items()}
-                drawn = self._drawn(stream, known["d"])
-                for name, new in _computed(self.sums, {**known, **so_far, **drawn}).items():
+                inputs = {**known, **drawn()} | {name: x.get() for name, x in sums.items()}
+                for name, new in _computed(self.sums, inputs).items():
                     sums[name].set(new)
-            inputs = {name: total.get() for name, total in sums.items()}
-        else:
-            inputs = self._drawn(stream, known["d"])
+            return {name: x.get() for name, x in sums.items()}
+
+        def move(entries: Named) -> Named:
+            known = {**entries, **numbers}
+            return _computed(self.moved, {**known, **(summed(known) if self.sums else drawn())})
+
+        yield move
         stream.save()
-        return _computed(self.moved, {**known, **inputs})
 
-    def _drawn(self, stream: Stream, d: Lanes) -> dict[str, Lanes]:
-        """One measurement. A Gaussian one has a uniform direction too, and a length of its own."""
-        parts = 2.0 if self.space.complex else 1.0
-        square = d if self.fixed_length else stream.gamma(d * (parts / 2)) * (2 / parts)
-        a, rest = measurement(stream, len(self.coordinates), d * parts, square, large=self.large)
-        drawn = dict(zip(self.coordinates, a, strict=True)) | {REST.name: rest}
-        return drawn | {"z": stream.normal()} if self.noisy else drawn
+    @property
+    def _parts(self) -> float:
+        return 2.0 if self.space.complex else 1.0
+
+    def _raw(self, stream: Stream, d: Lanes) -> list[Lanes]:
+        """What a measurement takes from the generator: ‖a‖² unless that is fixed, and words."""
+        half = self._parts / 2
+        square = [] if self.fixed_length else [stream.gamma(d * half) / half]
+        pairs = math.ceil(len(self.coordinates) / 2) + self.noisy
+        return [*square, *(stream.word() for _ in range(2 * pairs))]
+
+    def _refined(self, d: Lanes, raw: Sequence[Lanes]) -> list[Lanes]:
+        """The coordinates, the rest and the noise. A Gaussian a has a uniform direction too."""
+        parts = iter(raw)
+        square = d if self.fixed_length else next(parts)
+
+        def word() -> Lanes:
+            return next(parts).bits_as(WORD)
+
+        count, size = len(self.coordinates), d * self._parts
+        a, rest = measurement(word, count, size, square, large=self.large)
+        return [*a, rest, normal(word)] if self.noisy else [*a, rest]
 
 
-def _computed(formulas: Formulas, known: Mapping[str, Lanes]) -> dict[str, Lanes]:
+def _computed(formulas: Formulas, known: Named) -> dict[str, Lanes]:
     names, exprs = zip(*formulas, strict=True)
     return dict(zip(names, functions_of(exprs, ARITHMETIC)(known), strict=True))

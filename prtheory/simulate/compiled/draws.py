@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .functions import bits_of, cos_sin, expm1, log, small_expm1
-from .lanes import REAL, WORD, Block, Lanes, Variable, fma, loop, sqrt
+from .lanes import REAL, WORD, Block, Lanes, Variable, fma, loop, sqrt, when
 
 WORDS = 4  #: in the state of a generator
 LARGE = 492  #: From this n on, log U·2/(n − 2) is above −0.15 for every U that is drawn.
+
+Words = Callable[[], Lanes]  #: gives the next random word
 
 
 def _fraction(word: Lanes) -> Lanes:
@@ -46,22 +48,6 @@ class Stream:
             part.set(value)
         return result
 
-    def log_uniform(self) -> Lanes:
-        """Minus a standard exponential variable. It is never 0."""
-        return log(_fraction(self.word()))
-
-    def direction(self) -> tuple[Lanes, Lanes]:
-        """A uniform point of the circle: an angle within π/4 of an axis that two bits choose."""
-        word = self.word()
-        cos, sin = cos_sin(fma(_fraction(word), math.pi / 2, -math.pi / 4))
-        cos = (cos.bits_as(WORD) ^ (word << 63)).bits_as(REAL)
-        swap = ((word & 2) << 61).bits_as(REAL) > 0.0
-        return swap.choose(sin, cos), swap.choose(cos, sin)
-
-    def normal(self) -> Lanes:
-        """By the method of Box and Muller."""
-        return sqrt(-2.0 * self.log_uniform()) * self.direction()[0]
-
     def gamma(self, shape: Lanes) -> Lanes:
         """For a shape of at least 1, by Marsaglia and Tsang's rejection method."""
         centre = shape - 1 / 3
@@ -70,12 +56,10 @@ class Stream:
         with loop(shape.builder) as go_on_if:
             before = [part.get() for part in self.state]
             waiting = found.get() <= 0.0
-            x = self.normal()
+            x = normal(self.word)
             root = fma(slope, x, 1.0)
-            cube = root * root * root
-            level = 0.5 * x * x + centre * (1.0 - cube + log(cube))
-            accepted = waiting & (root > 0.0) & (self.log_uniform() < level)
-            found.set(accepted.choose(centre * cube, found.get()))
+            accepted = waiting & _accepts(self.word(), x, root, centre)
+            found.set(accepted.choose(centre * (root * root * root), found.get()))
             # A lane that has its draw must not spend random numbers on its neighbours' retries.
             for part, old in zip(self.state, before, strict=True):
                 part.set(waiting.choose(part.get(), old))
@@ -83,22 +67,51 @@ class Stream:
         return found.get()
 
 
+def _accepts(word: Lanes, x: Lanes, root: Lanes, centre: Lanes) -> Lanes:
+    """Whether log U is below the level x²/2 + centre·(1 − root³ + log root³).
+
+    With root = 1 + w, the level is −3·centre·∫₀ʷ t³/(1 + t) dt ≥ −x⁴/(108·centre·min(root, 1)). As
+    log U ≤ U − 1, that settles all but one draw in 36·centre with no logarithm.
+    """
+    uniform, square = _fraction(word), x * x
+    room = (1.0 - uniform) * (108.0 * centre) * (root < 1.0).choose(root, 1.0)
+    accepted = Variable(square * square < room)
+    with when((~accepted.get()).anywhere()):
+        cube = root * root * root
+        level = 0.5 * square + centre * (1.0 - cube + log(cube))
+        accepted.set(accepted.get() | ((root > 0.0) & (log(uniform) < level)))
+    return accepted.get()
+
+
+def direction(word: Lanes) -> tuple[Lanes, Lanes]:
+    """A uniform point of the circle: an angle within π/4 of an axis that two bits choose."""
+    cos, sin = cos_sin(fma(_fraction(word), math.pi / 2, -math.pi / 4))
+    cos = (cos.bits_as(WORD) ^ (word << 63)).bits_as(REAL)
+    swap = ((word & 2) << 61).bits_as(REAL) > 0.0
+    return swap.choose(sin, cos), swap.choose(cos, sin)
+
+
+def normal(word: Words) -> Lanes:
+    """By the method of Box and Muller, from two words."""
+    return sqrt(-2.0 * log(_fraction(word()))) * direction(word())[0]
+
+
 def measurement(
-    stream: Stream, count: int, size: Lanes, square: Lanes, *, large: bool
+    word: Words, count: int, size: Lanes, square: Lanes, *, large: bool
 ) -> tuple[list[Lanes], Lanes]:
     """`count` coordinates of a uniform vector of a size and a squared length, and that of the rest.
 
     Of n coordinates, two have the share Beta(1, (n − 2)/2), which is 1 − U^(2/(n − 2)). For n ≤ 2
     the exponent is infinite, and they have all that is left. A `large` size is at least
-    `LARGE` + `count`.
+    `LARGE` + `count`. Each pair of coordinates takes two words.
     """
     found: list[Lanes] = []
     while len(found) < count:
         left = size - float(len(found))
         exponent = (left > 2.0).choose(2.0 / (left - 2.0), math.inf)
-        logarithm = stream.log_uniform() * exponent
+        logarithm = log(_fraction(word())) * exponent
         plane = -square * (small_expm1(logarithm) if large else expm1(logarithm))
-        cos, sin = stream.direction()
+        cos, sin = direction(word())
         if found and not large:  # There may be just one coordinate left.
             alone = left < 2.0
             cos, sin = alone.choose((cos > 0.0).choose(1.0, -1.0), cos), alone.choose(0.0, sin)

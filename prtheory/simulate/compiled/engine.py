@@ -1,6 +1,7 @@
 """The compiled loop: test the stopping rule, take a step, and again, for a table of runs."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from threading import Lock
 from typing import Protocol
@@ -11,7 +12,7 @@ from ...model import StateSpace
 from ...model.factor import places
 from ..sgd import Array
 from ..state import DIVERGED, State, Status, factor_from
-from .lanes import Block, Lanes, Variable, loop, sum_of_squares
+from .lanes import Block, Lanes, Move, Named, Variable, loop, sum_of_squares, when
 from .machine import MachineCode
 from .stopping import Stopping
 
@@ -20,6 +21,8 @@ STEPS, STATUS, _ENTRIES = range(3)
 # The shared numbers: these three, the step's, the rule's, and then the guides, step by step.
 _FIRST, _LAST, _TESTED_FROM, _NAMED = range(4)
 _CACHE_LINE = 8  # in doubles
+_LONG = 2**20  # From this many steps of the paper's chain on, a run is worth code of its own width.
+_CALL = 2**15  # The steps of all runs together beside which a call from Python costs little.
 _COMPILING = Lock()
 
 
@@ -31,7 +34,7 @@ class Stepper(Hashable, Protocol):
 
     @property
     def width(self) -> int:
-        """How many runs take it at once."""
+        """The most runs that take it at once."""
 
     @property
     def size(self) -> int:
@@ -48,8 +51,11 @@ class Stepper(Hashable, Protocol):
     def memory(self, factor: Array, runs: range, seed: np.random.SeedSequence) -> Array:
         """A row of `size` numbers for each of these runs, which start at `factor`."""
 
-    def emit(self, memory: Block, known: Mapping[str, Lanes]) -> Mapping[str, Lanes]:
-        """The next entries of the factor, from the present ones and `numbers`."""
+    def stepping(self, memory: Block, numbers: Named, steps: Lanes) -> AbstractContextManager[Move]:
+        """Gives the step from the factor's entries to the next, for a loop of `steps` turns.
+
+        The loop may end sooner only if all its runs have.
+        """
 
 
 class Engine:
@@ -78,6 +84,16 @@ class Engine:
         """The number of columns before the step's own memory."""
         return _head(self.step)
 
+    def width(self, runs: int, step: int) -> int:
+        """In how many lanes so many runs go on from a step. That does not change their numbers.
+
+        Fewer lanes are quicker, but need code of their own. So they are for runs that have been
+        long, or that will be, as a run takes some tens of strides.
+        """
+        if runs > 8 or (step + 32 * self._stride) * self.step.cost < _LONG:
+            return self.step.width
+        return min(self.step.width, 1 if runs == 1 else 4)
+
     def table(self, starts: State, runs: range, seed: np.random.SeedSequence) -> Array:
         """These runs at step 0. There is a start for each."""
         table = np.zeros((len(runs), self.head + self.step.size))
@@ -95,18 +111,19 @@ class Engine:
 
     def advance(self, table: Array, first: int, last: int) -> Array:
         """The table after step `last`, if those of its runs that go on stand at step `first`."""
-        with _COMPILING:
-            code = _compiled(self.step, self._stopping)
-        table, numbers, width = table.copy(), self._numbers.copy(), self.step.width
-        for step in range(first, max(last, first + 1), self._stride):
-            live = np.flatnonzero(table[:, STATUS] == Status.CENSORED)
-            if not live.size:
-                break
+        table, numbers, step = table.copy(), self._numbers.copy(), first
+        while (live := np.flatnonzero(table[:, STATUS] == Status.CENSORED)).size:
+            width = self.width(live.size, step)
+            with _COMPILING:
+                code = _compiled(self.step, self._stopping, width)
+            stop = min(step + max(self._stride, _CALL // live.size), last)
             lanes = np.append(live, live[-1].repeat(-live.size % width)).reshape(-1, width)
             blocks = _aligned(table.take(lanes, axis=0).mT)
-            numbers[[_FIRST, _LAST]] = step, min(step + self._stride, last)
+            numbers[[_FIRST, _LAST]] = step, stop
             code(blocks, numbers)
             table[lanes] = blocks.mT
+            if (step := stop) == last:
+                break
         return table
 
 
@@ -126,7 +143,7 @@ def _aligned(array: Array) -> Array:
 
 
 @lru_cache(maxsize=128)
-def _compiled(step: Stepper, stopping: Stopping) -> MachineCode:
+def _compiled(step: Stepper, stopping: Stopping, width: int) -> MachineCode:
     def emit(block: Block, shared: Block) -> None:
         last, tested_from = shared[_LAST], shared[_TESTED_FROM]
         of_step = {name: shared[i] for i, name in enumerate(step.numbers, _NAMED)}
@@ -135,30 +152,30 @@ def _compiled(step: Stepper, stopping: Stopping) -> MachineCode:
         }
         guides = shared.part(_NAMED + len(of_step) + len(of_rule))
         factor = {name: Variable(block[i]) for i, name in enumerate(places(step.space), _ENTRIES)}
-        clock, steps = Variable(shared[_FIRST]), Variable(block[STEPS])
-        live, finished = Variable(block[STATUS] <= 0.0), Variable(block[STATUS] < 0.0)
+        clock, live = Variable(shared[_FIRST]), Variable((block[STATUS] <= 0.0).packed())
 
-        with loop(block.builder) as go_on_if:
+        def write_down(entries: Named, k: Lanes, status: Lanes) -> None:
+            """Only for the runs that had not ended. The lanes of the others move on in vain."""
+            going = block[STATUS] <= 0.0
+            for i, value in enumerate([k, status, *entries.values()], STEPS):
+                block[i] = going.choose(value, block[i])
+
+        stepping = step.stepping(block.part(_head(step)), of_step, last - shared[_FIRST])
+        with stepping as move, loop(block.builder) as go_on_if:
             entries, k = {name: entry.get() for name, entry in factor.items()}, clock.get()
             row = guides.part(k * float(len(stopping.guides)))
             guided = {name: row[i] for i, name in enumerate(stopping.guides)}
-            bounded = live.get() & (sum_of_squares(entries.values()) <= DIVERGED)
+            bounded = sum_of_squares(entries.values()) <= DIVERGED
             met, unmet = stopping.tested(entries | of_rule | guided | {"k": k}, bounded)
-            early = k < tested_from
-            met, unmet = met & ~early, unmet | (bounded & early)
-            finished.set(finished.get() | met)
-            live.set(unmet)
-            go_on_if(unmet.anywhere() & (k < last))
-
-            moved = step.emit(block.part(_head(step)), entries | of_step)
-            for name, entry in factor.items():
-                entry.set(unmet.choose(moved[name], entries[name]))
-            steps.set(unmet.choose(k + 1.0, steps.get()))
+            with when(~(live.get() & ~unmet.packed()).is_zero() | (k >= last)):
+                early = k < tested_from
+                met, unmet = met & ~early, unmet | (bounded & early)
+                ended = met.choose(float(Status.FINISHED), float(Status.DIVERGED))
+                write_down(entries, k, unmet.choose(float(Status.CENSORED), ended))
+                live.set((block[STATUS] <= 0.0).packed())
+                go_on_if(~live.get().is_zero() & (k < last))
+            for name, value in move(entries).items():
+                factor[name].set(value)
             clock.set(k + 1.0)
 
-        for i, entry in enumerate(factor.values(), _ENTRIES):
-            block[i] = entry.get()
-        ended = finished.get().choose(float(Status.FINISHED), float(Status.DIVERGED))
-        block[STEPS], block[STATUS] = steps.get(), live.get().choose(float(Status.CENSORED), ended)
-
-    return MachineCode(emit, step.width)
+    return MachineCode(emit, width)

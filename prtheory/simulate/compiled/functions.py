@@ -26,13 +26,22 @@ def bits_of(x: float) -> int:
 
 def _series(x: Lanes, taylor: Callable[[int], float], on: tuple[float, float], terms: int) -> Lanes:
     """Σ taylor(j)·xʲ for x in a range, where Chebyshev's economisation makes `terms` enough."""
-    head = np.array([taylor(j) for j in range(terms)])
-    tail = Polynomial([0] * terms + [taylor(j) for j in range(terms, 2 * terms)])
+    return _horner(x, _economised(tuple(map(taylor, range(2 * terms))), on, terms))
+
+
+@cache
+def _economised(taylor: tuple[float, ...], on: tuple[float, float], terms: int) -> list[float]:
+    tail = Polynomial([0] * terms + [*taylor[terms:]])
     folded = tail.convert(domain=on, kind=Chebyshev).truncate(terms).convert(kind=Polynomial)
-    return _horner(x, (head + folded.coef).tolist())
+    return [float(c) for c in taylor[:terms] + folded.coef]
 
 
 def _horner(x: Lanes, coefficients: Sequence[float]) -> Lanes:
+    """A long polynomial is split by parity, so that the processor can overlap the two halves."""
+    if len(coefficients) > 10:
+        first, *others = coefficients
+        square = x * x
+        return fma(fma(_horner(square, others[1::2]), x, _horner(square, others[::2])), x, first)
     *lower, top = coefficients
     total = x.like(top)
     for coefficient in reversed(lower):

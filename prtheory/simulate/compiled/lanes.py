@@ -6,7 +6,7 @@ Python's operators on them emit instructions, so machine code is written as ordi
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from typing import Any
@@ -47,6 +47,7 @@ class Lanes:
     __sub__, __rsub__ = _operator("fsub", "sub"), _operator("fsub", "sub", swapped=True)
     __truediv__, __rtruediv__ = _operator("fdiv", ""), _operator("fdiv", "", swapped=True)
     __and__, __or__, __xor__ = _operator("", "and_"), _operator("", "or_"), _operator("", "xor")
+    __floordiv__ = _operator("", "udiv")
     __lshift__, __rshift__ = _operator("", "shl"), _operator("", "lshr")
     __lt__, __le__, __gt__, __ge__ = map(_comparison, ("<", "<=", ">", ">="))
 
@@ -122,10 +123,15 @@ class Lanes:
         """For a word."""
         return self.made(self.builder.icmp_unsigned("==", *self.aligned(0)))
 
+    def packed(self) -> Lanes:
+        """These flags as the bits of one shared word."""
+        return self.made(
+            self.builder.zext(self.builder.bitcast(self.code, ir.IntType(self.width)), WORD)
+        )
+
     def anywhere(self) -> Lanes:
         """Whether this flag is set in some lane."""
-        bits = self.builder.bitcast(self.code, ir.IntType(self.width))
-        return ~self.made(bits).is_zero()
+        return ~self.packed().is_zero()
 
     def total(self) -> Lanes:
         """The sum over the lanes, by halves."""
@@ -139,6 +145,10 @@ class Lanes:
             for i in (0, half)
         )
         return (self.made(low) + self.made(high)).total()
+
+
+Named = Mapping[str, Lanes]
+Move = Callable[[Named], Named]  #: from the values of some names to their next ones
 
 
 def fma(x: Lanes, y: Lanes | float, z: Lanes | float) -> Lanes:
@@ -233,6 +243,12 @@ class Block:
         row = start.whole().code if isinstance(start, Lanes) else WORD(start)
         offset = self.builder.mul(row, WORD(self.width))
         return Block(self.builder, self.builder.gep(self._address, [offset]), width or self.width)
+
+    def scratch(self, rows: int) -> Block:
+        """New memory with rows of this width. It starts on a cache line."""
+        room = _on_stack(self.builder, REAL, rows * self.width)
+        room.align = 64
+        return Block(self.builder, room, self.width)
 
     def filled(self, number: float) -> Lanes:
         """A number in each lane of a row."""

@@ -6,7 +6,8 @@ It is for designs whose overlaps are no Markov chain, and knows nothing of the c
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,9 +19,9 @@ from ...model import Design, Model, StateSpace
 from ...model.factor import cholesky, places
 from ..sgd import Array
 from .constants import Constants
-from .draws import ENTRIES, Stream
+from .draws import ENTRIES, Stream, normal
 from .functions import ARITHMETIC
-from .lanes import Block, Lanes, Variable, counting, fma, when
+from .lanes import Block, Lanes, Move, Named, Variable, counting, fma, when
 from .meter import Meter, across_name
 from .numbers import Number, Total, modulus, plus, plus_product, scaled
 from .vectors import MASK, OVERLAP, Layout, random_frames
@@ -71,8 +72,10 @@ class SgdStep:
         frames = random_frames(self.space, self.design.signal, int(self.numbers["d"]), runs, seed)
         return self.layout.memory(factor, frames, runs, seed)
 
-    def emit(self, memory: Block, known: Mapping[str, Lanes]) -> Mapping[str, Lanes]:
-        return _Emitter(self, memory.part(0, self.layout.lanes), known).step()
+    @contextmanager
+    def stepping(self, memory: Block, numbers: Named, steps: Lanes) -> Iterator[Move]:
+        rows = memory.part(0, self.layout.lanes)
+        yield lambda entries: _Emitter(self, rows, {**entries, **numbers}).step()
 
 
 def _require_size(model: Model, d: int) -> None:
@@ -91,7 +94,7 @@ def _require_size(model: Model, d: int) -> None:
 class _Emitter:
     """Writes the instructions of one step."""
 
-    def __init__(self, step: SgdStep, memory: Block, known: Mapping[str, Lanes]) -> None:
+    def __init__(self, step: SgdStep, memory: Block, known: Named) -> None:
         self.sgd, self.layout, self.space = step, step.layout, step.space
         self.memory, self.known, self.stream = memory, known, Stream(memory)
         self.zero = [known["d"].like(0.0)] * step.layout.parts
@@ -135,7 +138,7 @@ class _Emitter:
         for name, number in zip(self.space.fields, fields, strict=True):
             known[name.name] = modulus(number) if self.space.complex else number[0]
         if any("z" in g.variables for g in self.sgd.gradients):
-            known["z"] = self.stream.normal().total() / math.sqrt(self.layout.lanes)
+            known["z"] = normal(self.stream.word).total() / math.sqrt(self.layout.lanes)
         rate = -known["eta"] / (known["d"] * known["batch"])
         lengths = [rate * g for g in functions_of(self.sgd.gradients, ARITHMETIC)(known)]
         inward = [length * known[p.name] for length, p in zip(lengths, self.space.p, strict=True)]
