@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from math import ceil, inf, isfinite, log10
 from typing import Any
 
@@ -14,7 +13,6 @@ import numpy as np
 from ..certify.values import value
 from ..errors import InputError
 from ..formula import Expr, Operand, var
-from ..formula.numeric import functions_of, numpy_arithmetic
 from ..model import AMPLITUDE, Model, as_model
 from ..model.dimension import without_gamma
 from ..simulate.state import State
@@ -25,6 +23,7 @@ from .exact.engine import ClosedForm
 from .explain import explain
 from .failures import NoClosedForm
 from .integrand import as_quantity, monomial
+from .numeric.estimate import in_doubles
 from .numeric.expectations import expectations
 from .place import Place, require_update
 
@@ -188,7 +187,7 @@ class Derivation:
         at = dict(zip(space.variables, arrays, strict=True))
         closed = {x: without_gamma(form.explicit, d) for x in asked if (form := self.closed(x))}
         with np.errstate(all="ignore"):
-            numbers = _compiled(tuple(closed.values()))({**at, "d": d})
+            numbers = in_doubles(tuple(closed.values()))({**at, "d": d})
         found = {x: each + 0 * arrays[0] for x, each in zip(closed, numbers, strict=True)}
         if others := [x for x in asked if x not in closed]:
             overlaps = {**at, "r2": at["r"] ** 2} if space.single else at
@@ -207,8 +206,3 @@ class Derivation:
 
     def _repr_markdown_(self) -> str:
         return self.steps()[-1]._repr_markdown_()
-
-
-@lru_cache(maxsize=64)
-def _compiled(exprs: tuple[Expr, ...]) -> Callable[[Mapping[str, Any]], list[Any]]:
-    return functions_of(exprs, numpy_arithmetic())

@@ -6,6 +6,7 @@ v is the part of a along the rest of x. A complex model has moduli for p and y, 
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from math import inf
 
 from ..certify.kernel.goal import Range
@@ -62,6 +63,7 @@ def as_quantity(model: Model, quantity: str | Expr) -> Expr:
     return found
 
 
+@lru_cache(maxsize=1024)
 def integrand(model: Model, quantity: Expr) -> Expr:
     """The quantity with its increments written out."""
     return folded(quantity.subs(transition_of(model).increments, u=y))
@@ -89,6 +91,7 @@ def on_axis(model: Model, quantities: Sequence[Expr], m: Expr) -> tuple[Model, l
     return settled, [_with_exact_zeros(quantity, m) for quantity in quantities]
 
 
+@lru_cache(maxsize=256)
 def _with_exact_zeros(expr: Expr, m: Expr) -> Expr:
     """The formula with m·y for p, written so that what is 0 comes out as 0 in floating point."""
 

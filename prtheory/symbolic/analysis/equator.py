@@ -1,11 +1,13 @@
 """How SGD leaves the equator, where every overlap with a signal is 0."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from math import inf, log, nan
 from typing import Any
 
+import mpmath
 import numpy as np
 
 from ...errors import InputError
@@ -121,7 +123,6 @@ def _is_cheap(flow: DriftFlow) -> bool:
 
 def _first_radius(flow: DriftFlow) -> Array | None:
     """Orthogonal vectors of the least norm at which they turn from growing to shrinking."""
-    from scipy.optimize import brentq
 
     def outward(r: float, means: Any = flow.finely) -> float:
         return float(flow(r * r * flow.identity, means) @ flow.identity)
@@ -131,10 +132,25 @@ def _first_radius(flow: DriftFlow) -> Array | None:
     turn = next(((a, b) for (a, out), (b, still) in pairwise(grows) if out and not still), None)
     if turn is None:
         return None
-    r: float = brentq(
-        outward, turn[0] * 0.97, turn[1] * 1.03, xtol=0.1 ** (flow.accuracy.digits + 1) * turn[0]
-    )
+    r = _root(outward, turn[0] * 0.97, turn[1] * 1.03, flow.accuracy.digits + 1)
     return r * r * flow.identity
+
+
+def _root(f: Callable[[float], float], low: float, high: float, digits: int) -> float:
+    """Where f falls through 0 between two positive numbers, to so many digits.
+
+    The method is mpmath's, which is loaded already. SciPy's take longer to load than to analyse.
+    """
+    f = cache(f)
+    if not f(low) > 0 >= f(high):
+        raise InputError("The drift on the equator is too rough to analyse. Regularise it.")
+    slope = (f(low) - f(high)) / (high - low)
+
+    def scaled(x: float) -> float:
+        return f(x * low) / (slope * low)
+
+    options = {"solver": "pegasus", "tol": 0.1**digits, "maxsteps": 200, "verify": False}
+    return low * float(mpmath.fp.findroot(scaled, (1, high / low), **options))
 
 
 def _settled(flow: DriftFlow, start: Array) -> Array | None:

@@ -1,4 +1,4 @@
-"""Means with no closed form at thousands of states, by one fixed set of Sobol's points.
+"""Means with no closed form at thousands of states, by one fixed set of even points.
 
 The points come with their mirror images across the signals, and have exactly the covariance of a
 standard Gaussian. So the error has no term in √R, which would swamp a slope at a singular state.
@@ -6,6 +6,7 @@ standard Gaussian. So the error has no term in √R, which would swamp a slope a
 
 from collections.abc import Sequence
 from functools import cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from ..numeric.frame import Frame
 from ..reduction import Irreducible, reduced
 
 _CHUNK = 2**12  # points at a time, which stay in the cache
+_IRRATIONALS = [(1 + 5**0.5) / 2, 2**0.5, 3**0.5]
 
 
 class FixedRule:
@@ -57,12 +59,20 @@ class FixedRule:
 @cache
 def _points(dimension: int, first: int, last: int, bits: int) -> Array:
     """One in each column. The mirror turns the coordinates from `first` up to `last`."""
-    from scipy.special import ndtri
-    from scipy.stats.qmc import Sobol
-
-    half = ndtri(Sobol(dimension, seed=0).random_base2(bits - 1) + 2.0**-31).T
+    half = _normal_points(dimension, 2 ** (bits - 1))
     mirrored = half.copy()
     mirrored[first:last] *= -1
     points = np.hstack([half, mirrored])
     variances, axes = np.linalg.eigh(points @ points.T / 2**bits)
     return (axes / np.sqrt(variances)) @ axes.T @ points
+
+
+def _normal_points(dimension: int, count: int) -> Array:
+    """Sobol's. A few in few dimensions are Kronecker's, as SciPy takes longer to load than they."""
+    if count < _CHUNK and dimension <= 1 + len(_IRRATIONALS):
+        uniform = np.outer([1 / count, *_IRRATIONALS][:dimension], np.arange(count) + 0.5) % 1
+        return np.asarray(np.vectorize(NormalDist().inv_cdf)(uniform))
+    from scipy.special import ndtri
+    from scipy.stats.qmc import Sobol
+
+    return np.asarray(ndtri(Sobol(dimension, seed=0).random(count) + 2.0**-31).T)

@@ -7,12 +7,13 @@ from .flow import FINE, DriftFlow, Means
 
 
 def newton(
-    flow: DriftFlow, starts: Array, means: Means, steps: int, goal: float
+    flow: DriftFlow, starts: Array, means: Means, steps: int, goal: float, within: float = np.inf
 ) -> tuple[Array, Array]:
     """The best state on the way from each start, and its drift relative to the Jacobian.
 
     The damping is Levenberg and Marquardt's, by the squared drift. So no step is longer than half
-    the norm, and next to a family of zeros a step goes straight to the family.
+    the norm, and next to a family of zeros a step goes straight to the family. A way ends
+    where its norm passes `within`.
     """
     states, best, spans = starts.copy(), starts.copy(), _spans(flow, starts)
     least, misses = np.full((2, len(starts)), np.inf)
@@ -40,6 +41,7 @@ def newton(
 
         lengths = abs((states[live] - now)[:, flow.free] / units).max(axis=1)
         going = (lengths > goal) & (idle[live] < (6 if flow.closed else 3))
+        going &= flow.norm(states[live]) <= within
         if not flow.closed:
             going &= ~_following(flow, states, live, lengths)
         live = live[going]
@@ -52,7 +54,8 @@ def _linearised(flow: DriftFlow, states: Array, means: Means) -> tuple[Array, Ar
     if flow.accuracy is FINE:
         jacobian = flow.jacobian(states, here, FINE.step, means)
     else:  # A rough slope leads to the same zero.
-        jacobian = flow.jacobian(states, flow(states, flow.roughly), 0.02, flow.roughly)
+        rough = here if means == flow.roughly else flow(states, flow.roughly)
+        jacobian = flow.jacobian(states, rough, 0.02, flow.roughly)
     undefined = ~np.isfinite(jacobian).all(axis=(1, 2))
     here[undefined], jacobian[undefined] = np.nan, 0
     return (here / flow.units(states))[:, flow.free], jacobian

@@ -28,7 +28,9 @@ def _near_zeros(flow: DriftFlow, reach: float) -> Array:
         first = np.concatenate([_near_zeros(flow.coarse(), reach), starts(flow, reach, 4)])
     else:
         first = starts(flow, reach, 100 if len(flow.space.names) < 10 else 60)
-    near, misses = newton(flow, first, flow.roughly, 50, goal=max(1e-5, flow.accuracy.rest))
+    # A drift that saturates draws Newton's method to infinity, which only a closed form can afford.
+    goal, within = max(1e-5, flow.accuracy.rest), np.inf if flow.closed else 2 * reach
+    near, misses = newton(flow, first, flow.roughly, 50, goal, within)
     near = near[(misses < max(1e-4, 5 * flow.accuracy.rest)) & _in_range(flow, near, 1.01 * reach)]
     return distinct(flow, _plainest_first(flow, _snapped(flow, near)))
 

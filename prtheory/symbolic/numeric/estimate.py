@@ -1,12 +1,14 @@
 """What every numerical rule is given, and what it returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...formula import Expr, formula
+from ...formula.numeric import functions_of, numpy_arithmetic
 from ...model import Model, StateSpace
 from ...simulate.state import State
 from ..failures import DoesNotExist
@@ -37,6 +39,12 @@ def integrands_at(model: Model, quantities: Sequence[Expr], factor: Factor, d: f
         return found
     point = point_of(model.space, factor, d)
     return [f.subs(point) for f in found]
+
+
+@lru_cache(maxsize=256)
+def in_doubles(exprs: tuple[Expr, ...]) -> Callable[[Mapping[str, Any]], list[Any]]:
+    """The formulas as a function of arrays, which is kept for the next state."""
+    return functions_of(exprs, numpy_arithmetic())
 
 
 def require_finite(quantities: Sequence[Expr], means: Any) -> None:

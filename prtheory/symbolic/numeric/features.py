@@ -7,21 +7,24 @@ makes it is tame. So the zeros and extrema of those arguments, the switches, are
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import combinations
+from math import isnan, nan
 from typing import Any
 
 import numpy as np
 
 from ...formula import Expr, derivative, variables
-from ...formula.numeric import function_of, functions_of, numpy_arithmetic
+from ...formula.numeric import function_of
 from ...formula.rounding import INTERVALS, Ends
-from ...formula.tree import walk
+from ...formula.tree import fold, walk
+from ...model.terms import ZERO
 from ...model.transition import LENGTH
 from ..integrand import KINKS, degree, is_random, switch
+from .estimate import in_doubles
+from .roots import zeros_between
 
 Array = Any
 #: The random quantities as functions of the variable of integration and of the outer nodes' rows.
 Placement = Callable[[Array, Array], dict[str, Array]]
-OnRows = Callable[[Array, Array], Array]
 Kinks = Sequence[tuple[Expr, bool]]
 
 y, v = variables("y v")
@@ -29,6 +32,7 @@ _PLANE = ("p", "y", "v")
 _DIRECTIONS = np.exp(1j * (0.2 + np.arange(12) * np.pi / 6))
 _STARTS = np.outer([0.03, 0.3, 1, 2, 4, 7], _DIRECTIONS).ravel()
 _MOST_RADII = 40
+_NUDGES = np.reshape([1e-6, -1e-6], (2, 1, 1))
 
 
 def switches(integrands: Sequence[Expr]) -> Kinks:
@@ -38,6 +42,8 @@ def switches(integrands: Sequence[Expr]) -> Kinks:
         whole_power = node.op == "pow" and node.args[1].is_integer and node.args[1].value >= 0
         if node.args and node.op not in ("add", "sub", "mul", "neg") and not whole_power:
             h = node.args[1] if node.op == "div" else switch(node)
+            if h.op == "sub" and (opposite := h.args[1] - h.args[0]) in found:
+                h = opposite
             if is_random(h):
                 pole = node.op in ("div", "pow", "log", "sqrt")
                 spike = node.op not in KINKS and degree(h, [*_PLANE, "z"]) > 1
@@ -45,27 +51,78 @@ def switches(integrands: Sequence[Expr]) -> Kinks:
     return tuple(found.items())
 
 
-def breaks(kinks: Kinks, place: Placement, rows: int, panels: Array, density: int) -> Array:
-    """The ends of the panels and the zeros of the switches, sorted, for each row."""
+@lru_cache(maxsize=1024)
+def is_conical(h: Expr) -> bool:
+    """Whether h is homogeneous in (u, v), so that every circle meets it at the same angles."""
+
+    def order(node: Expr, args: list[float]) -> float:
+        """The degree of homogeneity, or nan."""
+        if not is_random(node):
+            return 0
+        match node.op:
+            case "var":
+                return 1 if node.name in _PLANE else nan
+            case "neg" | "abs" | "sqrt" | "sign":
+                return args[0] * {"sqrt": 0.5, "sign": 0}.get(node.op, 1)
+            case "mul" | "div":
+                return args[0] + args[1] if node.op == "mul" else args[0] - args[1]
+            case "pow" if node.args[1].op == "num":
+                return args[0] * float(node.args[1].value)
+            case "add" | "sub" | "min" | "max":
+                terms = [n for n, x in zip(args, node.args, strict=True) if x is not ZERO]
+                return terms[0] if terms[0] == terms[-1] else nan
+        return nan if any(args) else 0
+
+    return not isnan(fold(h, order))
+
+
+def breaks(
+    kinks: Kinks,
+    place: Placement,
+    rows: int,
+    panels: Array,
+    density: int,
+    unit_circle: Placement | None = None,
+) -> Array:
+    """The ends of the panels and the zeros of the switches, sorted, for each row.
+
+    If the rows are circles, what is conical is found once, on the `unit_circle`. If all is, the
+    result has one row for all.
+    """
     bits = 25 if density < 8 else 54
-    points = np.tile(np.linspace(panels[0], panels[-1], 8 * density), (rows, 1))
-    found = [np.tile(panels, (rows, 1))]
-    for h, peaks in kinks:
-        function = function_of(h, numpy_arithmetic())
-
-        def level(x: Array, row: Array, function: Any = function) -> Array:
-            return function(place(x, row)) + np.zeros_like(x)
-
-        def slope(x: Array, row: Array, level: Any = level) -> Array:
-            after, before = level(x + 1e-6, row), level(x - 1e-6, row)
-            return after - before - 1e-14 * (abs(after) + abs(before))
-
+    points, found = np.linspace(panels[0], panels[-1], 8 * density)[None], panels[None]
+    for h, peaks in sorted(kinks, key=lambda kink: not is_conical(kink[0])):
         # Two zeros that lie close together have an extremum between them, so find those first.
-        for f, halvings, keep in ((slope, bits // 2, peaks), (level, bits, True)):
-            zeros = _zeros(f, points, halvings, partial(_is_rounding, h, place))
-            points = np.sort(np.concatenate([points, zeros], axis=1), axis=1)
-            found += [zeros] * keep
-    return np.sort(np.concatenate(found, axis=1), axis=1)
+        searches = (_slope, _without_constant(h), bits // 2, peaks), (_level, h, bits, True)
+        for f, g, precision, keep in searches:
+            where, count = place, rows
+            if unit_circle and len(points) == 1 and is_conical(g):
+                where, count = unit_circle, 1
+            is_rounding = partial(_is_rounding, g, where)
+            zeros = zeros_between(partial(f, g, where), points, count, precision, is_rounding)
+            points = _merged(points, zeros)
+            if keep:
+                found = _merged(found, zeros)
+    return found
+
+
+def _merged(old: Array, new: Array) -> Array:
+    return np.sort(np.hstack([np.broadcast_to(old, (len(new), old.shape[1])), new]))
+
+
+def _without_constant(h: Expr) -> Expr:
+    """A formula with the same extrema."""
+    terms = [x for x in h.args if is_random(x)]
+    return _without_constant(terms[0]) if h.op in ("add", "sub", "neg") and len(terms) == 1 else h
+
+
+def _level(h: Expr, place: Placement, x: Array, row: Array) -> Array:
+    return in_doubles((h,))(place(x, row))[0] + np.zeros(np.broadcast(x, row).shape)
+
+
+def _slope(h: Expr, place: Placement, x: Array, row: Array) -> Array:
+    after, before = _level(h, place, x + _NUDGES, row)
+    return after - before - 1e-14 * (abs(after) + abs(before))
 
 
 def _is_rounding(h: Expr, place: Placement, x: Array, row: Array) -> Array:
@@ -74,25 +131,6 @@ def _is_rounding(h: Expr, place: Placement, x: Array, row: Array) -> Array:
     ends = {name: Ends(a - 1e-15 * abs(a), a + 1e-15 * abs(a)) for name, a in at.items()}
     low, high = function_of(h, INTERVALS)(ends)
     return (low <= 0) & (high >= 0)
-
-
-def _zeros(f: OnRows, points: Array, halvings: int, is_rounding: OnRows) -> Array:
-    """A zero between each two points where f changes sign. Rows are padded with their start."""
-    rows = np.arange(len(points))[:, None]
-    positive = f(points, rows) > 0
-    change = positive[:, 1:] != positive[:, :-1]
-    if change.sum(axis=1).max() > 8:  # So many may be noise, and a cut at each would be slow.
-        noise = is_rounding(points, rows)
-        change &= ~(noise[:, 1:] & noise[:, :-1])
-    row, column = np.nonzero(change)
-    low, high, side = points[row, column], points[row, column + 1], positive[row, column]
-    for _ in range(halvings if len(row) else 0):
-        middle = (low + high) / 2
-        same = (f(middle, row) > 0) == side
-        low, high = np.where(same, middle, low), np.where(same, high, middle)
-    zeros = np.repeat(points[:, :1], change.sum(axis=1).max(), axis=1)
-    zeros[row, change.cumsum(axis=1)[row, column] - 1] = high
-    return zeros
 
 
 @lru_cache(maxsize=256)  # All the moments of a model have the same switches.
@@ -105,7 +143,7 @@ def radii(kinks: Kinks, s: float, t: float) -> list[float]:
     curves = [h for h in dict.fromkeys(curves) if h.variables & set(_PLANE)]
     if not curves:
         return []
-    functions = functions_of([*curves, v - y / 7], numpy_arithmetic())  # A line meets any ring.
+    functions = in_doubles((*curves, v - y / 7))  # A line meets any ring.
 
     def levels(w: Array) -> Array:
         at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH.name: 1.0}

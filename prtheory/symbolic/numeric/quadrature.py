@@ -6,9 +6,9 @@ radius is adaptive, and is split where a narrow feature may lie. The error
 is an estimate, not a bound.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from math import inf, isfinite
 
 import numpy as np
@@ -21,31 +21,41 @@ from ...model import Model
 from ...model.transition import LENGTH
 from ..failures import DoesNotExist
 from ..integrand import degree, is_random
-from .estimate import Approximation, integrands_at
-from .features import Array, Kinks, breaks, radii, switches
+from .estimate import Approximation, in_doubles, integrands_at
+from .features import Array, Kinks, breaks, is_conical, radii, switches
 
 # With ρ²/2 standard exponential, these reach weights of 1e-43 and, if need be, of 1e-297.
 _RADIAL_PANELS, _TAIL_PANELS = (0, 0.5, 2, 4, 7, 12, 14), (14, 20, 30, 37)
 _NOISE_PANELS = (-12, -3, 0, 3, 12)
 _MOST_PANELS = 400
+_LEAST_OFFSET = 4e-15  # Nearer than this to the end of its panel, a node may lie across the kink.
+_CHUNK = 2**14  # nodes at a time, which stay in the cache
+
+Rule = Sequence[tuple[Array, Array]]  #: nodes, each with its weight
 
 
 def quadrature(
     model: Model, quantities: Sequence[Expr], s: float, t: float, d: float, *, rough: bool = False
 ) -> list[Approximation]:
     """E of each quantity at x = (s, t, 0, …). `rough` gives about four digits, for pictures."""
-    integrands = integrands_at(model, quantities, [[s, t]], d)
-    noisy = any(degree(f, ["z"]) == inf for f in integrands)
+    return list(_quadrature(model, tuple(quantities), s, t, d, rough))
+
+
+@lru_cache(maxsize=256)  # An analysis comes back to its fixed points.
+def _quadrature(
+    model: Model, quantities: tuple[Expr, ...], s: float, t: float, d: float, rough: bool
+) -> list[Approximation]:
+    integrands = _Integrands.of(tuple(integrands_at(model, quantities, [[s, t]], d)))
+    noisy = integrands.noisy
     density, tolerance = (4, 1) if rough else (8, 1e-8) if noisy else (16, 1e-12)
-    waves = any(h.op in ("sin", "cos") and h.variables & {"p", "y"} for h in walk(*integrands))
-    peaks = any(peak for _, peak in switches(integrands))
+    peaks = any(peak for _, peak in integrands.switches)
     # Waves need more arcs, the more the larger r is, and a narrow peak needs more nodes beside it.
-    efforts = [(1, 1), (4, 1), (16, 1)] if waves else [(1, 1)]
+    efforts = [(1, 1), (4, 1), (16, 1)] if integrands.waves else [(1, 1)]
     if peaks and not (noisy or rough):
         efforts.append((efforts[-1][0], 4))
     for arcs, finer in efforts:
         parts = arcs * max(4, density // 2)
-        circle = _Circle(model, integrands, s, t, d, noisy, rough, finer * density, parts)
+        circle = _Circle(model, integrands, s, t, d, rough, finer * density, parts)
         with np.errstate(all="ignore"):
             value, error, size = _over_plane(circle, tolerance)
         if not (error > (1e-2 if rough else 100 * tolerance) * size).any():
@@ -80,6 +90,12 @@ def _over_plane(circle: "_Circle", tolerance: float) -> Array:
     return found[0], found[1] + last, found[2]
 
 
+@cache
+def _gauss(n: int) -> tuple[Array, Array]:
+    return np.polynomial.legendre.leggauss(n)
+
+
+@cache
 def _lobatto(n: int) -> tuple[Array, Array]:
     """The rule whose n nodes include the ends, here moved just inside."""
     legendre = np.polynomial.Legendre.basis(n - 1)
@@ -93,7 +109,7 @@ def _radial(circle: "_Circle", tolerance: float, panels: Sequence[float]) -> tup
     The panels on which two rules differ are halved. The coarse rule has nodes at the ends, where a
     kink that the circle has only just reached would hide from Gauss's.
     """
-    (x1, w1), (x2, w2) = _lobatto(9), np.polynomial.legendre.leggauss(16)
+    (x1, w1), (x2, w2) = _lobatto(9), _gauss(16)
     ends = np.union1d(panels, [rho for rho in circle.features() if panels[0] < rho < panels[-1]])
     low, high = ends[:-1], ends[1:]
     total, last, used, d = 0.0, 0.0, 0, circle.d
@@ -102,9 +118,7 @@ def _radial(circle: "_Circle", tolerance: float, panels: Sequence[float]) -> tup
         rho = low[:, None] + half * (1 + np.concatenate([x1, x2]))
         on_sphere = not circle.model.design.gaussian  # where u² + v² is d·Beta(1, (d − 2)/2)
         radius = np.sqrt(-d * np.expm1(-(rho**2) / (d - 2))) if on_sphere else rho
-        batches = np.array_split(radius.ravel(), radius.size // (4 if circle.noisy else 60) + 1)
-        values = np.concatenate([circle.average(batch) for batch in batches], axis=2)
-        values = values.reshape(3, -1, *rho.shape)
+        values = circle.average(radius.ravel()).reshape(3, -1, *rho.shape)
         values *= half * rho * np.exp(-(rho**2) / 2)
         fine = values[..., len(x1) :] @ w2
         gap = abs(fine[0] - values[0, ..., : len(x1)] @ w1)
@@ -119,89 +133,124 @@ def _radial(circle: "_Circle", tolerance: float, panels: Sequence[float]) -> tup
     return total, last
 
 
+@dataclass(frozen=True)
+class _Integrands:
+    """What is known of some integrands at every state."""
+
+    exprs: tuple[Expr, ...]
+    switches: Kinks
+    waves: bool
+    noise_degree: float
+    length_degree: float
+
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def of(exprs: tuple[Expr, ...]) -> "_Integrands":
+        waves = any(h.op in ("sin", "cos") and h.variables & {"p", "y"} for h in walk(*exprs))
+        noise, length = (max(degree(f, [name]) for f in exprs) for name in ("z", LENGTH.name))
+        return _Integrands(exprs, switches(exprs), waves, noise, length)
+
+    @property
+    def noisy(self) -> bool:
+        """Whether the noise enters other than as a polynomial."""
+        return self.noise_degree == inf
+
+    def __call__(self, inputs: dict[str, Array]) -> list[Array]:
+        values = in_doubles(self.exprs)(inputs)
+        if all(np.isfinite(value).all() for value in values):
+            return values
+        return self._in_long_doubles(inputs)  # as for exp(p)/(1 + exp(p)) at p = 1000
+
+    @cached_property
+    def _in_long_doubles(self) -> Callable[[dict[str, Array]], list[Array]]:
+        extended = {**numpy_arithmetic(), "var": lambda x: np.asarray(x, np.longdouble)}
+        return functions_of(self.exprs, extended)
+
+
+@cache
+def _hermite(exact_to: float) -> Rule:
+    """For the noise."""
+    nodes, weights = np.polynomial.hermite_e.hermegauss(int(exact_to) // 2 + 1)
+    return list(zip(nodes, weights / weights.sum(), strict=True))
+
+
+@lru_cache(maxsize=64)
+def _laguerre(exact_to: float, d: float) -> Rule:
+    """For ‖a‖² − u² − v² with Gaussian a, from Jacobi's matrix."""
+    shape, k = max(d - 2, 0) / 2, np.arange(int(exact_to) // 2 + 1)
+    jacobi = np.diag(2 * k + shape) + np.diag(np.sqrt(k * (k + shape - 1))[1:], -1)
+    nodes, vectors = np.linalg.eigh(jacobi)
+    return list(zip(2 * nodes, vectors[0] ** 2, strict=True))
+
+
 @dataclass
 class _Circle:
     """Averages over everything but the radius of (u, v)."""
 
     model: Model
-    integrands: list[Expr]
+    integrands: _Integrands
     s: float
     t: float
     d: float
-    noisy: bool
     rough: bool
     density: int  #: tanh-sinh nodes per unit
     arcs: int  #: the parts of the circle, before it is cut at the kinks
 
-    def __post_init__(self) -> None:
-        self.functions = functions_of(self.integrands, numpy_arithmetic())
-        extended = {**numpy_arithmetic(), "var": lambda x: np.asarray(x, np.longdouble)}
-        self.wide = functions_of(self.integrands, extended)
-        self.switches = switches(self.integrands)
-        self.noise = [(0.0, 1.0)] if self.noisy else self._gauss("z")
-        self.rest = self._gauss(LENGTH.name)
-
-    def _gauss(self, name: str) -> list[tuple[float, float]]:
-        """A rule that is exact in the noise, or in ‖a‖² − u² − v² for Gaussian a."""
-        n = int(max(degree(f, [name]) for f in self.integrands)) // 2 + 1
-        if name == "z":
-            nodes, weights = np.polynomial.hermite_e.hermegauss(n)
-            return list(zip(nodes, weights / weights.sum(), strict=True))
-        shape, k = max(self.d - 2, 0) / 2, np.arange(n)  # Laguerre's Jacobi matrix
-        jacobi = np.diag(2 * k + shape) + np.diag(np.sqrt(k * (k + shape - 1))[1:], -1)
-        nodes, vectors = np.linalg.eigh(jacobi)
-        return list(zip(2 * nodes, vectors[0] ** 2, strict=True))
-
     def features(self) -> Array:
         """The values of ρ at which a narrow feature may lie."""
-        found = np.array([] if self.rough else radii(self.switches, self.s, self.t))
+        found = np.array([] if self.rough else radii(self.integrands.switches, self.s, self.t))
         if not self.model.design.gaussian:
             return np.sqrt(-(self.d - 2) * np.log1p(-(found**2) / self.d))
         return found
 
     def average(self, radius: Array) -> Array:
         """Value, error and size of each integrand, at each radius."""
-        rows = np.arange(len(radius))[:, None, None]
-        ends = _arcs(self.switches, self.s, self.t, tuple(radius), self.arcs, self.density)
-        angle, weights = _tanh_sinh(ends, self.density)
-        values = self._over_noise(
-            _on_circle(self.s, self.t, radius, angle, rows), radius[rows] ** 2
-        )
-        return _summed(values, weights) / (2 * np.pi)
+        kinks = self.integrands.switches
+        conical = all(is_conical(h) for h, _ in kinks)
+        cut = (1.0,) if conical else tuple(radius.tolist())
+        ends = _arcs(kinks, self.s, self.t, cut, self.arcs, self.density)
+        nodes = ends.shape[1] * 6 * self.density
+        count = 4 if self.integrands.noisy else max(_CHUNK // nodes, 1)
+        shared = _around(ends, self.density) if conical else None
+        found = []
+        for start in range(0, len(radius), count):
+            part = slice(start, start + count)
+            cos, sin, weights = shared or _around(ends[part], self.density)
+            rho = radius[part, None, None]
+            at = _in_plane(self.s, self.t, rho * cos, rho * sin)
+            found.append(_summed(*self._over_noise(at, rho**2), weights))
+        return np.concatenate(found, axis=2) / (2 * np.pi)
 
-    def _over_noise(self, at: dict[str, Array], plane: Array) -> Array:
-        if not self.noisy:
-            value = sum(w * self._at({**at, "z": z}, plane) for z, w in self.noise)
-            return np.stack([value, np.zeros_like(value), np.abs(value)])
+    def _over_noise(self, at: dict[str, Array], plane: Array) -> tuple[Array, Array | None]:
+        """The values, and their errors and sizes unless the rule is exact."""
+        if not self.integrands.noisy:
+            return self._at(at, plane, _hermite(self.integrands.noise_degree)), None
         shape = at["p"].shape
         flat = {name: x.ravel() for name, x in at.items() if name != "z"}
 
         def with_noise(z: Array, row: Array) -> dict[str, Array]:
             return {**{name: x[row] for name, x in flat.items()}, "z": z}
 
-        kinks = [(h, peak) for h, peak in self.switches if "z" in h.variables]
+        kinks = [(h, peak) for h, peak in self.integrands.switches if "z" in h.variables]
         rows = np.arange(at["p"].size)[:, None, None]
         ends = breaks(kinks, with_noise, len(rows), np.array(_NOISE_PANELS, float), self.density)
-        z, weights = _tanh_sinh(ends, self.density)
-        value = self._at(with_noise(z, rows), np.broadcast_to(plane, shape).ravel()[rows])
-        value *= np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
-        summed = _summed(np.stack([value, np.zeros_like(value), abs(value)]), weights)
-        return summed.reshape(3, -1, *shape)
+        z, weights = _tanh_sinh(_distinct(ends), self.density)
+        plane = np.broadcast_to(plane, shape).ravel()[rows]
+        value = self._at(with_noise(z, rows), plane, [(z, np.exp(-z * z / 2) / np.sqrt(2 * np.pi))])
+        summed = _summed(value, None, weights).reshape(3, -1, *shape)
+        return summed[0], summed[1:]
 
-    def _at(self, at: dict[str, Array], plane: Array) -> Array:
-        total = np.zeros((len(self.integrands), *np.broadcast(at["p"], at["z"]).shape))
-        for rest, weight in self.rest:
-            inputs = {**at, LENGTH.name: (plane + rest) / self.d}
-            values = self.functions(inputs)
-            if not all(np.isfinite(value).all() for value in values):
-                values = self.wide(inputs)  # as for exp(p)/(1 + exp(p)) at p = 1000
-            for row, value in zip(total, values, strict=True):
-                row += weight * value
+    def _at(self, at: dict[str, Array], plane: Array, noise: Rule) -> Array:
+        total = np.zeros((len(self.integrands.exprs), *np.broadcast(at["p"], at["z"]).shape))
+        for z, chance in noise:
+            for rest, weight in _laguerre(self.integrands.length_degree, self.d):
+                values = self.integrands({**at, "z": z, LENGTH.name: (plane + rest) / self.d})
+                for row, value in zip(total, values, strict=True):
+                    row += chance * weight * value
         return total
 
 
-def _on_circle(s: float, t: float, radius: Array, angle: Array, row: Array) -> dict[str, Array]:
-    u, v = radius[row] * np.cos(angle), radius[row] * np.sin(angle)
+def _in_plane(s: float, t: float, u: Array, v: Array) -> dict[str, Array]:
     return {"y": u, "v": v, "p": s * u + t * v, "z": 0.0}
 
 
@@ -210,8 +259,25 @@ def _arcs(
     kinks: Kinks, s: float, t: float, radii: tuple[float, ...], count: int, density: int
 ) -> Array:
     """The angles at which each circle is cut."""
-    place = partial(_on_circle, s, t, np.array(radii))
-    return breaks(kinks, place, len(radii), np.linspace(0, 2 * np.pi, count + 1) + 0.1, density)
+
+    def on_circle(radius: Array, angle: Array, row: Array) -> dict[str, Array]:
+        return _in_plane(s, t, radius[row] * np.cos(angle), radius[row] * np.sin(angle))
+
+    place, unit = partial(on_circle, np.array(radii)), partial(on_circle, np.ones(1))
+    panels = np.linspace(0, 2 * np.pi, count + 1) + 0.1
+    return _distinct(breaks(kinks, place, len(radii), panels, density, unit))
+
+
+def _around(ends: Array, density: int) -> tuple[Array, Array, Array]:
+    """The cosines, sines and weights of the nodes on some circles."""
+    angle, weights = _tanh_sinh(_distinct(ends), density)
+    return np.cos(angle), np.sin(angle), weights
+
+
+def _distinct(ends: Array) -> Array:
+    """Without the panels in which no node has weight, but for padding at the start of a row."""
+    empty = np.diff(ends, prepend=-inf) <= 2 * _LEAST_OFFSET
+    return np.sort(np.where(empty, ends[:, :1], ends))[:, empty.sum(axis=1).min() :]
 
 
 def _tanh_sinh(ends: Array, density: int) -> tuple[Array, Array]:
@@ -220,15 +286,25 @@ def _tanh_sinh(ends: Array, density: int) -> tuple[Array, Array]:
     near = 1 / (1 + np.exp(np.pi * np.sinh(abs(tau))))  # the distance to the nearer end
     low, high = ends[:, :-1, None], ends[:, 1:, None]
     offset = (high - low) * near
-    weights = offset * (1 - near) * np.pi * np.cosh(tau) / density
+    weights = offset * ((1 - near) * np.pi * np.cosh(tau) / density)
     nodes = np.where(tau < 0, low + offset, high - offset)
-    return nodes, np.where(offset > 4e-15, weights, 0)
+    return nodes, np.where(offset > _LEAST_OFFSET, weights, 0)
 
 
-def _summed(values: Array, weights: Array) -> Array:
-    """Add up value, error and size, with the difference from every other node as more error."""
-    terms = np.where(weights > 0, values * weights, 0)
-    panels = terms.sum(axis=-1)
-    panels[1] += abs(panels[0] - 2 * terms[0, ..., ::2].sum(axis=-1))
-    panels[1] += terms[2, ..., 0] + terms[2, ..., -1]
-    return panels.sum(axis=-1)
+def _summed(values: Array, inner: Array | None, weights: Array) -> Array:
+    """Add up value, error and size, with the difference from every other node as more error.
+
+    `inner` has the errors and the sizes of values that are integrals themselves.
+    """
+
+    def weighted(x: Array) -> Array:
+        terms = x * weights
+        return terms if np.isfinite(x).all() else np.where(weights > 0, terms, 0)
+
+    terms, ones = weighted(values), np.ones(weights.shape[-1])
+    errors, sizes = (None, abs(terms)) if inner is None else weighted(inner)
+    value, coarse = terms @ ones, terms @ np.resize([2.0, 0.0], len(ones))
+    error = abs(value - coarse) + sizes[..., 0] + sizes[..., -1]
+    if errors is not None:
+        error += errors @ ones
+    return np.stack([value, error, sizes @ ones]).sum(axis=-1)
