@@ -214,7 +214,8 @@ def test_bad_input(options, cause):
 
 
 def test_literal_sgd_stands_apart():
-    code = "import sys, prtheory.simulate.sgd; print({'llvmlite', 'prtheory.symbolic'} & {*sys.modules})"
+    others = {"llvmlite", "prtheory.symbolic"}
+    code = f"import sys, prtheory.simulate.sgd; print({others} & {{*sys.modules}})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

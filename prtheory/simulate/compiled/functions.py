@@ -33,7 +33,7 @@ def _series(x: Lanes, taylor: Callable[[int], float], on: tuple[float, float], t
 def _economised(taylor: tuple[float, ...], on: tuple[float, float], terms: int) -> list[float]:
     tail = Polynomial([0] * terms + [*taylor[terms:]])
     folded = tail.convert(domain=on, kind=Chebyshev).truncate(terms).convert(kind=Polynomial)
-    return [float(c) for c in taylor[:terms] + folded.coef]
+    return [float(c) for c in np.add(taylor[:terms], folded.coef)]
 
 
 def _horner(x: Lanes, coefficients: Sequence[float]) -> Lanes:

@@ -29,7 +29,8 @@ def _near_zeros(flow: DriftFlow, reach: float) -> Array:
     else:
         first = starts(flow, reach, 100 if len(flow.space.names) < 10 else 60)
     # A drift that saturates draws Newton's method to infinity, which only a closed form can afford.
-    goal, within = max(1e-5, flow.accuracy.rest), np.inf if flow.closed else 2 * reach
+    # No step from within reach goes past one and a half times that.
+    goal, within = max(1e-5, flow.accuracy.rest), np.inf if flow.closed else 1.5 * reach
     near, misses = newton(flow, first, flow.roughly, 50, goal, within)
     near = near[(misses < max(1e-4, 5 * flow.accuracy.rest)) & _in_range(flow, near, 1.01 * reach)]
     return distinct(flow, _plainest_first(flow, _snapped(flow, near)))

@@ -65,14 +65,30 @@ def _terms(integrand: Any, projections: Projections) -> Iterator[_Term]:
     """Those of the integrand's mean over the noise and ‖a‖²."""
     for power, f in sp.collect(_in_exponentials(integrand), q, evaluate=False).items():
         # ‖a‖² acts on a Gaussian expectation as d plus Euler's operator.
+        terms = sp.Add.make_args(expanded(f))
         for i in range(sp.degree(power, q)):
-            f = f + (2 * i * f + sum(x * f.diff(x) for x in _random(f) - {z})) / d
-        for term in filter(None, sp.Add.make_args(expanded(f))):
+            more = (new / d for term in terms for new in (2 * i * term, *_euler(term)))
+            terms = sp.Add.make_args(sp.Add(*terms, *more))
+        for term in filter(None, terms):
             coefficient, rest = term.as_independent(*projections.all, z, as_Add=False)
             product, noise = rest.as_independent(z, as_Add=False)
             for part in filter(None, sp.Add.make_args(expanded(coefficient * _over_noise(noise)))):
                 number, constant = part.as_independent(*part.free_symbols, as_Add=False)
                 yield _Term(constant, number, product)
+
+
+def _euler(term: Any) -> Iterator[Any]:
+    """The terms of Σ x·∂/∂x over the projections, by the product rule."""
+    factors = sp.Mul.make_args(term)
+    for i, factor in enumerate(factors):
+        for part in _euler_of_factor(factor):
+            yield sp.Mul(*factors[:i], part, *factors[i + 1 :])
+
+
+@cache
+def _euler_of_factor(f: Any) -> tuple[Any, ...]:
+    total = sp.Add(*(x * f.diff(x) for x in _random(f) - {z}))
+    return tuple(filter(None, sp.Add.make_args(expanded(total))))
 
 
 @cache

@@ -7,7 +7,6 @@ makes it is tame. So the zeros and extrema of those arguments, the switches, are
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from itertools import combinations
-from math import isnan, nan
 from typing import Any
 
 import numpy as np
@@ -15,12 +14,12 @@ import numpy as np
 from ...formula import Expr, derivative, variables
 from ...formula.numeric import function_of
 from ...formula.rounding import INTERVALS, Ends
-from ...formula.tree import fold, walk
-from ...model.terms import ZERO
+from ...formula.tree import walk
 from ...model.transition import LENGTH
 from ..integrand import KINKS, degree, is_random, switch
 from .estimate import in_doubles
 from .roots import zeros_between
+from .shapes import PLANE, is_conical, is_linear
 
 Array = Any
 #: The random quantities as functions of the variable of integration and of the outer nodes' rows.
@@ -28,7 +27,6 @@ Placement = Callable[[Array, Array], dict[str, Array]]
 Kinks = Sequence[tuple[Expr, bool]]
 
 y, v = variables("y v")
-_PLANE = ("p", "y", "v")
 _DIRECTIONS = np.exp(1j * (0.2 + np.arange(12) * np.pi / 6))
 _STARTS = np.outer([0.03, 0.3, 1, 2, 4, 7], _DIRECTIONS).ravel()
 _MOST_RADII = 40
@@ -46,34 +44,9 @@ def switches(integrands: Sequence[Expr]) -> Kinks:
                 h = opposite
             if is_random(h):
                 pole = node.op in ("div", "pow", "log", "sqrt")
-                spike = node.op not in KINKS and degree(h, [*_PLANE, "z"]) > 1
+                spike = node.op not in KINKS and degree(h, [*PLANE, "z"]) > 1
                 found[h] = found.get(h, False) or pole or spike
     return tuple(found.items())
-
-
-@lru_cache(maxsize=1024)
-def is_conical(h: Expr) -> bool:
-    """Whether h is homogeneous in (u, v), so that every circle meets it at the same angles."""
-
-    def order(node: Expr, args: list[float]) -> float:
-        """The degree of homogeneity, or nan."""
-        if not is_random(node):
-            return 0
-        match node.op:
-            case "var":
-                return 1 if node.name in _PLANE else nan
-            case "neg" | "abs" | "sqrt" | "sign":
-                return args[0] * {"sqrt": 0.5, "sign": 0}.get(node.op, 1)
-            case "mul" | "div":
-                return args[0] + args[1] if node.op == "mul" else args[0] - args[1]
-            case "pow" if node.args[1].op == "num":
-                return args[0] * float(node.args[1].value)
-            case "add" | "sub" | "min" | "max":
-                terms = [n for n, x in zip(args, node.args, strict=True) if x is not ZERO]
-                return terms[0] if terms[0] == terms[-1] else nan
-        return nan if any(args) else 0
-
-    return not isnan(fold(h, order))
 
 
 def breaks(
@@ -94,7 +67,8 @@ def breaks(
     for h, peaks in sorted(kinks, key=lambda kink: not is_conical(kink[0])):
         # Two zeros that lie close together have an extremum between them, so find those first.
         searches = (_slope, _without_constant(h), bits // 2, peaks), (_level, h, bits, True)
-        for f, g, precision, keep in searches:
+        apart = not peaks and is_linear(h)  # Its zeros are opposite.
+        for f, g, precision, keep in searches[1:] if apart else searches:
             where, count = place, rows
             if unit_circle and len(points) == 1 and is_conical(g):
                 where, count = unit_circle, 1
@@ -138,9 +112,9 @@ def radii(kinks: Kinks, s: float, t: float) -> list[float]:
     """The radii of features that few circles meet: spikes, rings, and crossings of ridges."""
     curves = [h for h, _ in kinks]
     for h, peaks in kinks:
-        if degree(h, _PLANE, piecewise=not peaks) > 1 and all(n.op != "Gamma" for n in walk(h)):
-            curves += [derivative(h, name) for name in _PLANE]
-    curves = [h for h in dict.fromkeys(curves) if h.variables & set(_PLANE)]
+        if degree(h, PLANE, piecewise=not peaks) > 1 and all(n.op != "Gamma" for n in walk(h)):
+            curves += [derivative(h, name) for name in PLANE]
+    curves = [h for h in dict.fromkeys(curves) if h.variables & set(PLANE)]
     if not curves:
         return []
     functions = in_doubles((*curves, v - y / 7))  # A line meets any ring.

@@ -22,7 +22,8 @@ from ...model.transition import LENGTH
 from ..failures import DoesNotExist
 from ..integrand import degree, is_random
 from .estimate import Approximation, in_doubles, integrands_at
-from .features import Array, Kinks, breaks, is_conical, radii, switches
+from .features import Array, Kinks, breaks, radii, switches
+from .shapes import is_conical, is_even
 
 # With ρ²/2 standard exponential, these reach weights of 1e-43 and, if need be, of 1e-297.
 _RADIAL_PANELS, _TAIL_PANELS = (0, 0.5, 2, 4, 7, 12, 14), (14, 20, 30, 37)
@@ -31,7 +32,7 @@ _MOST_PANELS = 400
 _LEAST_OFFSET = 4e-15  # Nearer than this to the end of its panel, a node may lie across the kink.
 _CHUNK = 2**14  # nodes at a time, which stay in the cache
 
-Rule = Sequence[tuple[Array, Array]]  #: nodes, each with its weight
+Rule = tuple[Array, Array]  #: nodes and weights
 
 
 def quadrature(
@@ -91,12 +92,12 @@ def _over_plane(circle: "_Circle", tolerance: float) -> Array:
 
 
 @cache
-def _gauss(n: int) -> tuple[Array, Array]:
+def _gauss(n: int) -> Rule:
     return np.polynomial.legendre.leggauss(n)
 
 
 @cache
-def _lobatto(n: int) -> tuple[Array, Array]:
+def _lobatto(n: int) -> Rule:
     """The rule whose n nodes include the ends, here moved just inside."""
     legendre = np.polynomial.Legendre.basis(n - 1)
     x = np.array([-1, *legendre.deriv().roots().real, 1])
@@ -140,6 +141,7 @@ class _Integrands:
     exprs: tuple[Expr, ...]
     switches: Kinks
     waves: bool
+    turn: float  #: the angle after which they repeat
     noise_degree: float
     length_degree: float
 
@@ -148,7 +150,8 @@ class _Integrands:
     def of(exprs: tuple[Expr, ...]) -> "_Integrands":
         waves = any(h.op in ("sin", "cos") and h.variables & {"p", "y"} for h in walk(*exprs))
         noise, length = (max(degree(f, [name]) for f in exprs) for name in ("z", LENGTH.name))
-        return _Integrands(exprs, switches(exprs), waves, noise, length)
+        turn = np.pi if all(map(is_even, exprs)) else 2 * np.pi
+        return _Integrands(exprs, switches(exprs), waves, turn, noise, length)
 
     @property
     def noisy(self) -> bool:
@@ -171,7 +174,7 @@ class _Integrands:
 def _hermite(exact_to: float) -> Rule:
     """For the noise."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(int(exact_to) // 2 + 1)
-    return list(zip(nodes, weights / weights.sum(), strict=True))
+    return nodes.reshape(-1, 1, 1, 1, 1), (weights / weights.sum()).reshape(-1, 1, 1, 1, 1)
 
 
 @lru_cache(maxsize=64)
@@ -180,7 +183,7 @@ def _laguerre(exact_to: float, d: float) -> Rule:
     shape, k = max(d - 2, 0) / 2, np.arange(int(exact_to) // 2 + 1)
     jacobi = np.diag(2 * k + shape) + np.diag(np.sqrt(k * (k + shape - 1))[1:], -1)
     nodes, vectors = np.linalg.eigh(jacobi)
-    return list(zip(2 * nodes, vectors[0] ** 2, strict=True))
+    return 2 * nodes.reshape(1, -1, 1, 1, 1), vectors[0].reshape(1, -1, 1, 1, 1) ** 2
 
 
 @dataclass
@@ -205,10 +208,10 @@ class _Circle:
 
     def average(self, radius: Array) -> Array:
         """Value, error and size of each integrand, at each radius."""
-        kinks = self.integrands.switches
+        kinks, turn = self.integrands.switches, self.integrands.turn
         conical = all(is_conical(h) for h, _ in kinks)
         cut = (1.0,) if conical else tuple(radius.tolist())
-        ends = _arcs(kinks, self.s, self.t, cut, self.arcs, self.density)
+        ends = _arcs(kinks, self.s, self.t, cut, turn, self.arcs, self.density)
         nodes = ends.shape[1] * 6 * self.density
         count = 4 if self.integrands.noisy else max(_CHUNK // nodes, 1)
         shared = _around(ends, self.density) if conical else None
@@ -219,7 +222,7 @@ class _Circle:
             rho = radius[part, None, None]
             at = _in_plane(self.s, self.t, rho * cos, rho * sin)
             found.append(_summed(*self._over_noise(at, rho**2), weights))
-        return np.concatenate(found, axis=2) / (2 * np.pi)
+        return np.concatenate(found, axis=2) / turn
 
     def _over_noise(self, at: dict[str, Array], plane: Array) -> tuple[Array, Array | None]:
         """The values, and their errors and sizes unless the rule is exact."""
@@ -236,18 +239,20 @@ class _Circle:
         ends = breaks(kinks, with_noise, len(rows), np.array(_NOISE_PANELS, float), self.density)
         z, weights = _tanh_sinh(_distinct(ends), self.density)
         plane = np.broadcast_to(plane, shape).ravel()[rows]
-        value = self._at(with_noise(z, rows), plane, [(z, np.exp(-z * z / 2) / np.sqrt(2 * np.pi))])
+        value = self._at(with_noise(z, rows), plane, (z, np.exp(-z * z / 2) / np.sqrt(2 * np.pi)))
         summed = _summed(value, None, weights).reshape(3, -1, *shape)
         return summed[0], summed[1:]
 
     def _at(self, at: dict[str, Array], plane: Array, noise: Rule) -> Array:
-        total = np.zeros((len(self.integrands.exprs), *np.broadcast(at["p"], at["z"]).shape))
-        for z, chance in noise:
-            for rest, weight in _laguerre(self.integrands.length_degree, self.d):
-                values = self.integrands({**at, "z": z, LENGTH.name: (plane + rest) / self.d})
-                for row, value in zip(total, values, strict=True):
-                    row += chance * weight * value
-        return total
+        """The noise and the rest of ‖a‖² get an axis each, so all else is computed once."""
+        (z, chance), (rest, weight) = noise, _laguerre(self.integrands.length_degree, self.d)
+        values = self.integrands({**at, "z": z, LENGTH.name: (plane + rest) / self.d})
+        weights = chance * weight
+        shape = np.broadcast(weights, at["p"]).shape
+        spread = [np.broadcast_to(value, shape) for value in values]
+        if weights.size == 1:
+            return np.array([value[0, 0] for value in spread], float)
+        return np.array([np.einsum("ij...,ij...->...", weights, value) for value in spread], float)
 
 
 def _in_plane(s: float, t: float, u: Array, v: Array) -> dict[str, Array]:
@@ -256,15 +261,21 @@ def _in_plane(s: float, t: float, u: Array, v: Array) -> dict[str, Array]:
 
 @lru_cache(maxsize=256)  # All the moments of a model have the same kinks.
 def _arcs(
-    kinks: Kinks, s: float, t: float, radii: tuple[float, ...], count: int, density: int
+    kinks: Kinks,
+    s: float,
+    t: float,
+    radii: tuple[float, ...],
+    turn: float,
+    count: int,
+    density: int,
 ) -> Array:
-    """The angles at which each circle is cut."""
+    """The angles at which a turn of each circle is cut. A whole one would have `count` parts."""
 
     def on_circle(radius: Array, angle: Array, row: Array) -> dict[str, Array]:
         return _in_plane(s, t, radius[row] * np.cos(angle), radius[row] * np.sin(angle))
 
     place, unit = partial(on_circle, np.array(radii)), partial(on_circle, np.ones(1))
-    panels = np.linspace(0, 2 * np.pi, count + 1) + 0.1
+    panels = np.linspace(0, turn, round(count * turn / (2 * np.pi)) + 1) + 0.1
     return _distinct(breaks(kinks, place, len(radii), panels, density, unit))
 
 
@@ -299,12 +310,12 @@ def _summed(values: Array, inner: Array | None, weights: Array) -> Array:
 
     def weighted(x: Array) -> Array:
         terms = x * weights
-        return terms if np.isfinite(x).all() else np.where(weights > 0, terms, 0)
+        return terms if np.isfinite(terms).all() else np.where(weights > 0, terms, 0)
 
-    terms, ones = weighted(values), np.ones(weights.shape[-1])
+    terms, nodes = weighted(values), (-2, -1)
     errors, sizes = (None, abs(terms)) if inner is None else weighted(inner)
-    value, coarse = terms @ ones, terms @ np.resize([2.0, 0.0], len(ones))
-    error = abs(value - coarse) + sizes[..., 0] + sizes[..., -1]
+    alternating = (-1.0) ** np.arange(weights.shape[-1])
+    error = (abs(np.vecdot(terms, alternating)) + sizes[..., 0] + sizes[..., -1]).sum(axis=-1)
     if errors is not None:
-        error += errors @ ones
-    return np.stack([value, error, sizes @ ones]).sum(axis=-1)
+        error += errors.sum(axis=nodes)
+    return np.stack([terms.sum(axis=nodes), error, sizes.sum(axis=nodes)])
