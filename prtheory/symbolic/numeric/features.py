@@ -12,23 +12,25 @@ from typing import Any
 import numpy as np
 
 from ...formula import Expr, derivative, variables
-from ...formula.numeric import function_of, functions_of, numpy_arithmetic
+from ...formula.numeric import function_of
 from ...formula.rounding import INTERVALS, Ends
 from ...formula.tree import walk
 from ...model.transition import LENGTH
 from ..integrand import KINKS, degree, is_random, switch
+from .estimate import in_doubles
+from .roots import zeros_between
+from .shapes import PLANE, is_conical, is_linear
 
 Array = Any
 #: The random quantities as functions of the variable of integration and of the outer nodes' rows.
 Placement = Callable[[Array, Array], dict[str, Array]]
-OnRows = Callable[[Array, Array], Array]
 Kinks = Sequence[tuple[Expr, bool]]
 
 y, v = variables("y v")
-_PLANE = ("p", "y", "v")
 _DIRECTIONS = np.exp(1j * (0.2 + np.arange(12) * np.pi / 6))
 _STARTS = np.outer([0.03, 0.3, 1, 2, 4, 7], _DIRECTIONS).ravel()
 _MOST_RADII = 40
+_NUDGES = np.reshape([1e-6, -1e-6], (2, 1, 1))
 
 
 def switches(integrands: Sequence[Expr]) -> Kinks:
@@ -38,34 +40,63 @@ def switches(integrands: Sequence[Expr]) -> Kinks:
         whole_power = node.op == "pow" and node.args[1].is_integer and node.args[1].value >= 0
         if node.args and node.op not in ("add", "sub", "mul", "neg") and not whole_power:
             h = node.args[1] if node.op == "div" else switch(node)
+            if h.op == "sub" and (opposite := h.args[1] - h.args[0]) in found:
+                h = opposite
             if is_random(h):
                 pole = node.op in ("div", "pow", "log", "sqrt")
-                spike = node.op not in KINKS and degree(h, [*_PLANE, "z"]) > 1
+                spike = node.op not in KINKS and degree(h, [*PLANE, "z"]) > 1
                 found[h] = found.get(h, False) or pole or spike
     return tuple(found.items())
 
 
-def breaks(kinks: Kinks, place: Placement, rows: int, panels: Array, density: int) -> Array:
-    """The ends of the panels and the zeros of the switches, sorted, for each row."""
+def breaks(
+    kinks: Kinks,
+    place: Placement,
+    rows: int,
+    panels: Array,
+    density: int,
+    unit_circle: Placement | None = None,
+) -> Array:
+    """The ends of the panels and the zeros of the switches, sorted, for each row.
+
+    If the rows are circles, what is conical is found once, on the `unit_circle`. If all is, the
+    result has one row for all.
+    """
     bits = 25 if density < 8 else 54
-    points = np.tile(np.linspace(panels[0], panels[-1], 8 * density), (rows, 1))
-    found = [np.tile(panels, (rows, 1))]
-    for h, peaks in kinks:
-        function = function_of(h, numpy_arithmetic())
-
-        def level(x: Array, row: Array, function: Any = function) -> Array:
-            return function(place(x, row)) + np.zeros_like(x)
-
-        def slope(x: Array, row: Array, level: Any = level) -> Array:
-            after, before = level(x + 1e-6, row), level(x - 1e-6, row)
-            return after - before - 1e-14 * (abs(after) + abs(before))
-
+    points, found = np.linspace(panels[0], panels[-1], 8 * density)[None], panels[None]
+    for h, peaks in sorted(kinks, key=lambda kink: not is_conical(kink[0])):
         # Two zeros that lie close together have an extremum between them, so find those first.
-        for f, halvings, keep in ((slope, bits // 2, peaks), (level, bits, True)):
-            zeros = _zeros(f, points, halvings, partial(_is_rounding, h, place))
-            points = np.sort(np.concatenate([points, zeros], axis=1), axis=1)
-            found += [zeros] * keep
-    return np.sort(np.concatenate(found, axis=1), axis=1)
+        searches = (_slope, _without_constant(h), bits // 2, peaks), (_level, h, bits, True)
+        apart = not peaks and is_linear(h)  # Its zeros are opposite.
+        for f, g, precision, keep in searches[1:] if apart else searches:
+            where, count = place, rows
+            if unit_circle and len(points) == 1 and is_conical(g):
+                where, count = unit_circle, 1
+            is_rounding = partial(_is_rounding, g, where)
+            zeros = zeros_between(partial(f, g, where), points, count, precision, is_rounding)
+            points = _merged(points, zeros)
+            if keep:
+                found = _merged(found, zeros)
+    return found
+
+
+def _merged(old: Array, new: Array) -> Array:
+    return np.sort(np.hstack([np.broadcast_to(old, (len(new), old.shape[1])), new]))
+
+
+def _without_constant(h: Expr) -> Expr:
+    """A formula with the same extrema."""
+    terms = [x for x in h.args if is_random(x)]
+    return _without_constant(terms[0]) if h.op in ("add", "sub", "neg") and len(terms) == 1 else h
+
+
+def _level(h: Expr, place: Placement, x: Array, row: Array) -> Array:
+    return in_doubles((h,))(place(x, row))[0] + np.zeros(np.broadcast(x, row).shape)
+
+
+def _slope(h: Expr, place: Placement, x: Array, row: Array) -> Array:
+    after, before = _level(h, place, x + _NUDGES, row)
+    return after - before - 1e-14 * (abs(after) + abs(before))
 
 
 def _is_rounding(h: Expr, place: Placement, x: Array, row: Array) -> Array:
@@ -76,36 +107,17 @@ def _is_rounding(h: Expr, place: Placement, x: Array, row: Array) -> Array:
     return (low <= 0) & (high >= 0)
 
 
-def _zeros(f: OnRows, points: Array, halvings: int, is_rounding: OnRows) -> Array:
-    """A zero between each two points where f changes sign. Rows are padded with their start."""
-    rows = np.arange(len(points))[:, None]
-    positive = f(points, rows) > 0
-    change = positive[:, 1:] != positive[:, :-1]
-    if change.sum(axis=1).max() > 8:  # So many may be noise, and a cut at each would be slow.
-        noise = is_rounding(points, rows)
-        change &= ~(noise[:, 1:] & noise[:, :-1])
-    row, column = np.nonzero(change)
-    low, high, side = points[row, column], points[row, column + 1], positive[row, column]
-    for _ in range(halvings if len(row) else 0):
-        middle = (low + high) / 2
-        same = (f(middle, row) > 0) == side
-        low, high = np.where(same, middle, low), np.where(same, high, middle)
-    zeros = np.repeat(points[:, :1], change.sum(axis=1).max(), axis=1)
-    zeros[row, change.cumsum(axis=1)[row, column] - 1] = high
-    return zeros
-
-
 @lru_cache(maxsize=256)  # All the moments of a model have the same switches.
 def radii(kinks: Kinks, s: float, t: float) -> list[float]:
     """The radii of features that few circles meet: spikes, rings, and crossings of ridges."""
     curves = [h for h, _ in kinks]
     for h, peaks in kinks:
-        if degree(h, _PLANE, piecewise=not peaks) > 1 and all(n.op != "Gamma" for n in walk(h)):
-            curves += [derivative(h, name) for name in _PLANE]
-    curves = [h for h in dict.fromkeys(curves) if h.variables & set(_PLANE)]
+        if degree(h, PLANE, piecewise=not peaks) > 1 and all(n.op != "Gamma" for n in walk(h)):
+            curves += [derivative(h, name) for name in PLANE]
+    curves = [h for h in dict.fromkeys(curves) if h.variables & set(PLANE)]
     if not curves:
         return []
-    functions = functions_of([*curves, v - y / 7], numpy_arithmetic())  # A line meets any ring.
+    functions = in_doubles((*curves, v - y / 7))  # A line meets any ring.
 
     def levels(w: Array) -> Array:
         at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH.name: 1.0}
