@@ -3,6 +3,7 @@
 import gzip
 import json
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +12,7 @@ from ..files import check_output, write
 from ..formula import Expr, Operand, formula, var
 from ..formula.tree import folded
 from ..lyapunov import DriftProof, Theorem, prove_drift
-from ..lyapunov.proving import by_problem, decide, prove_all, why_not
+from ..lyapunov.proving import by_problem, decide, plainly_false, prove_all, why_not
 from ..lyapunov.results.wording import Words, statement
 from ..marks import STORE
 from ..model import Model, as_model
@@ -131,9 +132,10 @@ class Hypotheses(Written):
     def check(self, context: Context) -> Evidence:
         obligations, find = self.theorem.obligations(), by_problem(self.theorem.certificates)
         titles = {problem: title for title, problem in obligations.items()}
-        for problem, title in titles.items():
-            if find(problem) is None and (proof := decide(problem)).verdict == "refuted":
-                reason = f"The inequality “{title}” is false. {why_not(proof)}"
+        uncertified = [problem for problem in titles if find(problem) is None]
+        for attempt, problem in product((plainly_false, decide), uncertified):
+            if (proof := attempt(problem)) is not None and proof.verdict == "refuted":
+                reason = f"The inequality “{titles[problem]}” is false. {why_not(proof)}"
                 return _evidence(DriftProof("refuted", reason, proof.witness))
         distinct = {title: problem for problem, title in titles.items()}
         return _evidence(prove_all(distinct, self.theorem.certificates))

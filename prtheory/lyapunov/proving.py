@@ -12,6 +12,7 @@ from ..certify.certificate import Certificate
 from ..certify.kernel.exact import Point
 from ..certify.kernel.problem import Problem
 from ..certify.prover import Verdict
+from ..certify.refute.swarm import plain_failure
 from ..certify.region import ranges_of
 from ..certify.values import describe, rough
 
@@ -42,7 +43,17 @@ class DriftProof:
 
 
 def decide(problem: Problem, boxes: int = BOXES) -> Proof:
+    if (refuted := plainly_false(problem)) is not None:
+        return refuted
     return prove(problem.inequalities, on=ranges_of(problem.box), given=problem.given, boxes=boxes)
+
+
+def plainly_false(problem: Problem) -> Proof | None:
+    """These formulas are long, so a look in floating point is far quicker than the prover's."""
+    for goal in problem.truth_goals():
+        if (witness := plain_failure(goal)) is not None:
+            return Proof(problem, "refuted", f"It fails at {describe(witness)}.", witness)
+    return None
 
 
 def by_problem(certificates: Iterable[Certificate]) -> Callable[[Problem], Certificate | None]:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, ctx, fmpq, fmpz
 
 from ...formula.program import Program, program_of
 from ...formula.tree import Expr, parameters_of
@@ -131,9 +131,17 @@ def _hyp2f1_at(a: Fraction, b: Fraction, c: Fraction, x: arb) -> arb:
     if x == 1:  # Gauss's theorem
         top = rational(c).gamma() * rational(c - a - b).gamma()
         return top * rational(c - a).rgamma() * rational(c - b).rgamma()
+    return _hyp2f1_below_one(a, b, c, x.man_exp(), ctx.prec)
+
+
+@lru_cache(maxsize=16384)
+def _hyp2f1_below_one(
+    a: Fraction, b: Fraction, c: Fraction, x: tuple[fmpz, fmpz], bits: int
+) -> arb:
+    """At a mantissa and an exponent. Call it at the precision `bits`."""
     # Arb needs other formulas if a − b or a + b − c is whole, which rounded parameters do not show.
     whole = {"ab": (a - b).denominator == 1, "abc": (a + b - c).denominator == 1}
-    return x.hypgeom_2f1(rational(a), rational(b), rational(c), **whole)
+    return arb(x).hypgeom_2f1(rational(a), rational(b), rational(c), **whole)
 
 
 def _hyp2f1_is_positive(a: Fraction, b: Fraction, c: Fraction, x: Interval) -> bool:

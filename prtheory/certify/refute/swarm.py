@@ -11,22 +11,24 @@ from typing import Any
 import numpy as np
 
 from ...formula import formula
-from ...formula.numeric import functions_of
+from ...formula.numeric import functions_of, numpy_arithmetic
 from ...formula.rounding import INTERVALS, Ends
 from ..budget import Budget
-from ..kernel.exact import Point
-from ..kernel.goal import Goal, Range
+from ..kernel.exact import Point, holds, in_region, is_defined
+from ..kernel.goal import Box, Fact, Goal, Range
 from ..samples import ends, simplest
 from ..search.box_bound import size
 
 _COUNT, _SWEEPS = 600, 24  # descents, and how often each tries to move each variable
 _OUTSIDE = 1e200  # more than any value in the region
+_LOOKED_AT, _KEPT = 1500, 30  # points in one look, and those around which the next one is
+_NOISE = 1e-9  # how far below 0 rounding may take a value
 
 
 def low_points(goal: Goal, budget: Budget, seed: int) -> Iterator[Point]:
     """Short decimals at and near the lowest points that were found."""
     box, rng = goal.box, np.random.default_rng(seed)
-    if not box or any(end and abs(end) > 1e100 for each in box for end in ends(each)):
+    if not _fits_in_doubles(box):
         return
     sides = goal.f.args if goal.f.op == "sub" else (goal.f, goal.f)
     evaluate = functions_of([goal.f, *sides, *(g for g, _ in goal.given)], INTERVALS)
@@ -41,7 +43,7 @@ def low_points(goal: Goal, budget: Budget, seed: int) -> Iterator[Point]:
         value = np.where(missed == 0, np.minimum(value, _OUTSIDE), _OUTSIDE * (1 + missed))
         return np.where(np.isnan(value), np.inf, value)
 
-    z = rng.normal(size=(len(box), _COUNT)) * rng.choice([1, 2, 6], size=(len(box), _COUNT))
+    z = _scattered(box, _COUNT, rng)
     steps = np.where(rng.random(z.shape) < rng.choice([0, 0.5], _COUNT), 0, 0.5)
     with np.errstate(all="ignore"):
         heights = height(z)
@@ -60,8 +62,58 @@ def low_points(goal: Goal, budget: Budget, seed: int) -> Iterator[Point]:
             if heights[i] < _OUTSIDE
         ]
     for place in places:
-        for digits in (1, 2, 3, 5, 8, 11, 15):
-            yield {each.name: _short(each, x, digits) for each, x in zip(box, place, strict=True)}
+        yield from _roundings(box, place)
+
+
+def plain_failure(goal: Goal) -> Point | None:
+    """A point at which the goal certainly fails, if a few looks at many points in doubles find one.
+
+    Each look is around the lowest points of the one before, and more narrowly.
+    """
+    f, strict, box, given, _ = goal
+    if not _fits_in_doubles(box):
+        return None
+    arithmetic = {**numpy_arithmetic(), "hyp2f1": _rough_hyp2f1}
+    evaluate = functions_of([f, *(g for g, _ in given)], arithmetic)
+    rng = np.random.default_rng(0)
+    z = _scattered(box, _LOOKED_AT, rng)
+    for width in (2, 1, 0.5, 0.25, 0.1):
+        places = {each.name: _place(each, row) for each, row in zip(box, z, strict=True)}
+        with np.errstate(all="ignore"):
+            values, *margins = np.broadcast_arrays(*evaluate(places), z[0])[:-1]
+        is_inside = np.all([np.isfinite(values), *(margin > 0 for margin in margins)], axis=0)
+        lowest = np.where(is_inside, values, np.inf).argsort()[:_KEPT]
+        if is_inside[lowest[0]] and values[lowest[0]] < -_NOISE:
+            break
+        z = z[:, rng.choice(lowest, _LOOKED_AT)] + width * rng.normal(size=z.shape)
+    else:
+        return None
+    for point in _roundings(box, [float(row[lowest[0]]) for row in places.values()]):
+        is_defined_there = in_region(point, box, given) and is_defined(f, point)
+        if is_defined_there and holds(Fact(f, strict), point) is False:
+            return point
+    return None
+
+
+def _rough_hyp2f1(a: Fraction, b: Fraction, c: Fraction, x: Any) -> Any:
+    """SciPy's is quick. It can be far off, but here a wrong value only loses a candidate."""
+    from scipy.special import hyp2f1
+
+    return hyp2f1(float(a), float(b), float(c), x)
+
+
+def _fits_in_doubles(box: Box) -> bool:
+    return bool(box) and not any(end and abs(end) > 1e100 for each in box for end in ends(each))
+
+
+def _scattered(box: Box, count: int, rng: np.random.Generator) -> Any:
+    """A row for each variable, which `_place` spreads over its range and near its ends."""
+    return rng.normal(size=(len(box), count)) * rng.choice([1, 2, 6], size=(len(box), count))
+
+
+def _roundings(box: Box, place: list[float]) -> Iterator[Point]:
+    for digits in (1, 2, 3, 5, 8, 11, 15):
+        yield {each.name: _short(each, x, digits) for each, x in zip(box, place, strict=True)}
 
 
 def _place(of: Range, z: Any) -> Any:
