@@ -26,6 +26,7 @@ from prtheory.probability import (
     dominance_gap,
 )
 from prtheory.probability.strategies import kernels, nearby_kernels
+from prtheory.simulate import simulate
 
 from . import berry_esseen
 from .berry_esseen import C_BE, MU_MAX, B, batch_sums, mu_max
@@ -117,7 +118,11 @@ slope = Claim(
 def _with_normals(
     rng: np.random.Generator, n: int, r: float, s: float, d: float, B: float, k: float
 ) -> Sequence[Array]:
-    return [epoch(rng, n, r, s, d, k * B)[0], *rng.standard_normal((2, n))]
+    seed = int(rng.integers(2**63))
+    runs = simulate(
+        d=int(d), runs=n, start=(r * r, s), until=[], max_steps=int(k * B), seed=seed, jobs=1
+    )
+    return [runs.final.s, *rng.standard_normal((2, n))]
 
 
 def _dominates(other: Expr, cases: list[dict[Any, Any]]) -> Simulated:

@@ -15,7 +15,8 @@ from math import prod
 from typing import Any
 
 from ..certify import prove
-from ..certify.kernel.goal import Range
+from ..certify.kernel.goal import Box, Range
+from ..certify.region import ranges_of
 from ..certify.values import approximately, describe
 from ..errors import InputError
 from ..formula import Expr, Relation, var
@@ -325,8 +326,13 @@ class _Run:
         means = {each: symbolic(each) for each in outer_functionals(hypothesis)}
         draws = [draw for draw, _ in law.draws] if free_names(hypothesis) & {*law.names} else [{}]
         claims = [hypothesis.subs({**values, **draw, **means}) for draw in draws]
-        on = {x: tuple(e if e is None else folded(as_expr(e)) for e in ends[x]) for x in ends}
-        proof = prove(claims, on=on, boxes=20_000)  # type: ignore[arg-type]
-        if proof.verdict == "unknown":
+        box = (Range(x, *(e if e is None else folded(as_expr(e)) for e in ends[x])) for x in ends)
+        verdict = _verdict(tuple(claims), tuple(box))
+        if verdict == "unknown":
             raise NoValue(f"`{hypothesis}` is not decided for {law}.")
-        return bool(proof)
+        return verdict == "proved"
+
+
+@lru_cache(maxsize=64)
+def _verdict(claims: tuple[Relation, ...], box: Box) -> str:
+    return prove(claims, on=ranges_of(box), boxes=20_000).verdict

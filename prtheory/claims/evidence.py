@@ -42,7 +42,7 @@ class Context:
 
     def rng(self, *chunk: int) -> np.random.Generator:
         """The stream of (root seed, claim id, chunk)."""
-        return np.random.default_rng(self.seeds(*chunk))
+        return np.random.Generator(np.random.SFC64(self.seeds(*chunk)))  # NumPy's quickest
 
 
 @dataclass(frozen=True)

@@ -114,7 +114,7 @@ class Property(Bound):
     def search(self, examples: int, seed: int, *, shrink: bool = True) -> Trials:
         """Let Hypothesis look for a counterexample, with no help from the witnesses."""
         import hypothesis
-        from hypothesis import HealthCheck, Phase, Verbosity, strategies
+        from hypothesis import HealthCheck, Phase, Verbosity
         from hypothesis.errors import Flaky, Unsatisfiable
 
         found, phases = Trials(), [Phase.generate, Phase.target]
@@ -132,7 +132,7 @@ class Property(Bound):
             suppress_health_check=list(HealthCheck),
             verbosity=Verbosity.quiet,
         )
-        @hypothesis.given(strategies.composite(lambda draw: self._draw(draw))())
+        @hypothesis.given(self._cases())
         def attack(values: dict[str, Any]) -> None:
             scores = self._attempt(values, found, "A generated case")
             if scores is None:
@@ -152,14 +152,20 @@ class Property(Bound):
                 found.finding = Evidence(Outcome.ERROR, None, mend)
         return found
 
-    def _draw(self, draw: Callable[[Any], Any]) -> dict[str, Any]:
-        values: dict[str, Any] = {}
-        for key, source in self.over.items():
-            if callable(source):
-                source = source(**{name: values[name_of(name)] for name in parameters(source)})
-            drawn = draw(source)
-            values.update(zip(_names(key), drawn if type(key) is tuple else [drawn], strict=True))
-        return values
+    def _cases(self) -> Any:
+        """The strategy for a value of each name."""
+        from hypothesis import strategies
+
+        sources = [(key, _names(key), _strategy_from(source)) for key, source in self.over.items()]
+
+        def case(draw: Callable[[Any], Any]) -> dict[str, Any]:
+            values: dict[str, Any] = {}
+            for key, names, strategy in sources:
+                drawn = draw(strategy(values))
+                values.update(zip(names, drawn if type(key) is tuple else [drawn], strict=True))
+            return values
+
+        return strategies.composite(case)()
 
     def _attempt(self, values: Mapping[str, Any], log: Trials, kind: str) -> list[float] | None:
         """The closeness of each inequality; none if the case is excluded, and None if it fails."""
@@ -203,6 +209,14 @@ def _without_literals() -> Iterator[bool]:
         except (AttributeError, ImportError):
             patched = False
         yield patched
+
+
+def _strategy_from(source: Any) -> Callable[[Mapping[str, Any]], Any]:
+    """A strategy, or a function of earlier names, as a function of the values so far."""
+    if not callable(source):
+        return lambda _: source
+    needed = {name: name_of(name) for name in parameters(source)}
+    return lambda values: source(**{name: values[key] for name, key in needed.items()})
 
 
 def _names(key: Any) -> list[str]:

@@ -39,7 +39,7 @@ def distance(x: Array, y: Array, blur: float, doubt: float, step: float) -> Dist
     """For sorted samples. An atom has a mass of `step` or more, and is at most `blur` wide."""
     least = _shifted(x, y, max(blur, doubt))
     x, y = x.copy(), y.copy()
-    for low, high in _atoms(np.concatenate([x, y]), blur, step):
+    for low, high in _atoms(np.sort(np.concatenate([x, y]), kind="stable"), blur, step):
         for sample in (x, y):
             sample[sample.searchsorted(low) : sample.searchsorted(high, "right")] = low
     most = _shifted(x, y, 0.0)
@@ -50,20 +50,23 @@ def _shifted(x: Array, y: Array, shift: float) -> float:
     """The greatest excess of either distribution function over the other, `shift` further on."""
 
     def excess(a: Array, b: Array) -> float:
-        below = a.searchsorted(a, "right") / len(a) - b.searchsorted(a + shift, "right") / len(b)
+        """Of equal values in a, the last has the right count, and the greatest excess."""
+        below = np.arange(1, len(a) + 1) / len(a) - b.searchsorted(a + shift, "right") / len(b)
         return float(np.max(below))
 
     return max(excess(x, y), excess(y, x), 0.0)
 
 
 def _atoms(pooled: Array, blur: float, step: float) -> list[tuple[float, float]]:
-    """The intervals that hold some mass, are narrow, and lie far from the mass on either side."""
+    """The intervals that hold some of a sorted sample, are narrow, and lie far from the rest."""
     cells = int(1 / step) + 1
-    grid = np.quantile(pooled, (np.arange(cells) + 0.5) / cells, method="nearest")
+    grid = pooled[np.round((np.arange(cells) + 0.5) / cells * (len(pooled) - 1)).astype(int)]
     padded = np.concatenate([[-np.inf] * 2, grid, [np.inf] * 2])
     before, after = grid - padded[:-4], padded[4:] - grid
-    found, first = [], 0
-    while first < cells:
+    found, free = [], 0
+    for first in np.flatnonzero(np.diff(grid) <= blur):
+        if first < free:
+            continue
         widths = grid[first + 1 :] - grid[first]
         room = np.minimum(before[first], after[first + 1 :])
         fits = np.flatnonzero((widths <= blur) & (widths * _ISOLATION < room))
@@ -71,6 +74,5 @@ def _atoms(pooled: Array, blur: float, step: float) -> list[tuple[float, float]]
             last = first + 1 + int(fits[-1])
             fringe = min(blur, room[fits[-1]] / _ISOLATION)
             found.append((grid[first] - fringe, grid[last] + fringe))
-            first = last
-        first += 1
+            free = last + 1
     return found

@@ -82,7 +82,7 @@ class Sphere(Design):
         import numpy as np
 
         a = rng.standard_normal((n, d))
-        a *= np.sqrt(d / np.vecdot(a, a))[:, None]
+        a *= np.sqrt(d / np.einsum("ij,ij->i", a, a))[:, None]
         return a
 
     def moment(self, k: int, l: int, n: Expr) -> Expr:

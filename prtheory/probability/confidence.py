@@ -33,8 +33,9 @@ def catoni_mean(sample: ArrayLike, square: float, miss: float) -> tuple[float, f
     if square in (0, np.inf):
         return float(draws.mean()), square
     l = np.sqrt(2 * np.log(2 / miss) / draws.size) / np.sqrt(square)
-    x = np.clip(l * draws, -np.sqrt(2), np.sqrt(2))
-    return float(np.mean(x - x * x * x / 6) / l), float(l * square)
+    x = l * draws
+    x.clip(-np.sqrt(2), np.sqrt(2), out=x)
+    return float((x.sum() - np.einsum("i,i,i", x, x, x) / 6) / (x.size * l)), float(l * square)
 
 
 def clopper_pearson(successes: int, n: int, miss: float) -> tuple[float, float]:

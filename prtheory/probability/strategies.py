@@ -5,6 +5,7 @@ can check by hand. This is the one module of the package that imports Hypothesis
 """
 
 from fractions import Fraction
+from functools import lru_cache
 from math import ceil, floor
 
 from hypothesis import strategies as st
@@ -17,6 +18,7 @@ from .martingale import Process
 from .printing import shown
 
 
+@lru_cache(maxsize=1024, typed=True)  # Hypothesis validates each new strategy, which is slow.
 def rationals(low: Number, high: Number, *, denominator: int = 12) -> SearchStrategy[Fraction]:
     """The multiples of 1/`denominator` from `low` to `high`. They shrink towards 0."""
     low, high = rational(low), rational(high)

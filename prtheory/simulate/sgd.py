@@ -46,10 +46,16 @@ def step(model: Model, x: Vectors, a: Vectors, signal: Vectors, z: Array | float
     return moved[..., 0, :] if space.single else moved
 
 
+def inner(x: Vectors, y: Vectors) -> Vectors:
+    """xᴴy. For many short vectors this is several times quicker than `vecdot`."""
+    found: Vectors = np.einsum("...i,...i", x.conj(), y)
+    return found
+
+
 def projections(model: Model, x: Vectors, a: Vectors, signal: Vectors) -> dict[str, Vectors]:
     """Each p = aᴴx and y = aᴴx*, by name. Here x, a and the signal all have their rows."""
     return {
-        field.name: np.vecdot(a, rows[..., i, None, :])
+        field.name: inner(a, rows[..., i, None, :])
         for fields, rows in ((model.space.p, x), (model.space.y, signal))
         for i, field in enumerate(fields)
     }
@@ -89,10 +95,10 @@ def overlaps_of(model: Model, x: Vectors, signal: Vectors) -> dict[str, Vectors]
     """The state of any model, by name. For complex vectors s is x*ᴴx, with its phase."""
     space = model.space
     if space.single:
-        return {"r2": np.vecdot(x, x).real, "s": np.vecdot(signal, x)}
+        return {"r2": inner(x, x).real, "s": inner(signal, x)}
     rows = [*np.moveaxis(x, -2, 0), *np.moveaxis(signal, -2, 0)]
     vector = dict(zip(space.fields, rows, strict=True))
-    return {entry.name: np.vecdot(vector[entry.a], vector[entry.b]) for entry in space.entries}
+    return {entry.name: inner(vector[entry.a], vector[entry.b]) for entry in space.entries}
 
 
 def measurements(model: Model, d: int, n: int, rng: np.random.Generator) -> tuple[Vectors, Array]:

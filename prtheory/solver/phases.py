@@ -20,7 +20,7 @@ def with_signs(sizes: Any, z: Any) -> Array:
 
 def aligned(x: Array, guide: Array) -> Array:
     """x with the global sign or phase that brings it nearest to the guide, along the last axis."""
-    return x * with_signs(1.0, np.sum(x.conj() * guide, axis=-1, keepdims=True))
+    return x * with_signs(1.0, np.vecdot(x, guide)[..., None])
 
 
 def distance(x: Any, y: Any) -> Any:

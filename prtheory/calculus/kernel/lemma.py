@@ -128,7 +128,8 @@ class Lemma:
 
     @property
     def on_the_law(self) -> list[Relation]:
-        return [h for h in self.given if h not in (*self.on_parameters, *self.quantified)]
+        others = (*self.on_parameters, *self.quantified)
+        return [h for h in self.given if h not in others]
 
     @property
     def assumed_finite(self) -> list[Expr]:
