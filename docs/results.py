@@ -51,4 +51,4 @@ def page(run):
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(verify(load_suite(), "*", effort="quick")), encoding="utf-8")
+    PAGE.write_text(page(verify(load_suite(), effort="quick")), encoding="utf-8")

@@ -12,18 +12,26 @@ from .workers import Routine, Worker, interleave
 
 
 def lemma_tests(
-    suite: Suite, *, effort: Effort = "quick", seed: int = 0, check_timeout: float | None = None
+    suite: Suite,
+    *,
+    effort: Effort = "quick",
+    seed: int = 0,
+    check_timeout: float | None = None,
+    on_result: Callable[[Result], object] = lambda _: None,
 ) -> Callable[[str], None]:
     """A test function with one case for each claim, named by the claim's id.
 
     A case passes if the outcome is as expected and every mutant is refuted. An unchecked claim is
-    skipped, with its reason. The options are those of `verify`.
+    skipped, with its reason. `on_result` is given each result, and the other options are those
+    of `verify`.
     """
     checker = checker_for(suite, effort, seed, check_timeout)
     worker = Worker()  # One for all the cases, which share its derivations and compiled chains.
 
     def check(claim: str) -> Routine[None]:
-        _judge((yield from checker.check(suite[claim], worker)))
+        result = yield from checker.check(suite[claim], worker)
+        on_result(result)
+        _judge(result)
 
     @pytest.mark.parametrize("claim", [claim.id for claim in suite.claims])
     def test(claim: str) -> None:

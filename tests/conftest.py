@@ -15,6 +15,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def paper_results(tmp_path_factory, worker_id):
+    from tests.paper import Results
+
+    base = tmp_path_factory.getbasetemp()
+    return Results((base if worker_id == "master" else base.parent) / "paper")
+
+
+@pytest.fixture(scope="session")
+def paper_run(paper_results):
+    """A quick run of the paper's suite. It takes over what the tests of its claims have found."""
+    return paper_results.run()
+
+
 @pytest.fixture
 def cli(tmp_path):
     """Run `prtheory ARGS...` as a user would, in an empty folder."""

@@ -11,7 +11,6 @@ import pytest
 
 import prtheory
 from prtheory.calculus.kernel.rules import RULES
-from prtheory.claims import load_suite, verify
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -61,12 +60,11 @@ def test_each_textbook_rule_is_listed_as_trusted():
         assert not rule.textbook or f"| `{name}` | {rule.textbook}" in page
 
 
-def test_the_page_of_results_is_current():
+def test_the_page_of_results_is_current(paper_run):
     results = runpy.run_path(ROOT / "docs" / "results.py")
-    run = verify(load_suite(), "*", effort="quick", jobs=1)
-    tested = [claim for claim in run.claims if claim.verdict == "tested"]
+    tested = [claim for claim in paper_run.claims if claim.verdict == "tested"]
     assert [claim.id for claim in tested if "It stays tested, as" not in claim.note] == []
-    expected = results["page"](run)
+    expected = results["page"](paper_run)
     assert results["PAGE"].read_text(encoding="utf-8") == expected, "Run `make refresh`."
 
 

@@ -1,13 +1,13 @@
 """Searching afresh for the certificates that the suite checks: `make certificates`."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from prtheory.certify.certificate import save_certificates
 from prtheory.claims import All, ForEveryLaw, Inequality, Statement, Suite, verify
 from prtheory.guarantee import THEOREMS
 
 from .suite import PROOFS, SUITE
+from .theorem import STORE
 
 
 def needs_a_search(statement: Statement) -> bool:
@@ -31,7 +31,7 @@ def store_proofs() -> None:
 
 def store_theorems() -> None:
     for name, theorem in THEOREMS.items():
-        theorem.certified().save(Path(__file__).with_name("theorems") / f"{name}.json")
+        theorem.certified().save(STORE / f"{name}.json")
         print(f"theorem.{name} is certified.", flush=True)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 from prtheory.claims import Claim, Grid, MeanTime, Mutant, Section, Unchecked
@@ -16,6 +17,8 @@ from .drift_lemmas import contraction_step, fence_step, time_step
 from .moments import second
 from .notation import d
 from .radius import HOSTILE
+
+STORE = Path(__file__).with_name("theorems")
 
 
 def cited(id: str, title: str, words: str) -> Claim:
