@@ -1,4 +1,4 @@
-"""The results of the paper's claims at quick effort, which all the processes of a test run share."""
+"""The results of the paper's claims at quick effort, shared by the processes of a test run."""
 
 import os
 import pickle
