@@ -53,6 +53,12 @@ def simulate(
     step. With `until=[]` every run takes `max_steps`. The first `paths` runs keep a thinned path.
     `progress` is told how many more runs have ended. Run i depends on the seed and on i, and not on
     `runs` or on the workers.
+
+    >>> runs = simulate(d=100, runs=200, until=0.2)
+    >>> runs
+    Runs(d=100: 0 censored, 200 finished, 0 diverged)
+    >>> 500 < runs.quantile(0.5).value < 1500  # the median number of steps
+    True
     """
     d, runs = _whole("dimension", d, 2, MAX_DIMENSION), _whole("number of runs", runs, 1, MAX_RUNS)
     paths = min(_whole("number of paths", paths, 0, MAX_PATHS), runs)

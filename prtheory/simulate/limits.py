@@ -54,7 +54,12 @@ def ode(
     d: float = math.inf,
     accuracy: float = 1e-10,
 ) -> Path:
-    """The flow of the drift for a time. It ends sooner if `until` comes true, or if it blows up."""
+    """The flow of the drift for a time. It ends sooner if `until` comes true, or if it blows up.
+
+    >>> path = ode(["1 - r^2", "1 - s"], (1, 0), time=10, until="s >= 1/2")
+    >>> path.reached, round(float(path.at[-1]), 4)  # at the time log 2
+    (True, 0.6931)
+    """
     from scipy.integrate import solve_ivp
 
     field = drift_of(drift, start, d)
@@ -133,7 +138,11 @@ def _turns(rule: Relation, at: Callable[[float], Mapping[str, Any]], steps: Arra
 
 
 def euler(drift: Given, start: Start, d: int, steps: int) -> Path:
-    """The chain without its fluctuations: y ← y + drift(y)/d, at every step from 0 to `steps`."""
+    """The chain without its fluctuations: y ← y + drift(y)/d, at every step from 0 to `steps`.
+
+    >>> euler(["1 - r^2", "1 - s"], (1, 0), d=2, steps=3).states.s.round(3).tolist()
+    [0.0, 0.5, 0.75, 0.875]
+    """
     field = drift_of(drift, start, d)
     origin = field.start(start)
     points = [_overlaps(origin)]
@@ -157,6 +166,11 @@ def sde(
 
     A derivation holds its covariance, so the call is `sde(derive(model), start, time, …)`. A
     complex overlap moves in the plane, and s is its modulus.
+
+    >>> from prtheory.symbolic import derive
+    >>> cloud = sde(derive("linear"), (1, 0), time=1, d=10_000, runs=50)
+    >>> round(float(cloud.states.s[-1].mean()), 1)  # near 1 − 1/e
+    0.6
     """
     given = [each for each in (covariance, start, time) if each is not None]
     if isinstance(drift, Moments) and len(given) == 2:
@@ -238,6 +252,11 @@ def escape_law(
     s₀ = Z√(variance/2λd). That flow reaches S = 1 − level/2 at the time
     ∫ ds/β̄ = log(S/|s₀|)/λ + ∫₀ˢ (1/β̄ − 1/λs) ds + o(1).
     For a complex overlap, `variance` is that of β, which is one of its two parts.
+
+    >>> from prtheory.symbolic import derive
+    >>> law = escape_law(derive("amplitude").beta, variance=4 - 8 / math.pi)
+    >>> round(law.rate, 4), round(float(law.constant), 3)
+    (0.2732, 2.369)
     """
     rate, end = float(evaluate(derivative(formula(beta), "s"), r=1, s=0)), 1 - level / 2
     nodes, weights = np.polynomial.legendre.leggauss(100)

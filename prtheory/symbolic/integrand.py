@@ -115,7 +115,11 @@ def _with_exact_zeros(expr: Expr, m: Expr) -> Expr:
 
 
 def monomial(i: int, j: int) -> Expr:
-    """αⁱβʲ."""
+    """αⁱβʲ.
+
+    >>> monomial(2, 1)
+    alpha^2*beta
+    """
     powers = [x if n == 1 else x**n for x, n in ((var("alpha"), i), (var("beta"), j)) if n]
     return powers[0] * powers[1] if i and j else powers[0] if powers else formula(1)
 

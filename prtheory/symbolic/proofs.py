@@ -163,7 +163,12 @@ def bound_for(
     boxes: int = BOXES // 10,
     timeout: float | None = None,
 ) -> Extrema:
-    """As `bound`, with `alpha` and `beta` standing for the model's drift. `at` gives values."""
+    """As `bound`, with `alpha` and `beta` standing for the model's drift. `at` gives values.
+
+    >>> print(bound_for("linear", "beta", on={"s": (0, "1/2")}))  # doctest: +ELLIPSIS
+    beta for 0 <= s <= 1/2, ...
+    Proved: the formula lies between 0.5 and 1.
+    """
     deadline, model = deadline_in(timeout), as_model(model)
     named = definitions_for_model(let, taken=[*names_in(on, at), *model.parameters])
     f, sides = written_out(formula(expr), named), as_relations(given, named)

@@ -60,7 +60,12 @@ class Equator:
 
 
 def equator(model: Model | str, *, d: int | None = None) -> Equator | None:
-    """Where the norms first settle on s = 0, up to 100, or None if they settle nowhere."""
+    """Where the norms first settle on s = 0, up to 100, or None if they settle nowhere.
+
+    >>> found = equator("amplitude")
+    >>> round(found.r, 6), round(found.growth, 6)  # 1 and 4/π − 1
+    (1.0, 0.27324)
+    """
     flow = DriftFlow(model, d)
     state = flow.identity if flow.space.spherical else _first_radius(flow)
     if state is None:
@@ -181,7 +186,11 @@ def threshold(
     *,
     d: int | None = None,
 ) -> float:
-    """The value of a parameter, or of `eta`, at which the equator stops repelling."""
+    """The value of a parameter, or of `eta`, at which the equator stops repelling.
+
+    >>> round(threshold(Model.named("intensity", spherical=True), "eta", (0.1, 1)), 6)
+    0.333333
+    """
     from scipy.optimize import brentq
 
     from ...certify import value

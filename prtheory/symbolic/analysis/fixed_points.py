@@ -73,6 +73,9 @@ def fixed_points(model: Model | str, *, d: int | None = None, reach: float = 3) 
     With several vectors or signals, one point stands for all that the model's symmetry makes of it.
     They are found by a search, which may miss some: this is no proof. Every tolerance is relative
     to the norm.
+
+    >>> [(point.r2, point.s, point.kind) for point in fixed_points("amplitude")]
+    [(1.0, -1.0, 'stable'), (1.0, 0.0, 'saddle'), (1.0, 1.0, 'stable')]
     """
     flow = DriftFlow(model, d)
     states = zeros(flow, reach)

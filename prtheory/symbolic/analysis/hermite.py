@@ -22,7 +22,11 @@ def hermite(k: int, x: Expr) -> Expr:
 
 
 def hermite_coefficients(link: str | Expr, count: int = 8) -> list[float]:
-    """E[f(y)·Heₖ(y)]/√k! for k < count, for a link f given as a formula in y."""
+    """E[f(y)·Heₖ(y)]/√k! for k < count, for a link f given as a formula in y.
+
+    >>> [round(c, 4) for c in hermite_coefficients("abs(y)", 3)]
+    [0.7979, 0.0, 0.5642]
+    """
     f = formula(link)
     if not f.variables <= {"y"}:
         raise InputError("Write the link as a formula in y alone, such as abs(y).")
@@ -35,6 +39,9 @@ def information_exponent(of: Model | str | Expr, most: int = 8) -> int | None:
 
     For a model it is that of y ↦ g(p, y), which for a squared loss is the link's. With several
     signals, or the two parts of a complex one, k is the total degree of the Hermite polynomial.
+
+    >>> information_exponent("y^3 - 3*y"), information_exponent(Model.named("amplitude"))
+    (3, 2)
     """
     if not isinstance(of, Model):
         found = [c != 0 for c in hermite_coefficients(of, most + 1)]

@@ -17,7 +17,11 @@ from .flow import FINE, DriftFlow
 
 
 def settles_at_signal(model: Model | str) -> bool:
-    """Whether the step dies out at the solution. It doesn't with noise, a bias, a jump or decay."""
+    """Whether the step dies out at the solution. It doesn't with noise, a bias, a jump or decay.
+
+    >>> settles_at_signal("amplitude"), settles_at_signal("p - y - z")
+    (True, False)
+    """
     return _resting(as_model(model)) is not None
 
 
@@ -26,6 +30,9 @@ def largest_stable_step(model: Model | str) -> float:
 
     The result is 0 if no step contracts, as with noise, decay, or a gradient that jumps there. It
     is inf if every step does.
+
+    >>> largest_stable_step("amplitude")
+    2.0
     """
     solution = _resting(as_model(model))
     return 0.0 if solution is None else solution.largest_step()
