@@ -1,8 +1,8 @@
 """The compiled chain against NumPy, on two workers, and in a million dimensions.
 
 Run `python benchmarks/chain.py` on a quiet machine with at least two cores. Given the Python of
-another release as its argument, it times the paper's chain in both. The exit status is 1 if a
-target is missed.
+commit b378bc4 as its argument, it times three steps and one whole command in both. The exit status
+is 1 if a target is missed.
 """
 
 import platform
@@ -13,6 +13,7 @@ import time
 from functools import partial
 
 import numpy as np
+from common.commands import least_times
 from common.releases import least_figures
 from threadpoolctl import threadpool_limits
 
@@ -24,17 +25,26 @@ from prtheory.simulate.state import State
 D, REPEATS = 1000, 5
 rng = np.random.default_rng(0)
 SENSING = Model.from_loss("(p1^2 + p2^2 - y1^2 - y2^2)^2/4", eta="1/20")
-PAPER_CHAIN = """
-import time
+A_STEP = """
+import sys, time
+from prtheory import Model
 from prtheory.simulate.chain import simulate
+
+model, runs = Model.named(sys.argv[1], design=sys.argv[2]), int(sys.argv[3])
 
 def once():
     begun = time.process_time()
-    steps = simulate(d=1000, runs=2048, jobs=1).steps.sum()
+    steps = simulate(model, d=1000, runs=runs, jobs=1).steps.sum()
     return (time.process_time() - begun) / steps * 1e9
 
-print(min(once() for _ in range(8)))
+print(min(once() for _ in range(5)))
 """
+#: The arguments of `A_STEP`, and by how much a step must beat that of commit b378bc4.
+GAINS = {
+    ("amplitude", "sphere", "2048"): 1,
+    ("amplitude", "gaussian", "1024"): 1.3,
+    ("erf", "sphere", "1024"): 2,
+}
 
 
 def committee(size):
@@ -127,7 +137,7 @@ def steps_of_each_model():
     several = cost["NumPy SGD, two on two"] / cost["two on two"]
     complex_ = cost["complex"] / cost["amplitude"]
     return [
-        report("Against the NumPy chain", f"{chain:.1f}x", "at least 6, aim 15", chain >= 6),
+        report("Against the NumPy chain", f"{chain:.1f}x", "at least 12, aim 15", chain >= 12),
         report("Against NumPy SGD", f"{literal:,.0f}x", "at least 1,000", literal >= 1000),
         report("Two on two against NumPy SGD", f"{several:,.0f}x", "at least 100", several >= 100),
         report("A complex step in real ones", f"{complex_:.2f}", "at most 4", complex_ <= 4),
@@ -141,11 +151,18 @@ def on_two_workers():
     return report("Two workers against one", f"{gain:.2f}x", "at least 1.7", gain >= 1.7)
 
 
+def faster(name, ours, theirs, least):
+    gain = theirs / ours
+    return report(f"Beside the release: {name}", f"{gain:.2f}x", f"at least {least}", gain >= least)
+
+
 def against_release(python):
-    ours, theirs = least_figures([sys.executable, python], PAPER_CHAIN, repeats=REPEATS)
-    return report(
-        "A step in those of the release", f"{ours / theirs:.2f}", "at most 1", ours <= theirs
-    )
+    pythons, met = [sys.executable, python], []
+    for case, least in GAINS.items():
+        times = least_figures(pythons, A_STEP, *case, repeats=3)
+        met.append(faster(f"{case[0]}, {case[1]}", *times, least))
+    times = least_times(pythons, "simulate", "--dim", "1e6", "--runs", "1", repeats=3)
+    return all([*met, faster("one run at d = 1e6", *times, 3)])
 
 
 def main():

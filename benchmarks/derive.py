@@ -1,13 +1,18 @@
 """The drift of each model of the catalogue beside `sympy.integrate`, and of larger models.
 
-Each runs in a fresh process, and is timed by the processor.
+Each runs in a fresh process, and is timed by the processor. Given the Python of commit b378bc4 as
+its argument, the script times whole commands in both releases instead. The exit status is 1 if a
+target is missed.
 """
 
+import json
+import math
 import multiprocessing
 import sys
 import time
 
 import sympy as sp
+from common.commands import timed_command
 
 from prtheory import Model
 from prtheory.formula.bridge import to_sympy
@@ -32,6 +37,21 @@ LARGER = {
     "erf, 2 on 2": committee("erf(#/sqrt(2))", 2),
     "erf, 4 on 4": committee("erf(#/sqrt(2))", 4),
 }
+
+
+def huber(error):
+    return f"min(abs({error}), 1)*(abs({error}) - min(abs({error}), 1)/2)"
+
+
+#: The arguments of `derive`, and how many times faster than commit b378bc4 it must be.
+COMMANDS = {
+    "erf": (["erf", "--design", "gaussian"], 1.1),
+    "tanh": (["--analyse", "--loss", "(tanh(p) - tanh(y))^2/2"], 5),
+    "Huber's gradient": (["--analyse", "--gradient", "max(-1, min(1, p - y))"], 5),
+    "Huber on p - y": (["--analyse", "--loss", huber("p - y")], 5),
+    "Huber on |p| - |y|": (["--analyse", "--loss", huber("abs(p) - abs(y)")], 5),
+}
+FINDINGS = ("numerical", "fixed_points", "equator", "largest_stable_step", "information_exponent")
 
 
 def engine(model):
@@ -66,6 +86,37 @@ def attempt(method, model):
     return seconds, f"{seconds:.2f} s"
 
 
+def agrees(ours, theirs, name=""):
+    """Whether we find all that the release does. Its eigenvalues have only three digits."""
+    if isinstance(theirs, dict):
+        return all(agrees(ours[key], value, key) for key, value in theirs.items())
+    if isinstance(theirs, list):
+        same_length = len(ours) == len(theirs)
+        return same_length and all(agrees(a, b, name) for a, b in zip(ours, theirs, strict=True))
+    if isinstance(theirs, float):
+        return math.isclose(ours, theirs, rel_tol=1e-3 if name == "eigenvalues" else 1e-6)
+    return ours == theirs
+
+
+def misses_beside(python):
+    """We run before and after the release, which is too slow to repeat, and the mean counts."""
+    print(f"{'derive':<20}{'prtheory':>10}{'release':>10}{'faster by':>11}{'target':>8}  findings")
+    missed = False
+    for each in (sys.executable, python):  # Neither is to be timed as it compiles its modules.
+        timed_command(each, "derive", "linear", "--analyse")
+    for name, (arguments, least) in COMMANDS.items():
+        (before, ours), (seconds, theirs), (after, _) = (
+            timed_command(each, "derive", *arguments, "--json")
+            for each in (sys.executable, python, sys.executable)
+        )
+        mean, found = (before + after) / 2, json.loads(theirs)
+        same = agrees(json.loads(ours), {key: found[key] for key in FINDINGS if key in found})
+        figures = f"{mean:>8.1f} s{seconds:>8.1f} s{seconds / mean:>11.1f}{least:>8}"
+        print(f"{name:<20}{figures}  {'same' if same else 'DIFFERENT'}", flush=True)
+        missed |= seconds < least * mean or not same
+    return missed
+
+
 def main():
     print(f"{'model':<20}{f'prtheory (target {TARGET} s)':<24}sympy.integrate")
     missed = False
@@ -83,4 +134,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(misses_beside(sys.argv[1]) if sys.argv[1:] else main())
