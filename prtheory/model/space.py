@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations, combinations_with_replacement, product
 from typing import NamedTuple
 
@@ -54,11 +54,11 @@ class StateSpace:
         """Whether x and x* span a real plane."""
         return self.single and not self.complex
 
-    @property
+    @cached_property
     def p(self) -> tuple[Expr, ...]:
         return self._fields("p", self.vectors)
 
-    @property
+    @cached_property
     def y(self) -> tuple[Expr, ...]:
         return self._fields("y", self.signals)
 

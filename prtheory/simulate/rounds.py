@@ -34,7 +34,13 @@ def pool_of(jobs: int | None, scheduler: str | None) -> Iterator[Pool]:
     with workers(jobs, scheduler):
         size = effective_n_jobs(jobs or -1)
         with Parallel(size, backend=None if scheduler else "threading", batch_size=1) as parallel:
-            yield Pool(lambda f, tasks: parallel(delayed(f)(*task) for task in tasks), size)
+
+            def share(function: Callable[..., Any], tasks: list[tuple[Any, ...]]) -> Any:
+                if len(tasks) == 1 and scheduler is None:  # A thread would only add its delay.
+                    return [function(*tasks[0])]
+                return parallel(delayed(function)(*task) for task in tasks)
+
+            yield Pool(share, size)
 
 
 def run_all(

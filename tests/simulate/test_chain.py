@@ -82,7 +82,8 @@ def test_hostile_starts(d, start):
 def test_the_time_is_the_first_step_that_meets_the_rule():
     runs = simulate(d=50, runs=1, until="abs(s) >= 1/2")
     steps = int(runs.steps[0])
-    earlier = [simulate(d=50, runs=1, until=[], max_steps=k).final.s[0] for k in range(steps + 1)]
+    cut = (simulate(d=50, runs=1, until=[], max_steps=k, jobs=1) for k in range(steps + 1))
+    earlier = [each.final.s[0] for each in cut]
     assert np.abs(earlier[:-1]).max() < 0.5 <= abs(earlier[-1]) == abs(runs.final.s[0])
     assert simulate(d=50, runs=1, until="abs(s) >= 1/2", max_steps=steps).finished.all()
     assert simulate(d=50, runs=1, until="abs(s) >= 1/2", max_steps=steps - 1).censored.all()

@@ -1,5 +1,7 @@
 """Every simulator has the law of literal SGD at small d, where a slip of order 1/d would show."""
 
+from functools import lru_cache
+
 import numpy as np
 import pytest
 
@@ -123,21 +125,24 @@ def compiled(model, d, start, steps):
     return simulate(model, d=d, runs=N, start=start, until=[], max_steps=steps, jobs=1).final
 
 
+@lru_cache(maxsize=2)  # Literal SGD is compared with each chain in turn.
 def features(state):
-    """Each overlap, and what tests their joint law: random mixtures, and the volume across."""
+    """Each overlap, and what tests their joint law: random mixtures, and the volume across.
+
+    Each is sorted.
+    """
     overlaps = np.array([state.values[name] for name in state.space.names])
     mixtures = np.random.default_rng(3).standard_normal((6, len(overlaps))) @ overlaps
     t = state.factor[..., state.space.signals :]
     assert np.isfinite(overlaps).all()
-    return [*overlaps, *mixtures, *np.linalg.eigvalsh(t @ t.mT).T]
+    return np.sort([*overlaps, *mixtures, *np.linalg.eigvalsh(t @ t.mT).T])
 
 
 def same_law(one, other):
     """No distribution function exceeds the other by more than chance, with room for rounding."""
 
     def excess(a, b):
-        a = np.sort(a)
-        below = np.searchsorted(np.sort(b), a + 1e-7 * (1 + abs(a)), side="right")
+        below = np.searchsorted(b, a + 1e-7 * (1 + abs(a)), side="right")
         return (np.arange(1, N + 1) - below).max() / N
 
     pairs = zip(features(one), features(other), strict=True)

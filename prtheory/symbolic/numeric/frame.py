@@ -104,14 +104,13 @@ def _on_sphere(n: int, d: float) -> Callable[[Array], Array]:
     below = betainc(a, b, share)
     above = np.where(share < 0.5, betaincc(a, b, share), betainc(b, a, rest))
     lengths = np.sqrt(2 * np.where(above > 0.5, gammaincinv(a, below), gammainccinv(a, above)))
-    spline = CubicSpline(lengths, np.sqrt(d * share))
-    return lambda rho: spline(np.minimum(rho, lengths[-1]))
+    even = np.linspace(0, lengths[-1], len(lengths))
+    return _tabulated(even, CubicSpline(lengths, np.sqrt(d * share))(even))
 
 
 @cache
 def _chi_squared(k: float) -> Callable[[Array], Array]:
     """From a standard normal variable to one with the law χ²(k), by their quantiles."""
-    from scipy.interpolate import CubicSpline
     from scipy.special import gammainccinv, gammaincinv, ndtr
 
     z = np.linspace(-30, 30, 12001)
@@ -119,5 +118,19 @@ def _chi_squared(k: float) -> Callable[[Array], Array]:
         square = k * (1 - 2 / (9 * k) + z * sqrt(2 / (9 * k))) ** 3
     else:
         square = 2 * np.where(z < 0, gammaincinv(k / 2, ndtr(z)), gammainccinv(k / 2, ndtr(-z)))
-    spline = CubicSpline(z, square)
-    return lambda x: spline(np.clip(x, z[0], z[-1]))
+    return _tabulated(z, square)
+
+
+def _tabulated(knots: Array, values: Array) -> Callable[[Array], Array]:
+    """The cubic spline, constant beyond its knots. They are even, so no piece is searched for."""
+    from scipy.interpolate import CubicSpline
+
+    pieces, step = CubicSpline(knots, values).c, (knots[-1] - knots[0]) / (len(knots) - 1)
+
+    def spline(x: Array) -> Array:
+        x = np.clip(x, knots[0], knots[-1])
+        i = np.minimum(((x - knots[0]) / step).astype(int), len(knots) - 2)
+        (a, b, c, e), offset = pieces.take(i, axis=1), x - knots[i]
+        return ((a * offset + b) * offset + c) * offset + e
+
+    return spline

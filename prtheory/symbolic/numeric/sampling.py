@@ -5,16 +5,16 @@ Bartlett's triangle gives those in B coordinates, whatever d is.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from math import sqrt
 
 import numpy as np
 
 from ...formula import Expr
-from ...formula.numeric import function_of, functions_of, numpy_arithmetic
 from ...model import Model
 from ...model.transition import LENGTH, BatchMean, Crossing, transition_of
 from ..failures import DoesNotExist
-from .estimate import Approximation, Factor, integrands_at, point_of, require_finite
+from .estimate import Approximation, Factor, in_doubles, integrands_at, point_of, require_finite
 from .frame import Array, Frame
 from .survey import reach, require_no_pole
 
@@ -32,7 +32,8 @@ def by_sampling(
             f"that is batches of {_MOST_BATCH}. Take the design `limit`."
         )
     frame = Frame(model, [], np.array(factor), d, keep_zeros=False)
-    function = functions_of(integrands_at(model, quantities, factor, d), numpy_arithmetic())
+    integrands = tuple(integrands_at(model, quantities, factor, d))
+    function, used = in_doubles(integrands), {name for f in integrands for name in f.variables}
     point, rng = point_of(model.space, factor, d), np.random.default_rng(0)
     _require_means(model, quantities, factor, d)
     each = batch * (batch + frame.along + 8)
@@ -40,7 +41,7 @@ def by_sampling(
     values = []
     with np.errstate(all="ignore"):
         for _ in range(0, count, chunk):
-            statistics = _statistics(frame, point, min(chunk, count), rng)
+            statistics = _statistics(frame, used, point, min(chunk, count), rng)
             values.append(np.broadcast_arrays(*function(statistics)))
         samples = np.concatenate(values, axis=1)
         mean, size = samples.mean(axis=1), abs(samples).mean(axis=1)
@@ -63,9 +64,9 @@ def _require_means(model: Model, quantities: Sequence[Expr], factor: Factor, d: 
 
 
 def _statistics(
-    frame: Frame, point: dict[str, Expr], count: int, rng: np.random.Generator
+    frame: Frame, used: set[str], point: dict[str, Expr], count: int, rng: np.random.Generator
 ) -> dict[str, Array]:
-    """Those of the transition, for `count` batches."""
+    """Those of the transition that are `used`, for `count` batches."""
     model, batch = frame.model, frame.model.update.batch
     a = _gaussian_batches(frame.along, int(frame.entries), count, batch, rng)
     if not model.design.gaussian:
@@ -75,18 +76,25 @@ def _statistics(
     inputs |= {"z": rng.standard_normal(square.shape), LENGTH.name: square / frame.entries}
     a[: frame.along] = frame.turned(a[: frame.along])
 
+    @cache
     def values(expr: Expr) -> Array:
-        return function_of(expr.subs(point), numpy_arithmetic())(inputs) + 0 * square
+        return in_doubles((expr.subs(point),))(inputs)[0] + 0 * square
+
+    @cache
+    def total(push: Expr) -> Array:
+        """The sum of push·a over each batch."""
+        return np.einsum("bm,cbm->cb", values(push), a)
 
     def crossing(statistic: Crossing) -> Array:
         one, other = values(statistic.push), values(statistic.other)
-        all_pairs = ((one * a).sum(axis=2) * (other * a).sum(axis=2)).sum(axis=0)
+        all_pairs = (total(statistic.push) * total(statistic.other)).sum(axis=0)
         different = all_pairs - (one * other * square).sum(axis=1)
         return different * frame.d / frame.entries / (batch * (batch - 1))
 
     return {
         name.name: values(x.of).mean(axis=1) if isinstance(x, BatchMean) else crossing(x)
         for name, x in transition_of(model).statistics.items()
+        if name.name in used
     }
 
 
