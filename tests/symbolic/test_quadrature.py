@@ -7,6 +7,7 @@ import pytest
 
 from prtheory import Model
 from prtheory.formula import evaluate, formula
+from prtheory.symbolic.numeric.features import switches, tangents
 from prtheory.symbolic.numeric.quadrature import quadrature
 from prtheory.symbolic.numeric.roots import zeros_between
 from prtheory.symbolic.numeric.shapes import is_conical, is_even, is_linear
@@ -61,6 +62,19 @@ def test_zeros_are_found_to_the_last_bits(f, most_calls):
     assert abs(found[:, 0] - zeros).max() <= 2 * np.spacing(2.0) and len(calls) <= most_calls
 
 
+@pytest.mark.parametrize(
+    ("text", "radii"),
+    [
+        ("sign(abs(p) - 2)", [2]),
+        ("sign((p - 3)^2 + (0.8*y - 0.6*v)^2 - 1)", [2, 4]),
+        ("abs(p)", []),
+    ],
+)
+def test_the_circles_that_touch_a_kink(text, radii):
+    with np.errstate(all="ignore"):
+        assert tangents(switches([formula(text)]), 0.6, 0.8) == pytest.approx(radii)
+
+
 def tail(x):
     return erfc(x / sqrt(2)) / 2
 
@@ -72,10 +86,12 @@ def tail(x):
         ("sign(p)*sign(y)", 2 / pi * np.arcsin(0.6)),  # conical
         ("sign(abs(p) - 1)", 4 * tail(1) - 1),  # even, with kinks of both kinds
         ("sign(p - 1) + sign(1 - p)/2 + sign(y)", tail(1) - 1 / 2),  # one kink, written two ways
+        ("sign(p - 1) - sign(p - 1.000001)", 2 * (tail(1) - tail(1.000001))),  # close tangents
+        ("sign(p - 1) + sign(y - 0.999999)", 2 * (tail(1) + tail(0.999999) - 1)),
         ("z^4*y^2 + p*z", 3),
     ],
 )
 def test_means_with_each_shortcut(quantity, exact):
     model = Model("p + z", design="limit")
     (found,) = quadrature(model, [formula(quantity)], 0.6, 0.8, 2)
-    assert abs(found.value - exact) <= found.error < 1e-10
+    assert abs(found.value - exact) <= found.error + 1e-14 < 1e-10

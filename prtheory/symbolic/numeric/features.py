@@ -26,7 +26,7 @@ Array = Any
 Placement = Callable[[Array, Array], dict[str, Array]]
 Kinks = Sequence[tuple[Expr, bool]]
 
-y, v = variables("y v")
+y, v, _S, _T = variables("y v s t")
 _DIRECTIONS = np.exp(1j * (0.2 + np.arange(12) * np.pi / 6))
 _STARTS = np.outer([0.03, 0.3, 1, 2, 4, 7], _DIRECTIONS).ravel()
 _MOST_RADII = 40
@@ -112,16 +112,12 @@ def radii(kinks: Kinks, s: float, t: float) -> list[float]:
     """The radii of features that few circles meet: spikes, rings, and crossings of ridges."""
     curves = [h for h, _ in kinks]
     for h, peaks in kinks:
-        if degree(h, PLANE, piecewise=not peaks) > 1 and all(n.op != "Gamma" for n in walk(h)):
+        if degree(h, PLANE, piecewise=not peaks) > 1 and _has_derivative(h):
             curves += [derivative(h, name) for name in PLANE]
     curves = [h for h in dict.fromkeys(curves) if h.variables & set(PLANE)]
     if not curves:
         return []
-    functions = in_doubles((*curves, v - y / 7))  # A line meets any ring.
-
-    def levels(w: Array) -> Array:
-        at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH.name: 1.0}
-        return np.array(functions(at))
+    levels = partial(_levels, (*curves, v - y / 7), s, t)  # A line meets any ring.
 
     # No rule has weight at the origin, so a spike there is approached step by step.
     peaked = [i for i, h in enumerate(curves) if (h, True) in kinks]
@@ -133,6 +129,33 @@ def radii(kinks: Kinks, s: float, t: float) -> list[float]:
     ]
     found = np.unique(abs(_crossings(levels, len(curves) + 1)).round(9))
     return sorted([*small, *found[found > 1e-9][:_MOST_RADII]])
+
+
+@lru_cache(maxsize=256)
+def tangents(kinks: Kinks, s: float, t: float) -> list[float]:
+    """The radii at which a circle touches a kink. From there on, the arc beyond grows as a root."""
+    found = [np.empty(0, complex)]
+    for h, _ in kinks:
+        if not is_conical(h) and h.variables <= set(PLANE) and _has_derivative(h):
+            found.append(_crossings(partial(_levels, (h, _around_origin(h)), s, t), 2))
+    return list(np.unique(abs(np.concatenate(found)).round(11))[:_MOST_RADII])
+
+
+@lru_cache(maxsize=256)
+def _around_origin(h: Expr) -> Expr:
+    """The derivative in the angle, with p = s·y + t·v."""
+    by_p, by_y, by_v = (derivative(h, name) for name in PLANE)
+    return (_T * by_p + by_v) * y - (_S * by_p + by_y) * v
+
+
+def _has_derivative(h: Expr) -> bool:
+    return all(node.op != "Gamma" for node in walk(h))
+
+
+def _levels(curves: tuple[Expr, ...], s: float, t: float, w: Array) -> Array:
+    """At the points u + iv."""
+    at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH.name: 1.0}
+    return np.array(in_doubles(curves)({**at, _S.name: s, _T.name: t}))
 
 
 def _crossings(levels: Callable[[Array], Array], count: int) -> Array:

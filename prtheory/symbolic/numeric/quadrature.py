@@ -22,7 +22,7 @@ from ...model.transition import LENGTH
 from ..failures import DoesNotExist
 from ..integrand import degree, is_random
 from .estimate import Approximation, in_doubles, integrands_at
-from .features import Array, Kinks, breaks, radii, switches
+from .features import Array, Kinks, breaks, radii, switches, tangents
 from .shapes import is_conical, is_even
 
 # With ρ²/2 standard exponential, these reach weights of 1e-43 and, if need be, of 1e-297.
@@ -108,19 +108,23 @@ def _radial(circle: "_Circle", tolerance: float, panels: Sequence[float]) -> tup
     """Value, error and size of each integrand, and its size on the last panel.
 
     The panels on which two rules differ are halved. The coarse rule has nodes at the ends, where a
-    kink that the circle has only just reached would hide from Gauss's.
+    kink that the circle has only just reached would hide from Gauss's. Where that is known to
+    happen, the variable is the root of the distance from there, in which the average is smooth.
     """
     (x1, w1), (x2, w2) = _lobatto(9), _gauss(16)
-    ends = np.union1d(panels, [rho for rho in circle.features() if panels[0] < rho < panels[-1]])
+    touching = circle.features(tangents)
+    cuts = [*circle.features(radii), *touching]
+    ends = np.union1d(panels, [rho for rho in cuts if panels[0] < rho < panels[-1]])
+    share = (1 + np.concatenate([x1, x2])) / 2
     low, high = ends[:-1], ends[1:]
     total, last, used, d = 0.0, 0.0, 0, circle.d
     while len(low):
-        half = (high - low)[:, None] / 2
-        rho = low[:, None] + half * (1 + np.concatenate([x1, x2]))
+        width, rooted = (high - low)[:, None], np.isin(low, touching)[:, None]
+        rho = low[:, None] + width * np.where(rooted, share**2, share)
         on_sphere = not circle.model.design.gaussian  # where u² + v² is d·Beta(1, (d − 2)/2)
         radius = np.sqrt(-d * np.expm1(-(rho**2) / (d - 2))) if on_sphere else rho
         values = circle.average(radius.ravel()).reshape(3, -1, *rho.shape)
-        values *= half * rho * np.exp(-(rho**2) / 2)
+        values *= width * np.where(rooted, share, 1 / 2) * rho * np.exp(-(rho**2) / 2)
         fine = values[..., len(x1) :] @ w2
         gap = abs(fine[0] - values[0, ..., : len(x1)] @ w1)
         size = (total + fine.sum(axis=2))[2][:, None]
@@ -199,9 +203,9 @@ class _Circle:
     density: int  #: tanh-sinh nodes per unit
     arcs: int  #: the parts of the circle, before it is cut at the kinks
 
-    def features(self) -> Array:
-        """The values of ρ at which a narrow feature may lie."""
-        found = np.array([] if self.rough else radii(self.integrands.switches, self.s, self.t))
+    def features(self, search: Callable[[Kinks, float, float], list[float]]) -> Array:
+        """The values of ρ at the radii that a search finds."""
+        found = np.array([] if self.rough else search(self.integrands.switches, self.s, self.t))
         if not self.model.design.gaussian:
             return np.sqrt(-(self.d - 2) * np.log1p(-(found**2) / self.d))
         return found
