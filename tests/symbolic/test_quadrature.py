@@ -32,6 +32,12 @@ P, Y, Z = rng.normal(size=(3, 1000))
         ("sqrt(p^2 + y^2) - abs(p)", True, False, True),
         ("abs(p + 1)", False, False, False),
         ("exp(p/y) - 2", True, False, True),
+        ("y*max(-1, min(1, p - y))", False, False, True),
+        ("y*min(max(p, -1/2), 1/2)", False, False, True),
+        ("y*max(-1, min(2, p))", False, False, False),
+        ("y*max(1, min(-1, p))", False, False, False),
+        ("y*max(-1, min(1, p - 1))", False, False, False),
+        ("y*max(-1, min(1, max(p, 0)))", False, False, False),
         ("2^p", False, False, False),
         ("(tanh(p) - erf(y))*sin(y)*cos(p)", False, False, True),
         ("(tanh(p) - cos(y))*y", False, False, False),
@@ -88,6 +94,8 @@ def tail(x):
         ("sign(p - 1) + sign(1 - p)/2 + sign(y)", tail(1) - 1 / 2),  # one kink, written two ways
         ("sign(p - 1) - sign(p - 1.000001)", 2 * (tail(1) - tail(1.000001))),  # close tangents
         ("sign(p - 1) + sign(y - 0.999999)", 2 * (tail(1) + tail(0.999999) - 1)),
+        ("sign(abs(p - 1) - 0.001)", 1 - 2 * (tail(0.999) - tail(1.001))),  # zeros beside a kink
+        ("sign(min(abs(p), 2) - 1)", 4 * tail(1) - 1),
         ("z^4*y^2 + p*z", 3),
     ],
 )

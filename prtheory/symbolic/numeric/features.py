@@ -64,30 +64,39 @@ def breaks(
     """
     bits = 25 if density < 8 else 54
     points, found = np.linspace(panels[0], panels[-1], 8 * density)[None], panels[None]
+    for f, h, keep in _searches(tuple(kinks)):
+        where, count = place, rows
+        if unit_circle and len(points) == 1 and is_conical(h):
+            where, count = unit_circle, 1
+        precision, is_rounding = bits if f is _level else bits // 2, partial(_is_rounding, h, where)
+        zeros = zeros_between(partial(f, h, where), points, count, precision, is_rounding)
+        points = _merged(points, zeros)
+        if keep:
+            found = _merged(found, zeros)
+    return found
+
+
+@lru_cache(maxsize=256)
+def _searches(kinks: Kinks) -> list[tuple[Callable[..., Array], Expr, bool]]:
+    """What is to vanish, in turn: a formula's level or slope, and whether to cut there."""
+    found = []
     for h, peaks in sorted(kinks, key=lambda kink: not is_conical(kink[0])):
         # Two zeros that lie close together have an extremum between them, so find those first.
-        searches = (_slope, _without_constant(h), bits // 2, peaks), (_level, h, bits, True)
-        apart = not peaks and is_linear(h)  # Its zeros are opposite.
-        for f, g, precision, keep in searches[1:] if apart else searches:
-            where, count = place, rows
-            if unit_circle and len(points) == 1 and is_conical(g):
-                where, count = unit_circle, 1
-            is_rounding = partial(_is_rounding, g, where)
-            zeros = zeros_between(partial(f, g, where), points, count, precision, is_rounding)
-            points = _merged(points, zeros)
-            if keep:
-                found = _merged(found, zeros)
-    return found
+        if peaks or not is_linear(h):
+            found.append((_slope, _core(h), peaks))
+        found.append((_level, h, True))
+    return list(dict.fromkeys(found))
+
+
+def _core(h: Expr) -> Expr:
+    """A formula with the extrema of h, apart from those at kinks that have been found before."""
+    random = [x for x in h.args if is_random(x)]
+    peeled = h.op in ("add", "sub", "neg", "abs", "min", "max") and len(random) == 1
+    return _core(random[0]) if peeled else h
 
 
 def _merged(old: Array, new: Array) -> Array:
     return np.sort(np.hstack([np.broadcast_to(old, (len(new), old.shape[1])), new]))
-
-
-def _without_constant(h: Expr) -> Expr:
-    """A formula with the same extrema."""
-    terms = [x for x in h.args if is_random(x)]
-    return _without_constant(terms[0]) if h.op in ("add", "sub", "neg") and len(terms) == 1 else h
 
 
 def _level(h: Expr, place: Placement, x: Array, row: Array) -> Array:

@@ -6,7 +6,7 @@ Each test reads the tree alone, and says no if in doubt.
 from functools import lru_cache
 from math import isnan, nan, prod
 
-from ...formula import Expr
+from ...formula import Expr, evaluate
 from ...formula.tree import fold
 from ...model.terms import ZERO
 from ..integrand import degree, is_random
@@ -62,6 +62,16 @@ def is_even(f: Expr) -> bool:
             return args[0]
         if node.op in _EVEN or (node.op == "pow" and node.args[1].is_integer):
             return abs(args[0])
-        return nan
+        inside = _clipped(node)
+        return nan if inside is None else fold(inside, parity)
 
     return fold(f, parity) == 1
+
+
+def _clipped(node: Expr) -> Expr | None:
+    """The x of max(−c, min(c, x)), in any order, which is an odd function of x."""
+    bounds = {}
+    while node.op in ("min", "max") and node.op not in bounds:
+        op, (bound, node) = node.op, sorted(node.args, key=lambda x: bool(x.variables))
+        bounds[op] = nan if bound.variables else evaluate(bound)
+    return node if bounds.get("min", nan) == -bounds.get("max", nan) > 0 else None
