@@ -26,7 +26,7 @@ Array = Any
 Placement = Callable[[Array, Array], dict[str, Array]]
 Kinks = Sequence[tuple[Expr, bool]]
 
-y, v = variables("y v")
+y, v, _S, _T = variables("y v s t")
 _DIRECTIONS = np.exp(1j * (0.2 + np.arange(12) * np.pi / 6))
 _STARTS = np.outer([0.03, 0.3, 1, 2, 4, 7], _DIRECTIONS).ravel()
 _MOST_RADII = 40
@@ -64,30 +64,39 @@ def breaks(
     """
     bits = 25 if density < 8 else 54
     points, found = np.linspace(panels[0], panels[-1], 8 * density)[None], panels[None]
+    for f, h, keep in _searches(tuple(kinks)):
+        where, count = place, rows
+        if unit_circle and len(points) == 1 and is_conical(h):
+            where, count = unit_circle, 1
+        precision, is_rounding = bits if f is _level else bits // 2, partial(_is_rounding, h, where)
+        zeros = zeros_between(partial(f, h, where), points, count, precision, is_rounding)
+        points = _merged(points, zeros)
+        if keep:
+            found = _merged(found, zeros)
+    return found
+
+
+@lru_cache(maxsize=256)
+def _searches(kinks: Kinks) -> list[tuple[Callable[..., Array], Expr, bool]]:
+    """What is to vanish, in turn: a formula's level or slope, and whether to cut there."""
+    found = []
     for h, peaks in sorted(kinks, key=lambda kink: not is_conical(kink[0])):
         # Two zeros that lie close together have an extremum between them, so find those first.
-        searches = (_slope, _without_constant(h), bits // 2, peaks), (_level, h, bits, True)
-        apart = not peaks and is_linear(h)  # Its zeros are opposite.
-        for f, g, precision, keep in searches[1:] if apart else searches:
-            where, count = place, rows
-            if unit_circle and len(points) == 1 and is_conical(g):
-                where, count = unit_circle, 1
-            is_rounding = partial(_is_rounding, g, where)
-            zeros = zeros_between(partial(f, g, where), points, count, precision, is_rounding)
-            points = _merged(points, zeros)
-            if keep:
-                found = _merged(found, zeros)
-    return found
+        if peaks or not is_linear(h):
+            found.append((_slope, _core(h), peaks))
+        found.append((_level, h, True))
+    return list(dict.fromkeys(found))
+
+
+def _core(h: Expr) -> Expr:
+    """A formula with the extrema of h, apart from those at kinks that have been found before."""
+    random = [x for x in h.args if is_random(x)]
+    peeled = h.op in ("add", "sub", "neg", "abs", "min", "max") and len(random) == 1
+    return _core(random[0]) if peeled else h
 
 
 def _merged(old: Array, new: Array) -> Array:
     return np.sort(np.hstack([np.broadcast_to(old, (len(new), old.shape[1])), new]))
-
-
-def _without_constant(h: Expr) -> Expr:
-    """A formula with the same extrema."""
-    terms = [x for x in h.args if is_random(x)]
-    return _without_constant(terms[0]) if h.op in ("add", "sub", "neg") and len(terms) == 1 else h
 
 
 def _level(h: Expr, place: Placement, x: Array, row: Array) -> Array:
@@ -112,16 +121,12 @@ def radii(kinks: Kinks, s: float, t: float) -> list[float]:
     """The radii of features that few circles meet: spikes, rings, and crossings of ridges."""
     curves = [h for h, _ in kinks]
     for h, peaks in kinks:
-        if degree(h, PLANE, piecewise=not peaks) > 1 and all(n.op != "Gamma" for n in walk(h)):
+        if degree(h, PLANE, piecewise=not peaks) > 1 and _has_derivative(h):
             curves += [derivative(h, name) for name in PLANE]
     curves = [h for h in dict.fromkeys(curves) if h.variables & set(PLANE)]
     if not curves:
         return []
-    functions = in_doubles((*curves, v - y / 7))  # A line meets any ring.
-
-    def levels(w: Array) -> Array:
-        at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH.name: 1.0}
-        return np.array(functions(at))
+    levels = partial(_levels, (*curves, v - y / 7), s, t)  # A line meets any ring.
 
     # No rule has weight at the origin, so a spike there is approached step by step.
     peaked = [i for i, h in enumerate(curves) if (h, True) in kinks]
@@ -133,6 +138,33 @@ def radii(kinks: Kinks, s: float, t: float) -> list[float]:
     ]
     found = np.unique(abs(_crossings(levels, len(curves) + 1)).round(9))
     return sorted([*small, *found[found > 1e-9][:_MOST_RADII]])
+
+
+@lru_cache(maxsize=256)
+def tangents(kinks: Kinks, s: float, t: float) -> list[float]:
+    """The radii at which a circle touches a kink. From there on, the arc beyond grows as a root."""
+    found = [np.empty(0, complex)]
+    for h, _ in kinks:
+        if not is_conical(h) and h.variables <= set(PLANE) and _has_derivative(h):
+            found.append(_crossings(partial(_levels, (h, _around_origin(h)), s, t), 2))
+    return list(np.unique(abs(np.concatenate(found)).round(11))[:_MOST_RADII])
+
+
+@lru_cache(maxsize=256)
+def _around_origin(h: Expr) -> Expr:
+    """The derivative in the angle, with p = s·y + t·v."""
+    by_p, by_y, by_v = (derivative(h, name) for name in PLANE)
+    return (_T * by_p + by_v) * y - (_S * by_p + by_y) * v
+
+
+def _has_derivative(h: Expr) -> bool:
+    return all(node.op != "Gamma" for node in walk(h))
+
+
+def _levels(curves: tuple[Expr, ...], s: float, t: float, w: Array) -> Array:
+    """At the points u + iv."""
+    at = {"y": w.real, "v": w.imag, "p": s * w.real + t * w.imag, "z": 0.0, LENGTH.name: 1.0}
+    return np.array(in_doubles(curves)({**at, _S.name: s, _T.name: t}))
 
 
 def _crossings(levels: Callable[[Array], Array], count: int) -> Array:
