@@ -89,6 +89,10 @@ def guarantee(
     is the level of Ψ for the mean time: 0.2, or one above the noise floor. `lower` asks for a
     lower bound too. `stored=False` searches even if the suite has a theorem for the model.
     `progress` is told what the search is doing.
+
+    >>> found = guarantee(1000, error=1e-6, failure=0.05)
+    >>> found.verdict, found.steps, found.expected_steps_to_basin
+    ('proved', 60178, 20883)
     """
     deadline, model = deadline_in(timeout), as_model(model)
     model.require_values()

@@ -18,6 +18,12 @@ def lemma_tests(
 
     A case passes if the outcome is as expected and every mutant is refuted. An unchecked claim is
     skipped, with its reason. The options are those of `verify`.
+
+    >>> from prtheory.claims import Claim, Inequality, Suite
+    >>> square = Inequality("x^2 <= x", on={"x": (0, 1)})
+    >>> claim = Claim("square", statement=square, mutants=[{"on": {"x": (0, 2)}}])
+    >>> test_lemma = lemma_tests(Suite("Squares", [claim]))
+    >>> test_lemma("square")  # pytest makes this call for each claim
     """
     checker = checker_for(suite, effort, seed, check_timeout)
     worker = Worker()  # One for all the cases, which share its derivations and compiled chains.

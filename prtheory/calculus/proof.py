@@ -77,7 +77,15 @@ class LemmaProof:
 
 @exclusive
 def recheck(source: Mapping[str, Any] | str | Path, lemma: Lemma | None = None) -> Recheck:
-    """Check a lemma's certificate, or its file. With `lemma`, it must be a certificate of that."""
+    """Check a lemma's certificate, or its file. With `lemma`, it must be a certificate of that.
+
+    >>> from prtheory.calculus import as_lemma, prove
+    >>> proof = prove("E[X^2] <= E[X]", law={"X": "0:1"})
+    >>> recheck(proof.certificate).valid
+    True
+    >>> recheck(proof.certificate, as_lemma("E[X^2] <= E[X]", {"X": "0:2"})).valid
+    False
+    """
     try:
         known = check(source if isinstance(source, Mapping) else load_certificate(source))
     except Invalid as error:

@@ -61,6 +61,11 @@ def as_lemma(
     state: States | None = None,
     let: Lets | None = None,
 ) -> Lemma:
+    """The statement that `prove` would decide, as `recheck` takes it.
+
+    >>> print(as_lemma("E[X^2] <= E[X]", {"X": "0:1"}))
+    E[X^2] <= E[X] for every law of X with 0 <= X <= 1; assumed finite: E[X^2], E[X]
+    """
     named = definitions(let, names_in(law, on, every, state), LawParser)
 
     def ranges(by_name: Ranges | None) -> Iterator[Range]:

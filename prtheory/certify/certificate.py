@@ -35,7 +35,14 @@ class Recheck:
 
 @exclusive
 def recheck(source: Mapping[str, Any] | str | Path, problem: Problem | None = None) -> Recheck:
-    """Check a certificate, or its file. With `problem`, it must also be a certificate of that."""
+    """Check a certificate, or its file. With `problem`, it must also be a certificate of that.
+
+    >>> from prtheory.certify import prove
+    >>> prove("x*(1 - x) <= 1/4", on={"x": (0, 1)}).save("parabola.json")
+    >>> checked = recheck("parabola.json")
+    >>> checked.valid, checked.claim
+    (True, 'x*(1 - x) <= 1/4 for 0 <= x <= 1')
+    """
     try:
         content = source if isinstance(source, Mapping) else load_certificate(source)
         proved = [check(certificate) for certificate in _certificates(content)]

@@ -34,7 +34,11 @@ class IdentityResult:
 def prove_identity(
     lhs: str | Operand, rhs: str | Operand, *, on: Ranges | None = None, given: Relations = ()
 ) -> IdentityResult:
-    """Whether two formulas agree at every point of a region at which both are defined."""
+    """Whether two formulas agree at every point of a region at which both are defined.
+
+    >>> prove_identity("(1 - x^2)/(1 - x)", "1 + x", on={"x": (0, 1)}).verdict
+    'proved'
+    """
     difference, box, sides = folded(formula(lhs) - formula(rhs)), as_box(on), as_relations(given)
     require_ranges(box, [difference, *sides])
     facts, same = tuple(map(Fact.of, sides)), False

@@ -92,7 +92,12 @@ def require_defined(expr: Expr, point: Point) -> Expr:
 def enclose(
     expr: str | Operand, point: Mapping[Any, str | Operand] | None = None, *, digits: int = 30
 ) -> Interval:
-    """Exact ends `low` and `high` around the value, agreeing to `digits` digits if possible."""
+    """Exact ends `low` and `high` around the value, agreeing to `digits` digits if possible.
+
+    >>> root = enclose("sqrt(x)", {"x": 2})
+    >>> 1.41421356 < root.low < root.high < 1.41421357
+    True
+    """
     expr, at = formula(expr), exact_point(point or {})
     constant = require_defined(expr, at)
     for bits in PRECISIONS[1:]:
@@ -109,7 +114,11 @@ def enclose(
 
 @exclusive
 def value(expr: str | Operand, point: Mapping[Any, str | Operand] | None = None) -> float:
-    """The value as the nearest float, however much the formula cancels."""
+    """The value as the nearest float, however much the formula cancels.
+
+    >>> value("(1 - cos(s))/s^2", {"s": "1e-9"})
+    0.5
+    """
     expr, at = formula(expr), exact_point(point or {})
     if at and expr.variables <= at.keys() and all(x.op == "num" for x in at.values()):
         ball = value_at(expr, at, 256)  # Where the formula is smooth, one pass in balls will do.

@@ -72,59 +72,106 @@ class Quantity(Parsed):
 
 
 def mean(X: Term) -> Expr:
-    """E[X]."""
+    """E[X].
+
+    >>> mean("X^2")
+    E[X^2]
+    """
     return expectation(formula(X))
 
 
 def central_moment(X: Term, k: Operand) -> Expr:
-    """E(X − EX)ᵏ. The variance has k = 2."""
+    """E(X − EX)ᵏ. The variance has k = 2.
+
+    >>> central_moment("X", 2)
+    Var[X]
+    """
     if (order := formula(k)).op == "num":
         count(order.value, "k")
     return mean((formula(X) - mean(X)) ** order)
 
 
 def chance(event: Relation | str) -> Expr:
-    """The probability of an inequality: exact for laws, a Clopper-Pearson interval for draws."""
+    """The probability of an inequality: exact for laws, a Clopper-Pearson interval for draws.
+
+    >>> chance("X >= 2")
+    P(X >= 2)
+    """
     return probability(relation(event))
 
 
 def indicator(event: Relation | str) -> Expr:
-    """1 on the event, and 0 off it."""
+    """1 on the event, and 0 off it.
+
+    >>> mean(indicator("X > 0") * "X")
+    E[indicator(X > 0)*X]
+    """
     return indicator_of(relation(event))
 
 
 def gap(X: Term, Y: Term) -> Expr:
-    """sup (F_X − F_Y), the least δ with X ⪰_δ Y: exact for laws, from DKW bands for draws."""
+    """sup (F_X − F_Y), the least δ with X ⪰_δ Y: exact for laws, from DKW bands for draws.
+
+    >>> print(gap("X", "Y") <= 0.1)
+    gap(X, Y) <= 0.1
+    """
     return Expr("gap", formula(X), formula(Y))
 
 
 def distance(X: Term, Y: Term) -> Expr:
-    """The Kolmogorov distance, sup |F_X − F_Y|."""
+    """The Kolmogorov distance, sup |F_X − F_Y|.
+
+    >>> print(distance("X", "Y") <= 0.1)
+    distance(X, Y) <= 0.1
+    """
     return Expr("distance", formula(X), formula(Y))
 
 
 def quantile(X: Term, u: Term) -> Expr:
-    """The least z with P(X ≤ z) ≥ u, for 0 < u < 1."""
+    """The least z with P(X ≤ z) ≥ u, for 0 < u < 1.
+
+    >>> quantile("X", 0.5)
+    quantile(X, 1/2)
+    """
     return Expr("quantile", formula(X), formula(u))
 
 
 def ever(event: Relation | str) -> Expr:
-    """The probability that the state of a process is in the event at some time, 0 included."""
+    """The probability that the state of a process is in the event at some time, 0 included.
+
+    >>> print(ever("W >= 10") <= 0.1)
+    ever(W >= 10) <= 0.1
+    """
     return Expr("ever", as_node(relation(event)))
 
 
 def mean_time(event: Relation | str) -> Expr:
-    """The mean number of steps that a process takes before its state is first in the event."""
+    """The mean number of steps that a process takes before its state is first in the event.
+
+    >>> print(mean_time("S >= 1") <= 100)
+    mean_time(S >= 1) <= 100
+    """
     return Expr("mean_time", as_node(relation(event)))
 
 
 def mean_at(f: Term, event: Relation | str) -> Expr:
-    """The mean of f at the first state in the event. It counts as 0 if there is none."""
+    """The mean of f at the first state in the event. It counts as 0 if there is none.
+
+    >>> mean_at("S^2", "k <= 0")
+    mean_at(S^2, k <= 0)
+    """
     return Expr("mean_at", formula(f), as_node(relation(event)))
 
 
 def crossing(steps: Term, level: Term) -> Quantity:
-    """P(max |S_t| ≥ level) for the partial sums S of a `Process`."""
+    """P(max |S_t| ≥ level) for the partial sums S of a `Process`.
+
+    >>> from prtheory.claims import AtCases, Context
+    >>> from prtheory.probability import Law, Process
+    >>> case = {"X": Process(Law.uniform([-1, 1]), 2)}
+    >>> bool(AtCases("p <= 1/2", [case], where={"p": crossing("X", 2)}).check(Context()))
+    True
+    """
     return Quantity(
         Process.crossing,
         [steps, level],
@@ -135,7 +182,14 @@ def crossing(steps: Term, level: Term) -> Quantity:
 
 
 def length(steps: Term) -> Quantity:
-    """How many steps a `Process` takes."""
+    """How many steps a `Process` takes.
+
+    >>> from prtheory.claims import AtCases, Context
+    >>> from prtheory.probability import Law, Process
+    >>> case = {"X": Process(Law.uniform([-1, 1]), 2)}
+    >>> bool(AtCases("n >= 2", [case], where={"n": length("X")}).check(Context()))
+    True
+    """
     return Quantity(lambda process: process.steps, [steps], "the number of steps #1")
 
 

@@ -22,7 +22,13 @@ _GRID = 2.0**-38  # relative to the norms, and far above the rounding error of a
 
 
 def sgd_step(model: Model | str, start: str = "a random x") -> Sampler:
-    """The increments of one step of literal SGD, with a random signal."""
+    """The increments of one step of literal SGD, with a random signal.
+
+    >>> from prtheory.claims import Context, SameLaw
+    >>> steps = [sgd_step("p - y"), sgd_step("2*(p - y)")]
+    >>> print(SameLaw(steps, [{"s": "1/2", "d": 4}]).check(Context("quick")).outcome)
+    refuted
+    """
     model = as_model(model)
 
     def draw(rng: np.random.Generator, n: int, d: int, **values: Any) -> Array:
@@ -39,7 +45,13 @@ def sgd_step(model: Model | str, start: str = "a random x") -> Sampler:
 
 
 def chain_step(model: Model | str) -> Sampler:
-    """The increments of one step of the chain."""
+    """The increments of one step of the chain.
+
+    >>> from prtheory.claims import Context, SameLaw, sgd_step
+    >>> steps = [chain_step("linear"), sgd_step("linear")]
+    >>> bool(SameLaw(steps, [{"s": "1/2", "d": 4}]).check(Context("quick")))
+    True
+    """
     model = as_model(model)
 
     def draw(rng: np.random.Generator, n: int, d: int, **values: Any) -> Array:

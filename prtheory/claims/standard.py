@@ -22,7 +22,11 @@ _FREE_BATCH = 8  # A larger batch makes the checks longer, so that they see as m
 
 
 def model_suite(model: Model | str) -> Suite:
-    """Claims that check what `derive` and `simulate` say about a model."""
+    """Claims that check what `derive` and `simulate` say about a model.
+
+    >>> "drift.sgd" in [claim.id for claim in model_suite("linear").claims]
+    True
+    """
     model = as_model(model)
     model.require_values()
     drift_title, drift = _drift(model)

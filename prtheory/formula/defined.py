@@ -16,15 +16,32 @@ def side_of(x: Expr) -> Expr:
 
 
 def Phi(x: Operand | str) -> Expr:
-    """The standard normal distribution function."""
+    """The standard normal distribution function.
+
+    >>> from prtheory.certify import value
+    >>> round(value(Phi(1.96)), 4)
+    0.975
+    """
     return erfc(-(as_expr(x) / sqrt(2))) / 2
 
 
 def log2(x: Operand | str) -> Expr:
+    """The logarithm to the base 2.
+
+    >>> from prtheory.certify import value
+    >>> value(log2(8))
+    3.0
+    """
     return log(x) * (1 / log(2))
 
 
 def log10(x: Operand | str) -> Expr:
+    """The logarithm to the base 10.
+
+    >>> from prtheory.certify import value
+    >>> value(log10(1000))
+    3.0
+    """
     return log(x) * (1 / log(10))
 
 
@@ -35,6 +52,10 @@ def atan2(y: Operand | str, x: Operand | str) -> Expr:
     ±π − mirrored, with the side of y. At x = 0 the last factor is 0, so sign(0) does not matter.
     The term max(x, 0) acts only where the factor before it is 0. It keeps the formula smooth across
     the positive x-axis.
+
+    >>> from prtheory.certify import value
+    >>> round(value(atan2(1, -1)), 4)
+    2.3562
     """
     y, x = as_expr(y), as_expr(x)
     mirrored = 2 * atan(y / (abs(x) + sqrt(x**2 + y**2)))

@@ -94,7 +94,11 @@ def _weak(margin: Expr) -> Expr:
 
 
 def equal(lhs: Operand | str, rhs: Operand | str) -> Relation:
-    """The condition lhs = rhs. Python's == only tells whether two trees are the same."""
+    """The condition lhs = rhs. Python's == only tells whether two trees are the same.
+
+    >>> print(equal("a + b", 1))
+    a + b = 1
+    """
     lhs, rhs = as_expr(lhs), as_expr(rhs)
     return joined("=", lhs >= rhs, lhs <= rhs)
 

@@ -144,7 +144,13 @@ def _by_multiplication(node: Expr, args: list[Expr]) -> Expr:
 
 
 def evaluate(expr: Operand | str, /, **values: Any) -> Any:
-    """The value in double precision, elementwise over arrays; nan or inf where undefined."""
+    """The value in double precision, elementwise over arrays; nan or inf where undefined.
+
+    >>> float(evaluate("r^2 - 2s + 1", r=2, s=0.5))
+    4.0
+    >>> evaluate("x^2", x=[1, 2, 3]).tolist()
+    [1.0, 4.0, 9.0]
+    """
     import numpy as np
 
     numbers = {

@@ -48,7 +48,11 @@ _UNRESERVED = {
 
 
 def formula(source: str | Operand, language: "type[Parser] | None" = None) -> Expr:
-    """The tree of a formula such as `"2x/π + √(1 − x²)"`. Trees and numbers pass through."""
+    """The tree of a formula such as `"2x/π + √(1 − x²)"`. Trees and numbers pass through.
+
+    >>> formula("2x/π + √(1 − x²)")
+    2*x/pi + sqrt(1 - x^2)
+    """
     parser: Callable[[str], Parser] = language or Parser
     return _parsed(source, parser) if isinstance(source, str) else as_expr(source)
 
@@ -77,7 +81,11 @@ def relation(source: str | Relation, language: "type[Parser] | None" = None) -> 
 
 
 def relations(source: str | Relation) -> tuple[Relation, ...]:
-    """The conditions that must all hold: `"0 <= s <= r"` gives two, and `"s < 0 or r > 1"` one."""
+    """The conditions that must all hold: `"0 <= s <= r"` gives two, and `"s < 0 or r > 1"` one.
+
+    >>> [str(each) for each in relations("0 <= s <= r")]
+    ['0 <= s', 's <= r']
+    """
     return parts_of(relation(source), "and")
 
 

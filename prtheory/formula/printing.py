@@ -108,9 +108,12 @@ def text(expr: Expr) -> str:
 
 
 def latex(item: Operand | Relation | str, names: Mapping[str, str] | None = None) -> str:
-    """LaTeX for maths mode. Names read as expected: `beta_bar`, `s_hat`, `b_max`, `x1`.
+    r"""LaTeX for maths mode. Names read as expected: `beta_bar`, `s_hat`, `b_max`, `x1`.
 
     `names` gives the LaTeX of any variable that should look otherwise.
+
+    >>> print(latex("beta_bar <= s/2"))
+    \bar{\beta} \le \frac{s}{2}
     """
     if isinstance(item, Relation) or (isinstance(item, str) and compares(item)):
         return _latex_relation(relation(item), names)
@@ -198,7 +201,11 @@ def _latex_name(name: str) -> str:
 
 
 def latex_text(words: str) -> str:
-    """Anyone's words as text inside a formula, with LaTeX's special characters escaped."""
+    r"""Anyone's words as text inside a formula, with LaTeX's special characters escaped.
+
+    >>> print(latex_text("95% of runs"))
+    \text{95\% of runs}
+    """
     named = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     escaped = re.sub(r"[\\^~#$%&_{}]", lambda c: named.get(c[0], "\\" + c[0]), words)
     return rf"\text{{{escaped}}}"

@@ -305,6 +305,11 @@ def meant(number: Any) -> Fraction:
 
 
 def var(name: str) -> Expr:
+    """The variable of exactly this name. `variables` also checks that text can name it.
+
+    >>> var("r") ** 2 - 1
+    r^2 - 1
+    """
     return Expr("var", name=name)
 
 
@@ -312,6 +317,10 @@ def variables(names: str) -> list[Expr]:
     """Variables from names with spaces or commas between: `r, s = variables("r s")`.
 
     Each is the variable that a formula's text would name, so `λ` is `lambda`.
+
+    >>> r, s = variables("r s")
+    >>> r**2 - 2 * s + 1
+    r^2 - 2*s + 1
     """
     found: list[Expr] = []
     for name in names.replace(",", " ").split():
@@ -330,7 +339,15 @@ def variables(names: str) -> list[Expr]:
 
 
 def _function(op: str) -> Callable[[Operand | str], Expr]:
-    return lambda x: Expr(op, as_expr(x))
+    def function(x: Operand | str) -> Expr:
+        return Expr(op, as_expr(x))
+
+    function.__doc__ = f"""The formula {op}(x).
+
+    >>> 1 + {op}("2x")
+    1 + {op}(2*x)
+    """
+    return function
 
 
 pi = Expr("pi")
@@ -340,10 +357,20 @@ sinh, cosh, tanh, erf, erfc = map(_function, ["sinh", "cosh", "tanh", "erf", "er
 
 
 def minimum(a: Operand | str, b: Operand | str) -> Expr:
+    """The formula min(a, b).
+
+    >>> minimum("r", 1)
+    min(r, 1)
+    """
     return Expr("min", as_expr(a), as_expr(b))
 
 
 def maximum(a: Operand | str, b: Operand | str) -> Expr:
+    """The formula max(a, b).
+
+    >>> maximum("p - y", 0)
+    max(p - y, 0)
+    """
     return Expr("max", as_expr(a), as_expr(b))
 
 

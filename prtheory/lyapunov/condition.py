@@ -95,7 +95,13 @@ class Condition:
 
 
 def drift_bound(model: Model | str, V: str | Operand) -> Expr:
-    """Taylor's lower bound on d·E[V − V'] in r, s and d, for pictures. `prove_drift` certifies."""
+    """Taylor's lower bound on d·E[V − V'] in r, s and d, for pictures. `prove_drift` certifies.
+
+    >>> from prtheory.certify import value
+    >>> fall = drift_bound("linear", "r^2 - 2s + 1")
+    >>> value(fall, {"r": 1, "s": 0, "d": 100})
+    2.0
+    """
     condition = Condition.of(model, V, 1, [r > 0], 10)
     return condition.bound(condition.V)
 
@@ -115,6 +121,10 @@ def prove_drift(
 
     A `stored` certificate for one of the inequalities is checked in place of a new search. If
     none fits an inequality, it is searched for, and the reason says so.
+
+    >>> error = "r^2 - 2s + 1"
+    >>> prove_drift("linear", error, rate=0.2, region=f"{error} > 0.2", least_d=2).verdict
+    'proved'
     """
     condition = Condition.of(model, V, rate, region, least_d)
     space = condition.atlas.moments.model.space

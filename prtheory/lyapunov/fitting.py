@@ -43,6 +43,10 @@ def fit(
 
     It is bounded below too. Each unit of weight costs `price` in rate, which keeps V, and so the
     hitting time, small.
+
+    >>> found = fit("linear", "r^2", ["s"], region="r^2 - 2s + 1 > 0.2", least_d=100)
+    >>> found.V
+    r^2 - 2*s
     """
     members = [formula(fixed), *map(formula, family)]
     q = candidate_of(total(members))[0].q or next(

@@ -50,7 +50,12 @@ def hitting_time(
     least_d: int,
     boxes: int = BOXES,
 ) -> HittingTime:
-    """Certify that V falls by rate/d a step on a region, and bound the time to leave it."""
+    """Certify that V falls by rate/d a step on a region, and bound the time to leave it.
+
+    >>> error = "r^2 - 2s + 1"
+    >>> hitting_time("linear", error, rate=0.2, region=f"{error} > 0.2", least_d=2).steps
+    d*(r^2 - 2*s + 1)/0.2
+    """
     V = formula(V)
     drift = prove_drift(model, V, rate=rate, region=region, least_d=least_d, boxes=boxes)
     if not drift:

@@ -152,7 +152,13 @@ class Damaged(InputError):
 
 
 def recheck_theorem(source: Mapping[str, Any] | str | Path) -> Recheck:
-    """Check a saved theorem. Its `claim` is the statement."""
+    """Check a saved theorem. Its `claim` is the statement.
+
+    >>> from prtheory.guarantee import THEOREMS
+    >>> THEOREMS["simple"].save("simple.json")
+    >>> recheck_theorem("simple.json").valid
+    True
+    """
     try:
         return Theorem.load(source).recheck()
     except (Damaged, NotCovered) as error:

@@ -88,7 +88,11 @@ class Model:
 
     @classmethod
     def from_loss(cls, loss: str | Expr, *, name: str = "", **options: Unpack[Options]) -> Model:
-        """The model whose gradients are the derivatives of `loss`; at a kink, from the right."""
+        """The model whose gradients are the derivatives of `loss`; at a kink, from the right.
+
+        >>> print(Model.from_loss("(p - y)^2/2", eta="1/2"))
+        the loss (p - y)^2/2, eta = 1/2 and the design sphere
+        """
         written = written_out(formula(loss), names.definitions_for_model(options.get("let")))
         vectors = max(names.numbers("p", written.variables).values(), default=0)
         space, (loss,) = _in_fields([written], vectors or 1)
@@ -106,7 +110,11 @@ class Model:
 
     @classmethod
     def named(cls, name: str, **options: Unpack[Options]) -> Model:
-        """A model of the catalogue."""
+        """A model of the catalogue.
+
+        >>> Model.named("intensity").gradient
+        (p^2 - y^2)*p
+        """
         key, gradient = look_up(name, complex=options.get("complex", False))
         return cls(gradient, name=key, **options)
 
@@ -144,7 +152,11 @@ class Model:
         return tuple(sorted(used - {"z", "d", *(field.name for field in self.space.fields)}))
 
     def at(self, /, *, design: str | Design | None = None, **values: str | Operand) -> Model:
-        """The same rule with another design, another step size `eta`, or values for parameters."""
+        """The same rule with another design, another step size `eta`, or values for parameters.
+
+        >>> print(Model("p - y + c*p").at(c=0.1, eta=0.5))
+        g = p - y + 0.1*p, eta = 1/2 and the design sphere
+        """
         new = {plain_name(name): formula(value) for name, value in values.items()}
         if unknown := sorted(new.keys() - {"eta", *self.parameters}):
             known = ", ".join(sorted({"eta", *self.parameters}))
@@ -166,7 +178,11 @@ class Model:
         return self._with(update=self.update.subs({"d": formula(d)}))
 
     def with_options(self, **options: Unpack[Options]) -> Model:
-        """The same gradients or loss with other options, as in `model.with_options(batch=4)`."""
+        """The same gradients or loss with other options, as in `model.with_options(batch=4)`.
+
+        >>> print(Model.named("linear").with_options(batch=4))
+        g = p - y, eta = 1, batches of 4 and the design sphere
+        """
         return self._rebuilt({}, options)
 
     def with_gradients(self, gradients: Sequence[Expr]) -> Model:
@@ -256,7 +272,13 @@ AMPLITUDE = Model.named("amplitude")
 
 
 def as_model(model: Model | str) -> Model:
-    """A model, or text for one: the name of one in the catalogue, or a gradient in p."""
+    """A model, or text for one: the name of one in the catalogue, or a gradient in p.
+
+    >>> print(as_model("linear"))
+    g = p - y, eta = 1 and the design sphere
+    >>> print(as_model("tanh(p - y)"))
+    g = tanh(p - y), eta = 1 and the design sphere
+    """
     if isinstance(model, Model):
         return model
     if not isinstance(model, str):

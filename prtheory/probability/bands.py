@@ -38,6 +38,13 @@ def compare(X: Any, Y: Any, *, delta: Number = 0, miss: float = 1e-6) -> Compari
     The verdict is "holds" only if the whole interval for the least δ lies at or below `delta`, and
     "refuted" only if it lies above. So samples can refute plain dominance but hardly confirm it.
     The two samples need not be independent of each other, and may have ties.
+
+    >>> from prtheory.probability import Law
+    >>> draws = [0, 1] * 5000
+    >>> compare(draws, Law.bernoulli(0.6), delta=0.2).verdict
+    'holds'
+    >>> compare(draws, Law.bernoulli(0.6), delta=0.05).verdict
+    'refuted'
     """
     allowed = delta if isinstance(delta, float) else rational(delta)
     if not 0 <= allowed <= 1:

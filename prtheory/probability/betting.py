@@ -17,6 +17,10 @@ def betting_interval(
 
     The intervals of a growing sample all hold together, but with probability `miss`. They adapt to
     the variance, so a generous range costs little.
+
+    >>> low, high = betting_interval([0, 1] * 500, 0, 1, miss=1e-6)
+    >>> bool(0.4 < low < 0.5 < high < 0.6)
+    True
     """
     draws, miss, width = checked_sample(sample, "The sample"), checked_miss(miss), high - low
     if not 0 < width < np.inf:

@@ -40,7 +40,12 @@ class Bounds(NamedTuple):
 
 
 def ball(x: Fraction | int) -> Any:
-    """An Arb ball around a rational number, at the working precision."""
+    """An Arb ball around a rational number, at the working precision.
+
+    >>> third = ball(Fraction(1, 3))
+    >>> bool(0.333 < third < 0.334)
+    True
+    """
     from flint import arb
 
     return arb(x.numerator) / x.denominator

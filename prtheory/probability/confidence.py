@@ -17,6 +17,9 @@ def bernstein_radius(variance: float, scale: float, n: int, miss: float) -> floa
     """How far the mean of n independent copies of X can be from EX.
 
     X must satisfy log E exp(l(X − EX)) ≤ l²V / (2(1 − K|l|)), with V = `variance`, K = `scale`.
+
+    >>> round(bernstein_radius(1, 1, 10_000, miss=1e-6), 3)
+    0.055
     """
     x = np.log(2 / checked_miss(miss)) / _count(n, "n", least=1)
     return float(np.sqrt(2 * _size(variance, "variance") * x) + _size(scale, "scale") * x)
@@ -27,6 +30,10 @@ def catoni_mean(sample: ArrayLike, square: float, miss: float) -> tuple[float, f
 
     The function ψ(x) = x − x³/6, held constant beyond ±√2, has exp(±ψ(x)) ≤ 1 ± x + x²/2. So
     Markov's inequality puts the mean of ψ(lX)/l within l·EX²/2 + log(2/miss)/(nl) of EX.
+
+    >>> estimate, radius = catoni_mean([0, 2] * 5000, square=2, miss=1e-6)
+    >>> round(float(estimate), 2), round(float(radius), 2)
+    (1.0, 0.08)
     """
     draws, miss = checked_sample(sample, "The sample"), checked_miss(miss)
     square = _size(square, "square")
@@ -41,6 +48,9 @@ def clopper_pearson(successes: int, n: int, miss: float) -> tuple[float, float]:
     """The exact interval for a probability, from the successes in n independent trials.
 
     Its ends are found from the binomial tails themselves. SciPy's inverses of them can fail.
+
+    >>> [round(float(end), 3) for end in clopper_pearson(50, 100, miss=0.05)]
+    [0.398, 0.602]
     """
     from scipy.special import betainc, betaincc
 
@@ -67,7 +77,11 @@ def _last(is_excluded: Callable[[float], bool], excluded: float, kept: float) ->
 
 
 def dkw_radius(n: int, miss: float) -> float:
-    """How far the empirical distribution function of n draws can be from the true one."""
+    """How far the empirical distribution function of n draws can be from the true one.
+
+    >>> round(dkw_radius(10_000, miss=0.05), 4)
+    0.0136
+    """
     return float(np.sqrt(np.log(2 / checked_miss(miss)) / (2 * _count(n, "n", least=1))))
 
 

@@ -14,14 +14,24 @@ from .printing import literal, shown
 
 
 def dominance_gap(X: Law, Y: Law) -> Fraction:
-    """The least δ with X ⪰_δ Y, which is sup (F_X − F_Y)."""
+    """The least δ with X ⪰_δ Y, which is sup (F_X − F_Y).
+
+    >>> die = Law.uniform(range(1, 7))
+    >>> dominance_gap(die, die + 1)
+    Fraction(1, 6)
+    """
     return max(
         Fraction(0), *(level - Y.cdf(x) for x, level in zip(X.values, X.levels, strict=True))
     )
 
 
 def dominates(X: Law, Y: Law, delta: Number = 0) -> bool:
-    """Whether X ⪰_δ Y."""
+    """Whether X ⪰_δ Y.
+
+    >>> die = Law.uniform(range(1, 7))
+    >>> dominates(die, die + 1), dominates(die, die + 1, delta="1/6")
+    (False, True)
+    """
     return dominance_gap(X, Y) <= rational(delta)
 
 
@@ -81,7 +91,14 @@ def _joint(atoms: Iterable[tuple[tuple[Fraction, Fraction], Fraction]]) -> Coupl
 
 
 def quantile_coupling(X: Law, Y: Law, shift: Number = 0) -> Coupling:
-    """The pair (q_X(U + shift mod 1), q_Y(U)) of quantiles at one uniform U."""
+    """The pair (q_X(U + shift mod 1), q_Y(U)) of quantiles at one uniform U.
+
+    >>> die = Law.uniform(range(1, 7))
+    >>> quantile_coupling(die, die + 1).failure
+    Fraction(1, 1)
+    >>> quantile_coupling(die, die + 1, shift="1/6").failure
+    Fraction(1, 6)
+    """
     delta = rational(shift)
     cuts = sorted({Fraction(0), *Y.levels, *((level - delta) % 1 for level in X.levels)})
     return _joint(
@@ -90,7 +107,12 @@ def quantile_coupling(X: Law, Y: Law, shift: Number = 0) -> Coupling:
 
 
 def best_coupling(X: Law, Y: Law) -> Coupling:
-    """A coupling with the least P(X < Y): the quantile coupling, shifted by the gap."""
+    """A coupling with the least P(X < Y): the quantile coupling, shifted by the gap.
+
+    >>> die = Law.uniform(range(1, 7))
+    >>> best_coupling(die, die + 1).failure
+    Fraction(1, 6)
+    """
     return quantile_coupling(X, Y, dominance_gap(X, Y))
 
 
@@ -98,6 +120,10 @@ def least_failure(X: Law, Y: Law) -> float:
     """The least P(X < Y) over all couplings, by a linear programme in floating point.
 
     It knows nothing of distribution functions, so it is a second opinion on `dominance_gap`.
+
+    >>> die = Law.uniform(range(1, 7))
+    >>> round(least_failure(die, die + 1), 4)
+    0.1667
     """
     import numpy as np
     from scipy.optimize import LinearConstraint, milp
@@ -114,7 +140,11 @@ def least_failure(X: Law, Y: Law) -> float:
 
 
 def soft_threshold(epsilon: Number) -> Callable[[Fraction], Fraction]:
-    """The map ρ_ε, which moves x towards 0 by ε and stops there. Use it with `Law.map`."""
+    """The map ρ_ε, which moves x towards 0 by ε and stops there. Use it with `Law.map`.
+
+    >>> Law.uniform([-3, 0, 1, 2]).map(soft_threshold(1))
+    Law({-2: "1/4", 0: "1/2", 1: "1/4"})
+    """
     if (width := rational(epsilon)) < 0:
         raise InputError(f"The threshold {shown(width)} is negative. Give one from 0 up.")
     return lambda x: x - max(-width, min(width, x))

@@ -250,5 +250,9 @@ def integer_sum(law: Law, n: int) -> tuple[list[Fraction], list[Any], Any]:
 
 
 def kolmogorov(X: Law, Y: Law) -> Fraction:
-    """The Kolmogorov distance sup |F_X − F_Y|."""
+    """The Kolmogorov distance sup |F_X − F_Y|.
+
+    >>> kolmogorov(Law.bernoulli("1/2"), Law.bernoulli("1/3"))
+    Fraction(1, 6)
+    """
     return max(abs(X.cdf(x) - Y.cdf(x)) for x in X.values + Y.values)

@@ -30,7 +30,12 @@ class BerryEsseen:
 
 
 def berry_esseen(X: Law, n: int) -> BerryEsseen:
-    """The distance of the n-fold sum from the normal, from its exact law, beside the bound."""
+    """The distance of the n-fold sum from the normal, from its exact law, beside the bound.
+
+    >>> found = berry_esseen(Law.uniform([-1, 1]), 100)
+    >>> round(float(found.distance), 4), round(float(found.bound), 4)
+    (0.0398, 0.0475)
+    """
     from flint import arb, ctx, fmpz
 
     if len(X) == 1 or not count(n, "The number of terms"):
@@ -51,7 +56,11 @@ def berry_esseen(X: Law, n: int) -> BerryEsseen:
 
 
 def esseen_law(denominator: int = 1000) -> Law:
-    """Esseen's extremal law, Bernoulli with p = 2 − √10/2, as near as the denominator allows."""
+    """Esseen's extremal law, Bernoulli with p = 2 − √10/2, as near as the denominator allows.
+
+    >>> round(float(esseen_law().mean), 4)
+    0.4189
+    """
     p = 2 - Fraction(isqrt(10 * denominator**8), 2 * denominator**4)
     return Law.bernoulli(p.limit_denominator(denominator))
 
@@ -62,6 +71,11 @@ def smooth_distance(values: ArrayLike, weights: ArrayLike, n: int) -> float:
     The law comes as a fine quadrature rule. Its nodes are spread onto a grid of step σ/64 in a way
     that keeps the mean, and the sum is taken by FFT. The density of the sum must be smooth at that
     step, which in practice takes n ≥ 4.
+
+    >>> from numpy.polynomial.legendre import leggauss
+    >>> nodes, weights = leggauss(400)  # the uniform law on [−1, 1]
+    >>> round(smooth_distance(nodes, weights / 2, 4), 3)
+    0.007
     """
     from scipy.special import ndtr
 
@@ -78,11 +92,22 @@ def smooth_distance(values: ArrayLike, weights: ArrayLike, n: int) -> float:
 
 
 def normal_cdf(x: Operand) -> Expr:
-    """Φ(x) as a formula."""
+    """Φ(x) as a formula.
+
+    >>> from prtheory.certify import value
+    >>> round(value(normal_cdf(1)), 4)
+    0.8413
+    """
     return erfc(-formula(x) / sqrt(2)) / 2
 
 
 def normal_density(x: Operand) -> Expr:
+    """The standard normal density at x, as a formula.
+
+    >>> from prtheory.certify import value
+    >>> round(value(normal_density(0)), 4)
+    0.3989
+    """
     return exp(-(formula(x) ** 2) / 2) / sqrt(2 * pi)
 
 
@@ -90,6 +115,10 @@ def soft_moment(k: int, b: Operand, epsilon: Operand, *, central: bool = False) 
     """E ρ_ε(b + g)ᵏ for standard normal g and ε ≥ 0, or the central moment, as a formula.
 
     Integration by parts gives M_k = a·M_(k−1) + (k − 1)·M_(k−2) for M_k = E(a + g)₊ᵏ.
+
+    >>> from prtheory.certify import value
+    >>> round(value(soft_moment(2, 0, 1)), 4)
+    0.1507
     """
     if not count(k, "The order of the moment"):
         return formula(1)

@@ -36,6 +36,12 @@ def solve(
     followed by another from a random point, up to `restarts` times. If none fits, they are made
     again without the gross outliers of b. The result has converged if it fits, no other x does,
     and its relative error is at most `max_error`.
+
+    >>> import numpy as np
+    >>> A = np.random.default_rng(0).standard_normal((30, 3))
+    >>> found = solve(A, abs(A @ [1, 2, 3]))
+    >>> found.converged, abs(found.x).round(6).tolist()
+    (True, [1.0, 2.0, 3.0])
     """
     matrix, b, rounding_of_b = _checked(A, b, complex)
     start, seed = checked_start(start, matrix.d, matrix.dtype), at_least("seed", seed, 0)

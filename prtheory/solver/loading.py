@@ -25,9 +25,14 @@ def file_and_name(source: str | Path) -> tuple[Path, str]:
 
 
 def load_array(source: str | Path, usual: str = "") -> Any:
-    """The array in FILE, or FILE:NAME. Of several, with no name given, the one called `usual`.
+    r"""The array in FILE, or FILE:NAME. Of several, with no name given, the one called `usual`.
 
     A table is expected to be a vector if `usual` is "b" or "x", and a matrix if it is "A".
+
+    >>> from pathlib import Path
+    >>> _ = Path("data.csv").write_text("a1,a2,b\n1,0,3\n0,1,4\n")
+    >>> load_array("data.csv:b", "b").tolist()
+    [3.0, 4.0]
     """
     return Loader(report=lambda note: None).array(source, usual)
 

@@ -24,7 +24,11 @@ def aligned(x: Array, guide: Array) -> Array:
 
 
 def distance(x: Any, y: Any) -> Any:
-    """The least ‖x − cy‖ with |c| = 1, along the last axis. For real vectors c is 1 or −1."""
+    """The least ‖x − cy‖ with |c| = 1, along the last axis. For real vectors c is 1 or −1.
+
+    >>> float(distance([3, 4], [-3, -4]))
+    0.0
+    """
     x, y = np.asarray(x), np.asarray(y)
     return np.linalg.norm(x - aligned(y, x), axis=-1)
 
@@ -34,6 +38,11 @@ def majority(estimates: Array) -> Array:
 
     If most rows are within ε of x*, that ball has radius at most 2ε and holds one of them. So the
     winner is within 3ε.
+
+    >>> import numpy as np
+    >>> winner = majority(np.array([[1.0, 2.0], [-1.0, -2.0], [9.0, 0.0]]))
+    >>> abs(winner).tolist()
+    [1.0, 2.0]
     """
     scaled = _near_one(estimates)
     radii = np.sort([distance(x, scaled) for x in scaled])[:, len(scaled) // 2]

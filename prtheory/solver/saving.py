@@ -21,7 +21,13 @@ def check_vector_path(path: str | Path, inputs: Iterable[str | Path] = ()) -> No
 
 
 def save_vector(path: str | Path, x: Array) -> None:
-    """Write x in the format of the path's suffix, under the name `x` where it has names."""
+    """Write x in the format of the path's suffix, under the name `x` where it has names.
+
+    >>> import numpy as np
+    >>> save_vector("x.npy", np.array([3.0, 4.0]))
+    >>> np.load("x.npy").tolist()
+    [3.0, 4.0]
+    """
     write(path, sealed(_encoder(path)(x)), VECTOR)
 
 

@@ -56,6 +56,12 @@ def solve_stream(
     next max(2d, 128) pairs, which it has not seen. It is returned once it fits them, runs from
     other starts have reached it too, and its error is at most `max_error`. Otherwise the last vote
     tested is returned when the stream ends, or after `max_steps` pairs (500d a run).
+
+    >>> import numpy as np
+    >>> rows = np.random.default_rng(0).standard_normal((20_000, 3))
+    >>> found = solve_stream((a, abs(a @ [1, 2, 3])) for a in rows)
+    >>> found.converged, abs(found.x).round(6).tolist()
+    (True, [1.0, 2.0, 3.0])
     """
     votes, pairs = at_least("number of votes", votes, 1), _checked(measurements, complex)
     if (first := next(pairs, None)) is None:

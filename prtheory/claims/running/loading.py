@@ -14,6 +14,9 @@ def load_suite(name: str | Path = "paper") -> Suite:
     """The installed suite of that name, or the `SUITE` that a Python file defines.
 
     The file is a program, and it is run as one.
+
+    >>> load_suite("paper")["drift.slope-bound"].source
+    'Lemma 2.3'
     """
     installed = entry_points(group="prtheory.suites")
     suite = installed[str(name)].load() if name in installed.names else _run(Path(name))

@@ -46,6 +46,13 @@ def verify(
     A claim's result depends on the suite, the effort and the seed, and not on the patterns or on
     the workers. A check is inconclusive if it takes more than `check_timeout` seconds, whose
     default depends on the effort, or is not done `timeout` seconds after the run began.
+
+    >>> from prtheory.claims import Claim, Inequality, Suite
+    >>> parabola = Inequality("x*(1 - x) <= c", on={"x": (0, 1)})
+    >>> claim = Claim("top", statement=parabola, constants={"c": 0.25}, mutants=[{"c": 0.24}])
+    >>> run = verify(Suite("A parabola", [claim]), jobs=1)
+    >>> run.ok, run["top"].verdict
+    (True, 'proved')
     """
     _require_time(timeout)
     deadline = monotonic() + (timeout or inf)
