@@ -34,8 +34,10 @@ def test_python_examples(page, tmp_path):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], **by_name)
-def test_console_examples(page, cli):
+def test_console_examples(page, cli, tmp_path):
     """Each command runs, and prints every line that the page shows for it."""
+    for block in blocks(page, "py"):  # a file, named in its first line
+        (tmp_path / block.split()[1]).write_text(block, encoding="utf-8")
     for example in "".join(blocks(page, "console")).split("$ prtheory")[1:]:
         command, *shown = example.replace("\\\n", "").splitlines()
         done = cli(*shlex.split(command))
