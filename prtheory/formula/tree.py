@@ -53,7 +53,7 @@ class Expr:
             return cls("num", value=args[0].value / args[1].value)
         if op == "hyp2f1":
             _check_parameters(*args[:-1])
-        key = (op, args, value.numerator, value.denominator, name)
+        key = value.as_integer_ratio() if op == "num" else (op, args, name)
         node = _nodes.get(key)
         if node is None:
             node = super().__new__(cls)
@@ -272,6 +272,8 @@ def as_expr(value: Operand | str) -> Expr:
     """A number or text as a tree. A float means the decimal that was typed, so 0.1 is 1/10."""
     if isinstance(value, Expr):
         return value
+    if type(value) is Fraction:
+        return Expr("num", value=value)
     if isinstance(value, str):
         from .parse import formula
 

@@ -46,6 +46,9 @@ class Algebra:
         return Ratio(self, _generator(self.atoms.index(expr)))
 
     def times(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        """The product, with the relations used. They have been used on a and on b."""
+        if b.is_one():
+            return a
         if len(a) * len(b) > MAX_PRODUCTS or a.total_degree() + b.total_degree() > MAX_DEGREE:
             raise Invalid("the formula is too large for the normal form")
         product = a * b
