@@ -203,6 +203,14 @@ class _Attempt:
         self._look_for_a_point(_FIRST_ROUND)
         return self._finished()
 
+    def _counterexample(self, goal: Goal, size: int) -> Point | None:
+        """A descent on a long formula costs more than most proofs, so it waits for a round."""
+        if size == _FIRST_ROUND and length(goal.f) >= _LONG:
+            from .refute.swarm import plain_failure
+
+            return plain_failure(goal)
+        return self.descents[goal].refute(self.budget.used + size // 30)
+
     def round(self, size: int) -> Proof | None:
         budget, search, problem = self.budget, self.search, self.problem
         for goal in self.domain:
@@ -215,8 +223,7 @@ class _Attempt:
         for goal in unproved:
             if goal in search.advancing:  # Its paving will come upon a failure, if there is one.
                 continue
-            limit = budget.used + size // 30
-            if (witness := self.descents[goal].refute(limit)) is not None:
+            if (witness := self._counterexample(goal, size)) is not None:
                 claim = next(c for c in problem.inequalities if goal in problem.goals_of(c))
                 return Proof(problem, "refuted", both_sides(claim, witness), witness)
         for goal in unproved:

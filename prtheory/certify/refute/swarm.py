@@ -21,7 +21,7 @@ from ..search.box_bound import size
 
 _COUNT, _SWEEPS = 600, 24  # descents, and how often each tries to move each variable
 _OUTSIDE = 1e200  # more than any value in the region
-_LOOKED_AT, _KEPT = 1500, 30  # points in one look, and those around which the next one is
+_LOOKS, _LOOKED_AT, _KEPT = 8, 1000, 20  # looks, points in each, and the lowest that lead the next
 _NOISE = 1e-9  # how far below 0 rounding may take a value
 
 
@@ -68,7 +68,7 @@ def low_points(goal: Goal, budget: Budget, seed: int) -> Iterator[Point]:
 def plain_failure(goal: Goal) -> Point | None:
     """A point at which the goal certainly fails, if a few looks at many points in doubles find one.
 
-    Each look is around the lowest points of the one before, and more narrowly.
+    Each look is around the lowest points of the one before, or those nearest to the region.
     """
     f, strict, box, given, _ = goal
     if not _fits_in_doubles(box):
@@ -77,14 +77,15 @@ def plain_failure(goal: Goal) -> Point | None:
     evaluate = functions_of([f, *(g for g, _ in given)], arithmetic)
     rng = np.random.default_rng(0)
     z = _scattered(box, _LOOKED_AT, rng)
-    for width in (2, 1, 0.5, 0.25, 0.1):
+    for _ in range(_LOOKS):
         places = {each.name: _place(each, row) for each, row in zip(box, z, strict=True)}
         with np.errstate(all="ignore"):
             values, *margins = np.broadcast_arrays(*evaluate(places), z[0])[:-1]
-        is_inside = np.all([np.isfinite(values), *(margin > 0 for margin in margins)], axis=0)
-        lowest = np.where(is_inside, values, np.inf).argsort()[:_KEPT]
-        if is_inside[lowest[0]] and values[lowest[0]] < -_NOISE:
+        missed = sum((np.maximum(-margin, 0) for margin in margins), np.zeros(_LOOKED_AT))
+        lowest = np.lexsort([values, missed])[:_KEPT]  # A nan comes last.
+        if missed[lowest[0]] == 0 and values[lowest[0]] < -_NOISE:
             break
+        width = z[:, lowest].std(axis=1, keepdims=True)
         z = z[:, rng.choice(lowest, _LOOKED_AT)] + width * rng.normal(size=z.shape)
     else:
         return None
