@@ -104,6 +104,7 @@ slip_slope = Claim(
     source="Appendix C",
     provenance=PRINTED,
     corrected_by=repulsion,
+    correction="The slope at s = 0 is positive for r < 4/π",
     statement=inequality(beta_s > 0, on={r: (0, inf), s: (0, 0)}, given=[r > 0]),
     note="The slope is 4/(πr) − 1, which is positive only for r < 4/π. The proof needs its sign "
     "only near r = 1, so nothing that follows is affected.",
@@ -202,6 +203,7 @@ slip_cover = Claim(
     source="§2.3",
     provenance=PRINTED,
     corrected_by=cover,
+    correction="Phase 2 lies in D(0.05, 0.1)",
     statement=near_circle(s <= 0.9, 0.1, Psi > 0.2),
     note="From η(0.1) ≥ 0.1 the text concludes that s grows throughout phase 2, which reaches "
     "s = 0.95. With ε = 0.05 in the place of 0.1 the argument goes through unchanged.",

@@ -8,7 +8,9 @@ from math import inf
 
 from prtheory import Model
 from prtheory.claims import (
+    DERIVED,
     All,
+    ByQuadrature,
     BySGD,
     Chance,
     Claim,
@@ -22,10 +24,10 @@ from prtheory.claims import (
     Section,
     Stays,
 )
-from prtheory.formula import Expr, Operand, derivative, hyp2f1, log, pi, sin, sqrt, variables
+from prtheory.formula import Expr, Operand, derivative, hyp2f1, log, pi, sin, sqrt, var, variables
 
 from .escape import LAW_CONSTANTS
-from .notation import alpha, beta, d, p, r, s, theta
+from .notation import BY_QUADRATURE, alpha, beta, d, p, r, s, theta
 
 B, C, Psi, c, eta, lam, q, sigma, y = variables("B C Psi c eta lambda q sigma y")
 BASIN = Psi <= 0.2
@@ -274,6 +276,17 @@ complex_sgd = Claim(
     statement=BySGD(complex_means, [(1, 0.5, 2), (1.5, 1.4, 4)], standard=[(0.5, 0.1, 30)]),
     mutants=[{series: 1}],
 )
+across = var("beta_across")
+complex_moments = [alpha**2, alpha * beta, beta**2, across**2, beta**3, beta**4]
+complex_quadrature = Claim(
+    "complex.quadrature",
+    title="Complex moments of order 2 to 4, by quadrature",
+    statement=ByQuadrature(
+        Expectation(COMPLEX, dict.fromkeys(complex_moments, DERIVED)), [(1.5, 0.3, 2), (2, 2, 3)]
+    ),
+    mutants=[{DERIVED: 1.1 * DERIVED}],
+    note=BY_QUADRATURE,
+)
 complex_rate = Claim(
     "complex.rate",
     title="At the saddle, a complex overlap grows at λ = 3π/8 − 1",
@@ -312,6 +325,7 @@ SECTION = Section(
         rademacher_sparse,
         complex_drift,
         complex_sgd,
+        complex_quadrature,
         complex_rate,
         complex_time,
     ],

@@ -94,9 +94,11 @@ slip_restarts = Claim(
     source="§7",
     provenance=PRINTED,
     corrected_by=restarts,
+    correction="⌈log 10/(−log(1 − p/2))⌉ tries suffice",
     statement=Inequality(log(10) / log(1 - p / 2) >= 0, on={p: (0.1, 1)}),
     on_paper="A number of tries cannot be negative.",
-    note="A minus sign is missing, and the number is to be rounded up. The argument is unaffected.",
+    note="p is the chance that one try leaves the equator. A minus sign is missing, and the number "
+    "is to be rounded up. The argument is unaffected.",
 )
 
 decay = (1 - 1 / (c * d)) ** k

@@ -149,6 +149,7 @@ slip_derivative = Claim(
     source="Appendix C",
     provenance=PRINTED,
     corrected_by=derivatives,
+    correction="∂β̄/∂r = −2 sin 2θ/(πr) at fixed s, and −cos θ at fixed θ",
     statement=everywhere(beta_r, -cos(theta)),
     note="The printed formula is the derivative at fixed θ. At fixed s, as the notation β̄(r², s) "
     "suggests, it is −2 sin 2θ/(πr). The remark is an aside, and the proof does not use it.",

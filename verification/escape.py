@@ -40,6 +40,7 @@ slip_attractor = Claim(
     source="§2.3",
     provenance=PRINTED,
     corrected_by="fixed.attractors",
+    correction="(1, −1) is an attracting fixed point",
     statement=Identity(
         printed_attractor, 0, names=[Name(printed_attractor, "ᾱ(−1, 1)", r"\bar\alpha(-1, 1)")]
     ),
@@ -92,6 +93,7 @@ slip_time_scale = Claim(
     source="§2.4",
     provenance=PRINTED,
     corrected_by=time_scale,
+    correction="Step ⌊td⌋ tends to the ODE at time t",
     statement=follows_the_ode(T / d),
     constants={T: 1},
     on_paper="For every d > t the index ⌊t/d⌋ is 0, so the gap that is seen here never closes.",

@@ -70,11 +70,13 @@ slip_logarithm = Claim(
     source="Lemma 3.1",
     provenance=PRINTED,
     corrected_by=contraction,
+    correction="τ₁ ≤ Cd(log d + log₊|r₀² − 1|), where log₊ is max(log, 0)",
     statement=Inequality(log(d) + log(w) >= 0, on={d: (1000, 10**6), w: (Fraction(1, 10**9), 1)}),
     on_paper="τ₁ is never negative, so for any C > 0 the printed bound needs this inequality, "
     "where W₀ is |r₀² − 1|.",
-    note="In every dimension the bound is negative for a start with |r₀² − 1| < 1/d, which is "
-    "already where it should be. The second logarithm is meant as log₊. Nothing else changes.",
+    note="τ₁ is the step at which phase 1 ends, with r² near 1. In every dimension the bound is "
+    "negative for a start with |r₀² − 1| < 1/d, which is already where it should be. The second "
+    "logarithm is meant as log₊. Nothing else changes.",
 )
 
 

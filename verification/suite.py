@@ -18,6 +18,7 @@ from . import (
     state_space,
     theorem,
 )
+from .outline import RESULTS, SETTING
 
 _PARTS = (
     state_space,
@@ -42,4 +43,6 @@ SUITE = Suite(
     "Initialization Solves Non-smooth, Non-convex Phase Retrieval, arXiv:1910.12837v1. Only the "
     "prose of this version was available, so most statements are reconstructed, and all explicit "
     "constants are ours. The errata concern this version; the journal version is unchecked.",
+    setting=SETTING,
+    results=RESULTS,
 )

@@ -25,7 +25,7 @@ STORE = Path(__file__).with_name("theorems")
 
 
 def cited(id: str, title: str, words: str) -> Claim:
-    reason = "A textbook result. The page on the theorem in the manual says how it is applied."
+    reason = "A textbook result. The written proof of each theorem shows how it is applied."
     return Claim(f"cited.{id}", title=title, statement=Unchecked(words, reason, cited=True))
 
 
@@ -41,6 +41,12 @@ stopping = cited(
     "If X is a supermartingale and τ a stopping time, then E X at min(τ, n) is at most E X at 0, "
     "for every n.",
 )
+integrals = cited(
+    "integrals",
+    "The inequalities of Hölder, Minkowski and Jensen, and Fatou's lemma",
+    "E|XY| ≤ ‖X‖ₚ·‖Y‖ₚ′ if 1/p + 1/p′ = 1, and ‖X + Y‖ₚ ≤ ‖X‖ₚ + ‖Y‖ₚ for p ≥ 1. E f(X) ≤ f(EX) "
+    "for a concave f. E lim inf Xₙ ≤ lim inf E Xₙ if no Xₙ is negative.",
+)
 
 
 def wrong(name: str, part: str, words: str, **changes: Any) -> Mutant:
@@ -49,26 +55,32 @@ def wrong(name: str, part: str, words: str, **changes: Any) -> Mutant:
     return Mutant(words, {"theorem": replace(theorem, **changed)})
 
 
-def _steps_of(theorem: Theorem) -> list[Claim]:
-    """What leads from its one-step inequalities to its statement."""
-    return [
-        *([time_step] if theorem.mean else []),
-        *([fence_step] if theorem.mean and theorem.mean.fence else []),
-        *([contraction_step] if theorem.tails else []),
-        *([stopping] if theorem.lower or (theorem.mean and theorem.mean.burn_in) else []),
-    ]
+def _steps_of(theorem: Theorem) -> dict[str, list[str]]:
+    """All that it rests on, by some words of the paragraph of the argument that uses it."""
+    moments = [radial.id, horizontal.id, second.id, "moments.quadrature"]
+    if theorem.model.space.complex:
+        moments = ["complex.drift", "complex.quadrature"]
+    return {
+        "Two ways to use a moment": moments,
+        "All moments exist": [integrals.id],
+        "Taylor's theorem gives": [taylor.id],
+        "from optional stopping": [stopping.id],
+        "**The mean time": [time_step.id] if theorem.mean else [],
+        "**The fence": [fence_step.id] if theorem.mean and theorem.mean.fence else [],
+        "**Contraction": [contraction_step.id] if theorem.tails else [],
+    }
 
 
 def claim(
     name: str, title: str, constants: dict[str, Fraction], *mutants: Mutant, **more: Any
 ) -> Claim:
     theorem = THEOREMS[name]
-    moments = [] if theorem.model.space.complex else [radial, horizontal, second]
+    steps = _steps_of(theorem)
     return Claim(
         f"theorem.{name}",
         title=title,
-        uses=[*moments, taylor, *_steps_of(theorem)],
-        statement=Hypotheses(theorem),
+        uses=[id for ids in steps.values() for id in ids],
+        statement=Hypotheses(theorem, steps=steps),
         mutants=mutants,
         constants={formula(symbol): x for symbol, x in constants.items()},
         on_paper="The machine checks inequalities in the derived moments. One general argument, "
@@ -81,8 +93,8 @@ def mean_time(name: str, *mutants: Mutant, **more: Any) -> Claim:
     mean = THEOREMS[name].mean
     assert mean is not None
     title = f"Eτ ≤ d·({_plain(mean.from_the_ball)}) + burn-in, d ≥ {mean.setting.least_d}"
-    more.setdefault("note", "τ is the first step with Ψ ≤ 0.2.")
-    return claim(name, title, {"C": mean.leading}, *mutants, **more)
+    more["note"] = f"τ is the first step with Ψ ≤ 0.2. {more.get('note', '')}".strip()
+    return claim(name, title, {"C1": mean.leading}, *mutants, **more)
 
 
 def tails(name: str, *mutants: Mutant, **more: Any) -> Claim:
@@ -95,7 +107,8 @@ def tails(name: str, *mutants: Mutant, **more: Any) -> Claim:
         f"{setting.least_d} ≤ d ≤ {setting.most_d}" if setting.most_d else f"d ≥ {setting.least_d}"
     )
     constants = {f"C{i}": c for i, c in enumerate(costs, 1)}
-    more.setdefault("note", "With probability 1 − δ, Ψ ≤ ε at every step from K on.")
+    meaning = "With probability 1 − δ, Ψ ≤ ε at every step from K on."
+    more["note"] = f"{meaning} {more.get('note', '')}".strip()
     return claim(name, f"K = d·({total}) + burn-in, {scope}", constants, *mutants, **more)
 
 
@@ -131,13 +144,15 @@ assert _lower is not None
 lower = claim(
     "lower",
     f"Eτ ≥ d·({_plain(_lower.from_the_equator)}) from the equator, d ≥ {_lower.setting.least_d}",
-    {"C": _lower.leading},
+    {"C1": _lower.leading},
     wrong("lower", "lower", "V starts higher than it does", low=_lower.low + 1),
     source="",
-    note="With theorem.sharp, this holds the leading constant 1/(2λ) = 1.830 from both sides.",
+    note="τ is the first step with Ψ ≤ 0.2. With theorem.sharp, this holds the leading constant "
+    "1/(2λ) = 1.830 from both sides.",
 )
 _COMPLEX = (
-    "The paper treats real vectors. The diffusion limit gives 1/(2λ) = 2.807, with λ = 3π/8 − 1."
+    "This is for complex vectors, and the paper treats real ones. The diffusion limit gives "
+    "1/(2λ) = 2.807, with λ = 3π/8 − 1."
 )
 complex_mean = mean_time(
     "complex",
@@ -175,7 +190,7 @@ simulated = Claim(
 SECTION = Section(
     "Convergence from any start, proved with explicit constants",
     [
-        *(taylor, stopping, time_step, fence_step, contraction_step),
+        *(taylor, stopping, integrals, time_step, fence_step, contraction_step),
         *(simple, sharp, every_d, tight, lower),
         *(large, medium, small, complex_mean, complex_tails, simulated),
     ],

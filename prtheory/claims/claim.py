@@ -68,6 +68,7 @@ class Claim(Parsed):
     #: another check of the same result, which must hold too, and adds nothing to its strength
     second_opinion: Statement | None = None
     corrected_by: "Claim | str | None" = None  #: makes this an erratum, expected to be refuted
+    correction: str = ""  #: what an erratum's title should read
     note: str = ""  #: for the reader: context, or a caveat
     on_paper: str = ""  #: any step from what is checked to the title that is argued in words
     asymptotic: bool = False
@@ -137,6 +138,10 @@ class Suite:
     title: str
     contents: Sequence[Section | Claim]
     description: str = ""
+    _: KW_ONLY
+    setting: str = ""  #: the model and the symbols, in Markdown with formulas between dollar signs
+    #: what each numbered result of the source says, by its name, such as "Lemma 2.3"
+    results: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         ids = Counter(claim.id.lower() for claim in self.claims)

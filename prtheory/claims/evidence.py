@@ -50,6 +50,10 @@ class Table:
     rows: Sequence[Sequence[str]]
 
 
+#: The columns of a table that says what each certificate of the evidence is for.
+CERTIFICATE_COLUMNS = ["certificate", "shows that", "steps"]
+
+
 @dataclass(frozen=True)
 class Series:
     """Points, with error bars if `low` and `high` are given, or a line. All values are finite."""

@@ -2,21 +2,24 @@
 
 import gzip
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from ..certify.region import Relations, as_relations
+from ..exposition import Exposition
 from ..files import check_output, write
 from ..formula import Expr, Operand, formula, var
 from ..formula.tree import folded
 from ..lyapunov import DriftProof, Theorem, prove_drift
+from ..lyapunov.exposition import exposition
 from ..lyapunov.proving import by_problem, decide, prove_all, why_not
 from ..lyapunov.results.wording import Words, statement
 from ..marks import STORE
 from ..model import Model, as_model
 from ..outcome import Outcome
-from .evidence import Context, Evidence, Strength, Table
+from .evidence import CERTIFICATE_COLUMNS, Context, Evidence, Strength, Table
 from .notation import Printer, model_line
 from .statement import Written
 
@@ -37,7 +40,7 @@ def _evidence(proof: DriftProof) -> Evidence:
         Outcome.HOLDS,
         Strength.CERTIFIED,
         proof.reason,
-        table=Table(["certificate", "shows that", "steps"], rows),
+        table=Table(CERTIFICATE_COLUMNS, rows),
         certificates=list(found.values()),
     )
 
@@ -111,6 +114,11 @@ class Hypotheses(Written):
     """
 
     theorem: Theorem
+    #: by some words of a paragraph of the argument, the ids of the claims that belong to it
+    steps: Mapping[str, Sequence[str]] = field(default_factory=dict, kw_only=True)
+
+    def exposition(self) -> Exposition:
+        return exposition(self.theorem, self.steps)
 
     def lines(self, show: Printer) -> list[str]:
         found = [show.words("The inequalities of the general argument hold, and so:")]

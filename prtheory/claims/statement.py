@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from ..errors import InputError
+from ..exposition import Exposition
 from ..formula import Expr, Relation, latex_text
 from ..formula.parse import Parser
 from ..outcome import Outcome
@@ -33,6 +34,10 @@ class Statement(ABC):
 
     @abstractmethod
     def check(self, context: Context) -> Evidence: ...
+
+    def exposition(self) -> Exposition | None:
+        """Its setting and its written proof, if it has them."""
+        return None
 
     def _repr_latex_(self) -> str:
         return rf"$$\begin{{gathered}}{self.latex()}\end{{gathered}}$$"

@@ -17,6 +17,8 @@ Printed = tuple[str, int]  #: a string, and how tightly it binds
 
 _INFIX = {"add": (" + ", SUM), "sub": (" - ", SUM), "mul": ("*", PRODUCT), "div": ("/", PRODUCT)}
 _COMPARISONS = {"<=": r"\le", "<": "<", ">=": r"\ge", ">": ">", "=": "="}
+#: The start of a factor that would run together with a number before it, as an indicator does.
+LIKE_A_DIGIT = re.compile(r"(?:\\frac\{|\\mathbf\{|\{\}_)?\d")
 _FUNCTIONALS = {
     "E": r"\mathbb{E}\left[%s\right]",
     "Var": r"\operatorname{Var}\left[%s\right]",
@@ -141,7 +143,7 @@ def latex(item: Operand | Relation | str, names: Mapping[str, str] | None = None
                 return args[0][0] + _INFIX[node.op][0] + later(args[1], level), SUM
             case "mul":
                 right = later(args[1], PRODUCT)
-                joint = r" \cdot " if re.match(r"\d|\\frac\{\d", right) else r"\,"
+                joint = r" \cdot " if LIKE_A_DIGIT.match(right) else r"\,"
                 return wrap(args[0], PRODUCT) + joint + right, PRODUCT
             case "div" if node.args[0].op == "neg":
                 return rf"-\frac{{{args[0][0][1:]}}}{{{args[1][0]}}}", PRODUCT

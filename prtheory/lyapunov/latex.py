@@ -17,7 +17,7 @@ from .results.wording import Result, spelt, statement
 if TYPE_CHECKING:
     from .theorem import Theorem
 
-_SECTIONS = {"mean": "Theorem A", "tails": "Theorem B", "lower": "Theorem C"}
+SECTIONS = {"mean": "Theorem A", "tails": "Theorem B", "lower": "Theorem C"}
 _PREAMBLE = rf"""% {BLANK_SEAL}
 \documentclass{{article}}
 \usepackage{{amsmath,amssymb,amsthm}}
@@ -33,7 +33,7 @@ def _math(x: Expr | Relation | Fraction | int) -> str:
     return "$" + re.sub(r"\\(left|right)(?=[()|\[\]])", "", written) + "$"
 
 
-def _setting(theorem: "Theorem") -> str:
+def setting(theorem: "Theorem") -> str:
     model, update = theorem.model, theorem.model.update
     space = r"\mathbb{C}" if model.space.complex else r"\mathbb{R}"
     law = (
@@ -61,28 +61,27 @@ def _setting(theorem: "Theorem") -> str:
     return " ".join(found)
 
 
-def _statements(theorem: "Theorem") -> list[str]:
+def statements(theorem: "Theorem") -> list[str]:
     sentences = (statement(result) for result in theorem.results.values())
     return [" ".join(spelt(words, _math) for words in each) for each in sentences]
 
 
 def in_markdown(theorem: "Theorem") -> str:
-    return "\n\n".join([_setting(theorem), *_statements(theorem)])
+    return "\n\n".join([setting(theorem), *statements(theorem)])
 
 
 def document(theorem: "Theorem") -> str:
-    parts = [_PREAMBLE, r"\section*{Statement}", _setting(theorem)]
-    for (name, result), words in zip(theorem.results.items(), _statements(theorem), strict=True):
+    parts = [_PREAMBLE, r"\section*{Statement}", setting(theorem)]
+    for (name, result), words in zip(theorem.results.items(), statements(theorem), strict=True):
         count = len(result.obligations(theorem.model))
         parts += [
             f"\\begin{{theorem}}\n{words}\n\\end{{theorem}}",
-            f"\\begin{{proof}}\nApply {_SECTIONS[name]} below. {' '.join(_data(result))}",
+            f"\\begin{{proof}}\nApply {SECTIONS[name]} below. {' '.join(data(result))}",
             f"Its hypotheses come down to {count} inequalities in the moments of one step. Each "
             r"has a certificate in the theorem's file, which \texttt{prtheory recheck} checks in "
             "ball arithmetic. The constants of the statement are rounded outward.\n\\end{proof}",
         ]
-    unused = [title for name, title in _SECTIONS.items() if name not in theorem.results]
-    parts += [_typeset(each) for each in _argument() if not each.startswith(tuple(unused))]
+    parts += map(_typeset, argument(theorem))
     return sealed("\n\n".join([*parts, "\\end{document}\n"]).encode()).decode()
 
 
@@ -93,7 +92,7 @@ def _listed(**numbers: Fraction | int | None) -> str:
     return ", ".join(shown)
 
 
-def _data(result: Result) -> Iterator[str]:
+def data(result: Result) -> Iterator[str]:
     if isinstance(result, MeanTime):
         yield _function("V", result.V)
         own = _listed(rho=result.rate, L=result.floor, A=result.ceiling, r_1=result.start)
@@ -132,9 +131,11 @@ def _fence(fence: Fence) -> str:
     return f"A fence has {_pull(fence.pull)}, {own}."
 
 
-def _argument() -> list[str]:
-    """The sections of argument.md, each beginning with its title."""
-    return files(__package__).joinpath("argument.md").read_text("utf-8").split("\n## ")[1:]
+def argument(theorem: "Theorem") -> list[str]:
+    """The sections of argument.md that the theorem uses, each beginning with its title."""
+    unused = tuple(title for name, title in SECTIONS.items() if name not in theorem.results)
+    sections = files(__package__).joinpath("argument.md").read_text("utf-8").split("\n## ")[1:]
+    return [each for each in sections if not each.startswith(unused)]
 
 
 def _typeset(section: str) -> str:

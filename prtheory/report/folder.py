@@ -12,7 +12,8 @@ from ..errors import InputError
 from ..files import check_output, holds, is_stream, replace_together
 from ..marks import CERTIFICATE, RECORD, Content, Kind, has_seal, is_sealed
 
-FIXED = ("run.json", "index.html", "errata.html", "constants.html", "constants.tex", "style.css")
+PAGES = ("index.html", "claims.html", "not-proved.html", "errata.html", "constants.html")
+FIXED = ("run.json", *PAGES, "constants.tex", "style.css")
 _CLAIMS_FILE = re.compile(r"claims/(.+)\.(?:html|svg)|certificates/(.+)\.\d+\.json")
 _PART = "part of a report"
 _FIRST_STYLE = "5fa7163f675431d17bf15b8ce63ec71a293442ff4324d534fcf24d4038f85e9e"

@@ -1,79 +1,79 @@
-"""The layout of the dependency graph: a band for each section, with users right of the used."""
+"""A claim and all its ancestors as a graph with one row for each, as a history of commits is drawn.
 
-from collections import Counter
+Each claim has a lane. Its line runs down that lane, and branches right to each claim that it uses.
+So an edge has one bend, and never passes through another claim.
+"""
+
 from dataclasses import dataclass
-from functools import cache
-from itertools import groupby
 
-from ..claims.running.record import Result, Run
+from ..claims.running.record import Run
 
-_HEIGHT, _GAP, _ALLEY, _HEADING, _LETTER, _LONGEST = 20, 8, 26, 24, 6.4, 28
+_ROOM, _PITCH, _MARGIN = 84, 16, 7  # pixels: for all lanes, at most for one, and on each side
 
 
 @dataclass(frozen=True)
-class Node:
-    claim: Result
-    label: str
+class Line:
+    """A user's line, as it crosses one row."""
+
     x: float
-    y: float
-    width: float
-    height: float = _HEIGHT
+    colour: int
+    branches: bool  #: to this row's claim
+    ends: bool
+
+
+@dataclass(frozen=True)
+class Row:
+    id: str
+    x: float
+    colour: int
+    uses: list[str]
+    lines: list[Line]
 
 
 @dataclass(frozen=True)
 class Graph:
     width: float
-    height: float
-    bands: list[tuple[str, float, int]]  #: title, top and height
-    nodes: list[Node]
-    edges: list[tuple[str, str, str]]  #: the claim that is used, its user, and an SVG path
+    rows: list[Row]
 
 
-def layout(run: Run) -> Graph:
-    claims = {claim.id: claim for claim in run.claims}
-    labels = {id: id if len(id) <= _LONGEST else id[: _LONGEST - 1] + "…" for id in claims}
-    width = max(map(len, labels.values())) * _LETTER + 12
-
-    @cache
-    def depth(id: str) -> int:
-        """Within the claim's own section, which keeps the picture narrow."""
-        section = claims[id].section
-        near = [p for p in claims[id].uses if p in claims and claims[p].section == section]
-        return 1 + max(map(depth, near), default=-1)
-
-    nodes, bands, top, columns = {}, [], 0.0, 5
-    for title, group in groupby(run.claims, lambda claim: claim.section):
-        members, filled = list(group), Counter[int]()
-        rows, placed = -(-len(members) // columns), dict[str, int]()
-        for claim in sorted(members, key=lambda claim: depth(claim.id)):
-            # To the right of what it uses, in the first column with room.
-            first = min(1 + max((placed.get(p, -1) for p in claim.uses), default=-1), columns - 1)
-            column = min(range(first, columns), key=lambda c: (max(filled[c], rows - 1), c))
-            y = top + _HEADING + filled[column] * (_HEIGHT + _GAP)
-            nodes[claim.id] = Node(
-                claim, labels[claim.id], _ALLEY + column * (width + _ALLEY), y, width
-            )
-            placed[claim.id] = column
-            filled[column] += 1
-        height = _HEADING + max(filled.values()) * (_HEIGHT + _GAP)
-        bands.append((title, top, height))
-        top += height + 4
-
-    edges = [
-        (parent, id, _route(nodes[parent], node))
-        for id, node in nodes.items()
-        for parent in node.claim.uses
-        if parent in nodes
+def ancestry(run: Run, id: str) -> Graph:
+    """Every claim comes below all those that use it, and to their right."""
+    uses = {claim.id: claim.uses for claim in run.claims}
+    order = _users_first(id, uses)
+    lanes: dict[str, int] = {}
+    waiting: dict[str, set[str]] = {}  # For each line that is under way, where it has yet to go.
+    crossing = []
+    for each in order:
+        crossing.append([(user, each in left, left == {each}) for user, left in waiting.items()])
+        # To the right of every line, so that a branch to it crosses as few as it can.
+        lanes[each] = 1 + max((lanes[user] for user in waiting), default=-1)
+        waiting = {user: left - {each} for user, left in waiting.items() if left != {each}}
+        if uses.get(each):
+            waiting[each] = set(uses[each])
+    pitch = min(_PITCH, _ROOM / max(*lanes.values(), 1))
+    x = {each: round(_MARGIN + lane * pitch, 1) for each, lane in lanes.items()}
+    rows = [
+        Row(
+            each,
+            x[each],
+            lanes[each],
+            uses.get(each, []),
+            [Line(x[user], lanes[user], branches, ends) for user, branches, ends in lines],
+        )
+        for each, lines in zip(order, crossing, strict=True)
     ]
-    return Graph(columns * (width + _ALLEY) + _ALLEY, top, bands, list(nodes.values()), edges)
+    return Graph(max(x.values()) + _MARGIN, rows)
 
 
-def _route(start: Node, end: Node) -> str:
-    """From the right of one box to the left of another, between the boxes and never behind one."""
-    lane = 5 + int(start.y) // (_HEIGHT + _GAP) * 4 % (_ALLEY - 10)
-    right, middle = start.x + start.width, _HEIGHT / 2
-    moves = [("M", right, start.y + middle), ("H", right + lane)]
-    if not 0 < end.x - right < _ALLEY + 1:
-        moves += [("V", start.y + _HEIGHT + _GAP / 2), ("H", end.x - _ALLEY + lane)]
-    moves += [("V", end.y + middle), ("H", end.x)]
-    return "".join(f"{move[0]}{' '.join(f'{n:.0f}' for n in move[1:])}" for move in moves)
+def _users_first(id: str, uses: dict[str, list[str]]) -> list[str]:
+    """Depth first, which keeps lines short."""
+    seen, finished = {id}, []
+    path = [(id, reversed(uses.get(id, [])))]
+    while path:
+        parent = next((each for each in path[-1][1] if each not in seen), None)
+        if parent is None:
+            finished.append(path.pop()[0])
+        else:
+            seen.add(parent)
+            path.append((parent, reversed(uses.get(parent, []))))
+    return finished[::-1]

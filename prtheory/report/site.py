@@ -1,21 +1,37 @@
-"""The report: a static site made from a run record alone. It needs no network and no script."""
+"""The report: a static site made from a run record alone. It needs no network.
 
+Its one script searches the list of claims. All else works without it.
+"""
+
+import hashlib
 import shlex
+from base64 import b64encode
 from collections.abc import Iterable
-from functools import partial
+from functools import cache, partial
+from importlib.resources import files as resources
+from itertools import zip_longest
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from ..certify.certificate import certificate_text
-from ..claims.running.record import Result, Run
+from ..claims.evidence import Table
+from ..claims.numbered import has_outside_source
+from ..claims.running.record import Run
 from ..errors import InputError
 from ..marks import BLANK_SEAL, sealed
+from .certificates import has_labels, labelled
 from .figures import svg_of
-from .folder import Folder, certificates_of, is_inside, page_of, plot_of
-from .graph import layout
-from .typeset import constants_latex, mathml
-from .verdicts import VERDICTS, footing, tally
+from .folder import PAGES, Folder, is_inside, page_of, plot_of
+from .gaps import gaps
+from .graph import ancestry
+from .markup import markdown
+from .prose import assigned, prose, whole
+from .status import numbered_results, status_of
+from .tex import constants_latex
+from .typeset import breakable, mathml
+from .verdicts import VERDICTS, counted, footing, is_hollow, tally
 
 _SEALS = {
     ".html": f"<!-- {BLANK_SEAL} -->",
@@ -53,30 +69,53 @@ def rerun(run: Run, *ids: str) -> str:
     )
 
 
-def _style(claim: Result | str) -> str:
-    verdict = claim if isinstance(claim, str) else claim.verdict
+def _style(verdict: str) -> str:
     return verdict.replace(" ", "-") if verdict in (*VERDICTS, "not run") else "failed"
 
 
-def _build(run: Run) -> dict[str, bytes]:
-    """The content of each file, by its name in the folder."""
+def _letters_across(table: Table) -> int:
+    """The least width of a table in which no word and no number is broken."""
+    columns = zip_longest(table.columns, *table.rows, fillvalue="")
+    return sum(3 + max(map(len, " ".join(column).split()), default=0) for column in columns)
+
+
+def _templates(run: Run) -> Environment:
     pages = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
+    script = resources(__package__).joinpath("templates", "search.js").read_text("utf-8")
+    claims = {claim.id: claim for claim in run.claims}
     pages.globals |= {
         "run": run,
-        "claims": {claim.id: claim for claim in run.claims},
+        "claims": claims,
         "verdicts": VERDICTS,
-        "mathml": mathml,
-        "style": _style,
+        "tally": tally(run),
+        "numbered": numbered_results(run),
+        "has_source": has_outside_source(run.claims),
+        "gaps": gaps(run),
+        "script": Markup(script),
+        "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "hollow": cache(lambda id: is_hollow(run, claims[id])),
         "footing": partial(footing, run),
+        "status_of": partial(status_of, run),
+        "ancestry": partial(ancestry, run),
         "rerun": partial(rerun, run),
+        "filters": ["all", *map(_style, VERDICTS), "failed", "step", "paper", "ours"],
+        "style": _style,
+        "letters_across": _letters_across,
     }
+    pages.filters["style"] = _style
+    helpers = (assigned, breakable, counted, has_labels, markdown, mathml, prose, whole)
+    pages.globals |= {helper.__name__: helper for helper in helpers}
+    return pages
 
+
+def _build(run: Run) -> dict[str, bytes]:
+    """The content of each file, by its name in the folder."""
+    pages = _templates(run)
     files = {"run.json": run.to_json().encode()}
 
     def add(name: str, text: str) -> None:
@@ -87,17 +126,16 @@ def _build(run: Run) -> dict[str, bytes]:
         add(name, pages.get_template(template or name).render(root=root, **values))
 
     add("constants.tex", constants_latex(run))
-    page("index.html", graph=layout(run), tally=tally(run))
-    for name in ("errata.html", "constants.html", "style.css"):
+    for name in (*PAGES, "style.css"):
         page(name)
     for claim in run.claims:
         if not is_inside(page_of(claim.id)):
             raise InputError(f"The id {claim.id!r} cannot name a file. Mend the run record.")
-        names = certificates_of(claim.id, len(claim.evidence.certificates))
-        for name, certificate in zip(names, claim.evidence.certificates, strict=True):
-            files[name] = certificate_text(certificate).encode()
+        labels = labelled(claim)
+        for label, certificate in zip(labels, claim.evidence.certificates, strict=True):
+            files[label.file] = certificate_text(certificate).encode()
         if claim.evidence.plot:
             files[plot_of(claim.id)] = svg_of(claim.evidence.plot)
         users = [other.id for other in run.claims if claim.id in other.uses]
-        page(page_of(claim.id), "claim.html", claim=claim, certificates=names, users=users)
+        page(page_of(claim.id), "claim.html", claim=claim, certificates=labels, users=users)
     return files

@@ -1,6 +1,7 @@
-"""The verdicts that a reader meets: their order, their meaning, and what a claim rests on."""
+"""The verdicts that a reader meets: their order, their meaning, and how firm a claim is."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..claims.running.record import Result, Run
@@ -48,15 +49,37 @@ VERDICTS = {
         ),
     )
 }
+_LADDER = ["proved", "on paper", "simulated", "tested", "unchecked", "not run"]
 
 
 def tally(run: Run) -> list[tuple[str, str, int]]:
     """Each verdict that occurs, the word for that many, and how many."""
-    counts = Counter(claim.verdict for claim in run.claims)
+    return counted(claim.verdict for claim in run.claims)
+
+
+def counted(verdicts: Iterable[str]) -> list[tuple[str, str, int]]:
+    """
+    >>> counted(["erratum", "proved", "erratum"])
+    [('proved', 'proved', 1), ('erratum', 'errata', 2)]
+    """
+    counts = Counter(verdicts)
     order = [*sorted(counts.keys() - VERDICTS), *(name for name in VERDICTS if name in counts)]
     return [
         (v, VERDICTS[v].plural if v in VERDICTS and counts[v] > 1 else v, counts[v]) for v in order
     ]
+
+
+def only_at_cases(claim: Result) -> bool:
+    """Whether it is proved, but at listed cases and not on a region."""
+    return claim.proved and "only at " in claim.brief_scope
+
+
+def weakest(verdicts: Iterable[str]) -> str:
+    """
+    >>> weakest(["proved", "tested", "simulated"]), weakest(["not run", "refuted"])
+    ('tested', 'refuted')
+    """
+    return max(verdicts, key=lambda v: _LADDER.index(v) if v in _LADDER else len(_LADDER))
 
 
 def footing(run: Run, claim: Result) -> tuple[str, list[str]]:
@@ -65,7 +88,6 @@ def footing(run: Run, claim: Result) -> tuple[str, list[str]]:
     A step argued on paper counts as "on paper". A claim that the run left out is "not run".
     """
     results = {each.id: each for each in run.claims}
-    ladder = ["proved", "on paper", "simulated", "tested", "unchecked", "not run"]
 
     def standing(id: str) -> str:
         if id not in results:
@@ -74,5 +96,10 @@ def footing(run: Run, claim: Result) -> tuple[str, list[str]]:
         return "on paper" if found.verdict == "proved" and found.on_paper else found.verdict
 
     standings = {id: standing(id) for id in (claim.id, *run.ancestors(claim.id))}
-    weakest = max(standings.values(), key=lambda v: ladder.index(v) if v in ladder else len(ladder))
-    return weakest, [id for id, each in standings.items() if each == weakest]
+    least = weakest(standings.values())
+    return least, [id for id, each in standings.items() if each == least]
+
+
+def is_hollow(run: Run, claim: Result) -> bool:
+    """Whether it needs a step on paper, or rests on something weaker than itself."""
+    return bool(claim.on_paper) or footing(run, claim)[0] != claim.verdict

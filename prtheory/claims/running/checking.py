@@ -8,6 +8,7 @@ from typing import TypeVar
 from flint import ctx
 from mpmath import mp
 
+from ...exposition import Exposition
 from ...formula import evaluate, formula, latex
 from ...outcome import Outcome
 from ...workers import DeadlinePassed, Routine, TaskTimedOut, Worker, WorkerDied
@@ -35,6 +36,7 @@ class _Wording:
     latex: str = ""
     scope: str = ""
     constants: Sequence[Constant] = ()
+    exposition: Exposition | None = None
 
 
 class _Unfinished(Exception):
@@ -136,9 +138,8 @@ def _wording(claim: Claim) -> _Wording:
         )
         for name, value in zip(claim.constants, map(formula, claim.constants.values()), strict=True)
     ]
-    return _Wording(
-        str(statement.text()), str(statement.latex()), str(statement.scope()), constants
-    )
+    words = str(statement.text()), str(statement.latex()), str(statement.scope())
+    return _Wording(*words, constants, statement.exposition())
 
 
 def _result(claim: Claim, wording: _Wording, evidence: Evidence, found: list[Evidence]) -> Result:
@@ -167,4 +168,6 @@ def _result(claim: Claim, wording: _Wording, evidence: Evidence, found: list[Evi
         derivation=list(claim.derivation),
         evidence=evidence,
         mutants=Mutants(len(mutants), sum(m.outcome == Outcome.REFUTED for m in mutants), mutants),
+        correction=claim.correction,
+        exposition=wording.exposition,
     )

@@ -9,12 +9,14 @@ from typing import Any
 import msgspec
 
 from ...errors import InputError
+from ...exposition import Exposition
 from ...files import write
 from ...marks import RECORD
 from ...outcome import Outcome
 from ...steps import Step
 from ..claim import Provenance
 from ..evidence import Effort, Evidence, Strength
+from ..numbered import Numbered
 
 FORMAT = "prtheory-run/1"
 _BRIEF = 60  # The most characters in which a table lists cases.
@@ -74,6 +76,8 @@ class Result:
     derivation: list[Step]
     evidence: Evidence
     mutants: Mutants
+    correction: str = ""
+    exposition: Exposition | None = field(default=None, repr=False)
 
     def __bool__(self) -> bool:
         """Whether it holds, by a check that refuted every mutant."""
@@ -143,6 +147,9 @@ class Run:
     false_alarm: float
     versions: dict[str, str]
     claims: list[Result] = field(repr=False)
+    setting: str = field(default="", repr=False)
+    #: Of the whole suite, whichever claims were run. None if the record does not say.
+    numbered: list[Numbered] | None = field(default=None, repr=False)
 
     @property
     def ok(self) -> bool:

@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...workers import count
 from ..claim import Suite
 from ..evidence import Context, Effort
+from ..numbered import numbered
 from .checking import Checker
 from .record import FORMAT, Result, Run
 from .sharing import on_cluster, on_this_machine
@@ -79,6 +80,8 @@ def verify(
             for claim in section.claims
             if claim.id in results
         ],
+        setting=suite.setting,
+        numbered=numbered(suite.claims, suite.results),
     )
 
 
