@@ -124,18 +124,20 @@ def _application(theorem: Theorem) -> Passage:
 
 
 def _argument(theorem: Theorem, claims: Mapping[str, Sequence[str]]) -> Iterator[Passage]:
-    steps = {title: _step_of(title) for title in theorem.obligations()}
+    obligations = theorem.obligations()
+    labels = {problem: title for title, problem in obligations.items()}  # Equal ones share one.
+    steps = [(labels[problem], *_step_of(title)) for title, problem in obligations.items()]
     for section in written.argument(theorem):
         heading, _, body = section.partition("\n")
         paragraphs = []
         for text in re.split(r"\n\n(?!\$\$|[a-z])", body.strip()):  # A formula ends no paragraph.
-            titles = [
-                title
-                for title, (where, lead) in steps.items()
+            needed = [
+                label
+                for label, where, lead in steps
                 if heading.startswith(where) and text.startswith(lead)
             ]
             ids = [id for words, each in claims.items() if words in text for id in each]
-            paragraphs.append(Paragraph(text, titles, ids))
+            paragraphs.append(Paragraph(text, list(dict.fromkeys(needed)), ids))
         yield Passage(heading, paragraphs)
 
 

@@ -21,12 +21,25 @@ METADATA: dict[str, dict[str, str | None]] = {
 
 
 def use_style() -> None:
-    """Give every later figure the project's style."""
+    """Give every later figure the project's style.
+
+    >>> with matplotlib.rc_context():
+    ...     use_style()
+    ...     matplotlib.rcParams["axes.spines.top"]
+    False
+    """
     matplotlib.style.use(STYLE)
 
 
 def draw(plot: Plot, axes: Axes) -> None:
-    """Draw the plot of a claim's evidence."""
+    """Draw the plot of a claim's evidence.
+
+    >>> from prtheory.claims import Series
+    >>> axes = Figure().add_subplot()
+    >>> draw(Plot("d", "steps", [Series("mean", [10, 100], [50, 900])], log_x=True), axes)
+    >>> axes.get_xscale()
+    'log'
+    """
     for i, series in enumerate(plot.series):
         y = np.asarray(series.y)
         bars = np.abs([y - series.low, series.high - y]) if len(series.low) else None

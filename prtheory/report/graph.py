@@ -1,68 +1,49 @@
-"""A claim and all its ancestors as a graph with one row for each, as a history of commits is drawn.
+"""A claim and its ancestors as a graph with a row for each, as a history of commits is drawn.
 
-Each claim has a lane. Its line runs down that lane, and branches right to each claim that it uses.
-So an edge has one bend, and never passes through another claim.
+An edge leaves a claim sideways, turns down at a dot, and runs along a lane to the claim that is
+used. All edges to one claim share its lane, and none passes through another claim.
 """
 
 from dataclasses import dataclass
+from itertools import chain, count
 
 from ..claims.running.record import Run
-
-_ROOM, _PITCH, _MARGIN = 84, 16, 7  # pixels: for all lanes, at most for one, and on each side
-
-
-@dataclass(frozen=True)
-class Line:
-    """A user's line, as it crosses one row."""
-
-    x: float
-    colour: int
-    branches: bool  #: to this row's claim
-    ends: bool
 
 
 @dataclass(frozen=True)
 class Row:
     id: str
-    x: float
-    colour: int
+    lane: int
     uses: list[str]
-    lines: list[Line]
+    above: list[int]  #: the lanes that come into the row
+    turns: list[int]  #: those that this claim's edges turn into
+    below: list[int]  #: those that leave it
 
 
 @dataclass(frozen=True)
 class Graph:
-    width: float
     rows: list[Row]
+    lanes: int
+
+    @property
+    def centres(self) -> list[str]:
+        """Of the lanes, as shares of the picture's width."""
+        return [f"{(lane + 0.5) / self.lanes:.1%}" for lane in range(self.lanes)]
 
 
 def ancestry(run: Run, id: str) -> Graph:
-    """Every claim comes below all those that use it, and to their right."""
+    """Every claim comes below all those that use it."""
     uses = {claim.id: claim.uses for claim in run.claims}
-    order = _users_first(id, uses)
-    lanes: dict[str, int] = {}
-    waiting: dict[str, set[str]] = {}  # For each line that is under way, where it has yet to go.
-    crossing = []
-    for each in order:
-        crossing.append([(user, each in left, left == {each}) for user, left in waiting.items()])
-        # To the right of every line, so that a branch to it crosses as few as it can.
-        lanes[each] = 1 + max((lanes[user] for user in waiting), default=-1)
-        waiting = {user: left - {each} for user, left in waiting.items() if left != {each}}
-        if uses.get(each):
-            waiting[each] = set(uses[each])
-    pitch = min(_PITCH, _ROOM / max(*lanes.values(), 1))
-    x = {each: round(_MARGIN + lane * pitch, 1) for each, lane in lanes.items()}
-    rows = [
-        Row(
-            each,
-            x[each],
-            lanes[each],
-            uses.get(each, []),
-            [Line(x[user], lanes[user], branches, ends) for user, branches, ends in lines],
-        )
-        for each, lines in zip(order, crossing, strict=True)
-    ]
-    return Graph(max(x.values()) + _MARGIN, rows)
+    lanes: dict[str, int] = {}  # of the claims that an edge is on its way to
+    rows = []
+    for each in _users_first(id, uses):
+        above, own, parents = list(lanes.values()), lanes.pop(each, 0), uses.get(each, [])
+        for parent in parents:
+            free = (lane for lane in chain([own], count()) if lane not in lanes.values())
+            lanes.setdefault(parent, next(free))
+        turns = [lanes[parent] for parent in parents]
+        rows.append(Row(each, own, parents, above, turns, list(lanes.values())))
+    return Graph(rows, 1 + max(row.lane for row in rows))
 
 
 def _users_first(id: str, uses: dict[str, list[str]]) -> list[str]:

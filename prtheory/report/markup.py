@@ -20,7 +20,8 @@ _MARKDOWN.add_render_rule("math_block", _formula)
 
 
 def markdown(text: str, *, inline: bool = False) -> Markup:
-    """
+    """Paragraphs and lists, or with `inline` part of one paragraph.
+
     >>> print(markdown("**Let** $x$ be <b>", inline=True))
     <strong>Let</strong> <math><mi>x</mi></math> be &lt;b&gt;
     """

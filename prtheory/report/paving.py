@@ -21,7 +21,15 @@ _COLOURS = dict(
 
 
 def draw_paving(proof: Proof, axes: Axes) -> None:
-    """The boxes into which the proof of the last inequality cuts its region."""
+    """The boxes into which the proof of the last inequality cuts its region.
+
+    >>> from matplotlib.figure import Figure
+    >>> from prtheory.certify import prove
+    >>> axes = Figure().add_subplot()
+    >>> draw_paving(prove("exp(x*y) <= 3", on={"x": (0, 1), "y": (0, 1)}), axes)
+    >>> axes.get_xlabel(), axes.get_ylabel()
+    ('x', 'y')
+    """
     box = proof.problem.box
     if (
         proof.certificate is None

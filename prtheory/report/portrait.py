@@ -27,6 +27,11 @@ def portrait(runs: Runs, drift: Given | None = None, figure: Figure | None = Non
     """The kept paths and their errors in time, with the ODE of a drift, by default the model's.
 
     A state with two free numbers is drawn in its plane. Any other has its overlaps against time.
+
+    >>> from prtheory.simulate.chain import simulate
+    >>> runs = simulate("amplitude", d=20, runs=2, paths=2, jobs=1)
+    >>> len(portrait(runs).axes)
+    2
     """
     if not runs.paths:
         raise InputError("These runs kept no paths. Simulate with paths=8.")

@@ -28,9 +28,9 @@ _NAMES = {
 _SPELLINGS = {"≤": "<=", "≥": ">=", "−": "-", "²": "^2", "·": "*"} | {
     letter: name for name, letter in GREEK.items()
 }
-_TOKEN = re.compile(r"[A-Za-z_][\w'’]*\(?|\s+|.", re.S)
+_TOKEN = re.compile(r"[A-Za-z_][\w'’]*[(\[]?|\s+|.", re.S)
 _SIGNS = {"<=": "≤", ">=": "≥"}
-_JOINT = r"[\s=<>≤≥→.:]*"
+_JOINT = r"[\s=<>≤≥→.:+]*"
 _LONGEST = 400  # characters of a formula that is still worth typesetting
 
 
@@ -68,7 +68,7 @@ def assigned(name: str, value: str) -> Markup:
     >>> assigned("x", "12345/65536").endswith(" ≈ 0.18837")
     True
     """
-    shown = prose(name) + " = " + prose(value)
+    shown = prose(f"{name} {value}" if value.startswith(("≤", "≥")) else f"{name} = {value}")
     if re.fullmatch(r"-?\d{1,300}/[1-9]\d{2,300}", value):
         shown += f" ≈ {float(Fraction(value)):.6g}"
     return shown
@@ -92,7 +92,7 @@ def _between_formulas(tokens: list[str]) -> set[int]:
     brackets: list[int] = []
     for i, token in enumerate(tokens):
         before, after = "".join(tokens[max(i - 1, 0) : i]), "".join(tokens[i + 1 : i + 2])
-        in_call = any(len(tokens[each]) > 1 or tokens[each] == "[" for each in brackets)
+        in_call = any(len(tokens[each]) > 1 for each in brackets)
         if token.endswith(("(", "[")):
             brackets.append(i)
         elif token in ")]" and brackets:
@@ -107,7 +107,7 @@ def _is_between(token: str, before: str, after: str) -> bool:
     if token in (",", ".", ":"):
         return not after.strip()
     if token.isalpha() and token.isascii() and token not in GREEK:
-        is_operand = bool({before, after} & set("*/^["))
+        is_operand = bool({before, after} & set("*/^"))
         return not is_operand and (len(token) > 1 or token in "aAI")
     return token in ";→{}“”`" or "\n" in token
 
@@ -150,4 +150,4 @@ def _gives_back(tree: Expr | Relation, source: str) -> bool:
         printed = re.sub(r" ([<>]?=|[<>]) (.+?) and \2 ", r" \1 \2 ", str(tree))
         return source in (printed, str(tree))
     words = (name for name in tree.variables if name.isalpha() and name not in GREEK)
-    return str(tree) == source and all(len(word) == 1 for word in words)
+    return str(tree) == source and ("*" in source or all(len(word) == 1 for word in words))

@@ -9,15 +9,12 @@ from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache, partial
 from importlib.resources import files as resources
-from itertools import zip_longest
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from ..certify.certificate import certificate_text
-from ..claims.evidence import Table
-from ..claims.numbered import has_outside_source
 from ..claims.running.record import Run
 from ..errors import InputError
 from ..marks import BLANK_SEAL, sealed
@@ -28,9 +25,10 @@ from .gaps import gaps
 from .graph import ancestry
 from .markup import markdown
 from .prose import assigned, prose, whole
-from .status import numbered_results, status_of
+from .status import has_source, numbered_results, status_of
+from .tables import cell, stacking
 from .tex import constants_latex
-from .typeset import breakable, mathml
+from .typeset import mathml
 from .verdicts import VERDICTS, counted, footing, is_hollow, tally
 
 _SEALS = {
@@ -41,20 +39,35 @@ _SEALS = {
 
 
 def require_free(folder: str | Path, ids: Iterable[str] = ()) -> None:
-    """Refuse a folder that cannot take a report on these claims. Call it before the work."""
+    """Refuse a folder that cannot take a report on these claims. Call it before the work.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     require_free(folder, ["drift.beta"])
+    """
     found = Folder(folder)
     found.check(found.names_for(ids))
 
 
 def write_report(run: Run, folder: str | Path) -> Path:
-    """Write the site, with the record and the certificates, and return its first page."""
+    """Write the site, with the record and the certificates, and return its first page.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> from prtheory.claims import Claim, Inequality, Suite, verify
+    >>> small = Inequality("x^2 <= 1", on={"x": (0, 1)})
+    >>> suite = Suite("Squares", [Claim("small", statement=small, mutants=[{"x^2": "2*x"}])])
+    >>> with TemporaryDirectory() as folder:
+    ...     first = write_report(verify(suite, jobs=1), folder)
+    ...     print(first.name, *(path.name for path in first.parent.glob("certificates/*")))
+    index.html small.1.json
+    """
     require_free(folder)
     files = _build(run)
     Folder(folder).replace(files)
     return Path(folder) / "index.html"
 
 
-def rerun(run: Run, *ids: str) -> str:
+def _rerun(run: Run, *ids: str) -> str:
     return shlex.join(
         [
             "prtheory",
@@ -73,12 +86,6 @@ def _style(verdict: str) -> str:
     return verdict.replace(" ", "-") if verdict in (*VERDICTS, "not run") else "failed"
 
 
-def _letters_across(table: Table) -> int:
-    """The least width of a table in which no word and no number is broken."""
-    columns = zip_longest(table.columns, *table.rows, fillvalue="")
-    return sum(3 + max(map(len, " ".join(column).split()), default=0) for column in columns)
-
-
 def _templates(run: Run) -> Environment:
     pages = Environment(
         loader=PackageLoader(__package__),
@@ -94,7 +101,7 @@ def _templates(run: Run) -> Environment:
         "verdicts": VERDICTS,
         "tally": tally(run),
         "numbered": numbered_results(run),
-        "has_source": has_outside_source(run.claims),
+        "has_source": has_source(run),
         "gaps": gaps(run),
         "script": Markup(script),
         "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -102,13 +109,12 @@ def _templates(run: Run) -> Environment:
         "footing": partial(footing, run),
         "status_of": partial(status_of, run),
         "ancestry": partial(ancestry, run),
-        "rerun": partial(rerun, run),
+        "rerun": partial(_rerun, run),
         "filters": ["all", *map(_style, VERDICTS), "failed", "step", "paper", "ours"],
         "style": _style,
-        "letters_across": _letters_across,
     }
     pages.filters["style"] = _style
-    helpers = (assigned, breakable, counted, has_labels, markdown, mathml, prose, whole)
+    helpers = (assigned, cell, counted, has_labels, markdown, mathml, prose, stacking, whole)
     pages.globals |= {helper.__name__: helper for helper in helpers}
     return pages
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..claims.numbered import Numbered, numbered
+from ..claims.numbered import Numbered, has_outside_source, numbered
 from ..claims.running.record import Run
 from .verdicts import VERDICTS, is_hollow, only_at_cases, weakest
 
@@ -15,15 +15,15 @@ class Status:
     on_paper: bool = False
     hollow: bool = False
 
-    @property
-    def proved(self) -> bool:
-        """In full, and with all that it rests on."""
-        return self.word == "proved" and not self.hollow
-
 
 def numbered_results(run: Run) -> list[Numbered]:
     """Where the record does not list them, they are read off its claims."""
     return numbered(run.claims, {}) if run.numbered is None else run.numbered
+
+
+def has_source(run: Run) -> bool:
+    """Whether the suite checks someone else's results, whichever of its claims were run."""
+    return has_outside_source(run.claims) or any(each.ours for each in numbered_results(run))
 
 
 def status_of(run: Run, ids: Sequence[str]) -> Status:

@@ -14,7 +14,7 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
 from ..formula.printing import LIKE_A_DIGIT
-from .wrapping import NARROW, WIDE, element, is_operator, opened, pieces, width
+from .wrapping import NARROW, WIDE, element, is_fence, is_operator, opened, pieces, width
 
 _TAGS = re.compile(
     r"m(row|i|n|o|text|space|frac|sqrt|root|su[bp]|subsup|under|over|underover|style|table|tr|td|padded|phantom)"
@@ -33,7 +33,10 @@ _ATTRIBUTES = {
     "maxsize",
 }
 _TEXT = re.compile(r"\\text\{((?:\\text[a-z]+\{\}|\\.|[^\\{}])*)\}")
+#: The end of a line that only breaks a long sentence, which a browser does better.
+_WRAPPED = re.compile(r"(\\text\{[^\\{}]{55,}(?<![.:]))\} \\\\ \\text\{")
 _ESCAPES = {r"\textbackslash{}": "\\", r"\textasciicircum{}": "^", r"\textasciitilde{}": "~"}
+_TALL = ("mfrac", "msqrt", "munder", "munderover", "mtable")
 _BOLD = str.maketrans("0123456789", "𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗")  # Chromium ignores mathvariant="bold".
 #: Records of earlier releases have only a thin space before an indicator.
 _MISSING_DOT = re.compile(rf"(?<=\d)\\,(?={LIKE_A_DIGIT.pattern})")
@@ -94,7 +97,7 @@ def _lines(latex: str) -> list[Element]:
             return _primed(*children)
         return element(tag, text, *(_spaced(children) if tag == "mrow" else children), **kept)
 
-    source = _MISSING_DOT.sub(r" \\cdot ", _TEXT.sub(set_aside, latex))
+    source = _MISSING_DOT.sub(r" \\cdot ", _TEXT.sub(set_aside, _WRAPPED.sub(r"\1 ", latex)))
     return [cleaned(convert_to_element(line)) for line in source.split(r" \\ ")]
 
 
@@ -115,10 +118,13 @@ def _spaced(row: list[Element]) -> list[Element]:
     Each operator is told its form, so that it keeps its spacing when a line begins with it.
     """
     found: list[Element] = []
+    is_tall = any(each.tag in _TALL for node in row for each in node.iter())
     for before, node, after in zip([None, *row], row, [*row[1:], None], strict=False):
         if is_operator(node):
-            is_sign = before is None or is_operator(before) or before.text in tuple("([{,")
-            node.set("form", "prefix" if is_sign and node.text in tuple("+−±") else "infix")
+            is_sign = node.text in tuple("+−±") and (before is None or _awaits_operand(before))
+            node.set("form", "prefix" if is_sign else "infix")
+        elif is_fence(node) and not is_tall:
+            node.set("stretchy", "false")
         elif node.tag == "mo" and node.text in tuple("|‖/"):
             node.attrib |= {"lspace": "0", "rspace": "0"}
         if not _is_function(node):
@@ -132,6 +138,11 @@ def _spaced(row: list[Element]) -> list[Element]:
         if after is not None and next(after.itertext(), "") not in ("(", "["):
             found.append(element("mspace", width="0.167em"))
     return found
+
+
+def _awaits_operand(node: Element) -> bool:
+    opens = node.text in tuple("([{,") or node.get("form") == "prefix"
+    return opens or is_operator(node) or node.tag == "mtext"
 
 
 def _is_function(node: Element) -> bool:
@@ -159,7 +170,8 @@ def _html(nodes: list[Element], display: bool) -> str:
             words = "".join(node.text or "" for node in run).replace("\N{NO-BREAK SPACE}", " ")
             parts.append(f'<span class="words">{breakable(words)}</span>')
         else:
-            parts += (f"{start}{''.join(map(_xml, each))}</math>" for each in pieces(list(run)))
+            cut = (f"{start}{''.join(map(_xml, each))}</math>" for each in pieces(list(run)))
+            parts.append("<wbr>".join(cut))
     return "".join(parts)
 
 

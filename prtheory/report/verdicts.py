@@ -58,7 +58,8 @@ def tally(run: Run) -> list[tuple[str, str, int]]:
 
 
 def counted(verdicts: Iterable[str]) -> list[tuple[str, str, int]]:
-    """
+    """The same for any verdicts. Failures come first.
+
     >>> counted(["erratum", "proved", "erratum"])
     [('proved', 'proved', 1), ('erratum', 'errata', 2)]
     """
@@ -75,7 +76,8 @@ def only_at_cases(claim: Result) -> bool:
 
 
 def weakest(verdicts: Iterable[str]) -> str:
-    """
+    """A failure is weaker than any other verdict.
+
     >>> weakest(["proved", "tested", "simulated"]), weakest(["not run", "refuted"])
     ('tested', 'refuted')
     """
@@ -101,5 +103,7 @@ def footing(run: Run, claim: Result) -> tuple[str, list[str]]:
 
 
 def is_hollow(run: Run, claim: Result) -> bool:
-    """Whether it needs a step on paper, or rests on something weaker than itself."""
-    return bool(claim.on_paper) or footing(run, claim)[0] != claim.verdict
+    """Whether it or an ancestor needs a step on paper, or it rests on something weaker."""
+    ids = {claim.id, *run.ancestors(claim.id)}
+    has_step = any(each.on_paper for each in run.claims if each.id in ids)
+    return has_step or footing(run, claim)[0] != claim.verdict

@@ -56,8 +56,8 @@ def opened(node: Element, limit: float) -> list[Element]:
         return inside if is_one else [_plain("("), *inside, _plain(")")]
 
     children, fits = list(node), width(node) <= limit
-    if node.tag == "mrow" and not (fits and any(map(_stretches, children))):
-        return row(*(_plain(each.text or "") if _stretches(each) else each for each in children))
+    if node.tag == "mrow" and not (fits and any(map(is_fence, children))):
+        return row(*(_plain(each.text or "") if is_fence(each) else each for each in children))
     if fits:
         return [node]
     if node.tag == "mfrac":
@@ -70,7 +70,7 @@ def opened(node: Element, limit: float) -> list[Element]:
     if node.tag in _SCRIPTS:
         base, *scripts = children
         *front, last = row(base) or [base]
-        if front and (base.tag != "mrow" or not _stretches(base[-1])):
+        if front and (base.tag != "mrow" or not is_fence(base[-1])):
             *front, last = bracketed(base)
         if width(attached := element(node.tag, "", last, *scripts)) <= limit:
             return [*front, attached]
@@ -117,8 +117,9 @@ def _symbol(node: Element) -> str:
     return (base.text or "") if base.tag == "mo" else ""
 
 
-def _stretches(node: Element) -> bool:
-    return node.tag == "mo" and node.get("stretchy") == "true"
+def is_fence(node: Element) -> bool:
+    """Whether it is one of a pair of brackets that grow with what is between them."""
+    return node.tag == "mo" and node.get("fence") == "true"
 
 
 def _plain(symbol: str) -> Element:

@@ -36,7 +36,8 @@ _FIREFOX = {
 }
 _PAGE = """<!doctype html><meta charset="utf-8"><body><script>
 {script}
-main({arguments}).then((value) => ({{value}}), (error) => ({{error: `${{error}} ${{error.stack}}`}}))
+main({arguments})
+  .then((value) => ({{value}}), (error) => ({{error: `${{error}} ${{error.stack}}`}}))
   .then((answer) => fetch("/", {{method: "POST", body: JSON.stringify(answer)}}));
 </script>"""
 
@@ -49,6 +50,10 @@ def command(browser, profile):
     settings = (f"user_pref({json.dumps(k)}, {json.dumps(v)});\n" for k, v in _FIREFOX.items())
     (profile / "user.js").write_text("".join(settings))
     return [program(browser), "--headless", "--no-remote", "--profile", str(profile)]
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
 
 
 class _Handler(SimpleHTTPRequestHandler):
@@ -71,7 +76,7 @@ class _Handler(SimpleHTTPRequestHandler):
 
 @contextmanager
 def _serving(folder, page):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
+    with _Server(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
         server.page, server.answers = page, Queue()
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:

@@ -1,7 +1,7 @@
-// Loads each page in a frame, and says what a reader would find wrong with it at each width.
+// Lays out each page in a frame, and says what a reader would find wrong with it at each width.
 
 const frame = document.body.appendChild(document.createElement("iframe"));
-frame.style = "border: 0; height: 800px";
+frame.style = "border: 0; height: 800px; visibility: hidden";
 
 async function open(page) {
   await new Promise((loaded) => { frame.onload = loaded; frame.src = page; });
@@ -52,15 +52,35 @@ function faults(page) {
   return found;
 }
 
-async function layout(name, widths) {
-  frame.style.width = `${widths[0]}px`;
-  const page = await open(name);
-  for (const details of page.querySelectorAll("details")) details.open = true;
-  return widths.flatMap((width) => {
-    frame.style.width = `${width}px`;
-    if (frame.offsetWidth !== width || frame.contentWindow.innerWidth !== width) throw Error("no resize");
-    return faults(page).map((fault) => `${width} px, ${fault}`);
-  });
+// Loading a page costs far more than laying it out. So a page that is loaded takes the bodies of its
+// neighbours in turn, less any block that an earlier page had too.
+async function layouts(names, widths) {
+  const known = new Set();
+  const texts = await Promise.all(names.map(async (name) => (await fetch(name)).text()));
+  const found = {};
+  let page, folder;
+  for (const [i, name] of names.entries()) {
+    const here = name.replace(/[^/]*$/, "");
+    if (here !== folder || texts[i].includes("<img")) {
+      [page, folder] = [await open(name), here];
+    } else {
+      const body = new DOMParser().parseFromString(texts[i], "text/html").body;
+      for (const block of body.querySelectorAll("main > :not(ul, ol), main > :is(ul, ol) > li")) {
+        const html = block.outerHTML.replace(/ id=".*?"/, "");
+        if (known.has(html)) block.remove();
+        known.add(html);
+      }
+      page.body.replaceWith(body);
+    }
+    for (const details of page.querySelectorAll("details")) details.open = true;
+    widths.reverse(); // The frame has one of them already.
+    found[name] = widths.flatMap((width) => {
+      frame.style.width = `${width}px`;
+      if (frame.offsetWidth !== width || page.defaultView.innerWidth !== width) throw Error("no resize");
+      return faults(page).map((fault) => `${width} px, ${fault}`);
+    });
+  }
+  return found;
 }
 
 // The ids that the list of claims shows under a filter and a search.
@@ -78,8 +98,7 @@ async function listed(address, words, withScripts) {
 }
 
 async function main({ pages, widths, searches, intruded }) {
-  const answer = { faults: {}, listed: [] };
-  for (const name of pages) answer.faults[name] = await layout(name, widths);
+  const answer = { faults: await layouts(pages, widths), listed: [] };
   for (const search of searches) answer.listed.push(await listed(...search));
   answer.title = (await open(intruded)).title;
   return answer;

@@ -13,7 +13,7 @@ from prtheory.claims import AtCases, Claim, Inequality, Outcome, Run, Strength, 
 from prtheory.formula import variables
 from prtheory.report.site import write_report
 from prtheory.report.terminal import details, overview
-from prtheory.report.typeset import constants_latex
+from prtheory.report.tex import constants_latex
 
 ROOT = Path(__file__).parents[2]
 m, n = variables("m n")
@@ -56,7 +56,8 @@ def test_each_claims_line_has_its_scope(run):
 
 def test_the_report_has_each_scope(run, tmp_path):
     index = write_report(run, tmp_path / "out").read_text(encoding="utf-8")
-    assert re.findall('class="scope">(only.*?)<', index) == list(SCOPES.values())[:2]
+    scopes = [re.sub("<.*?>", "", each) for each in re.findall('"scope">(.*?)</span>', index)]
+    assert scopes == ["only at n=1; n=10", "only at listed cases", "0≤n≤10, |n|≥1"]
     assert constants_latex(run).count("proved at listed cases") == 2
 
 
