@@ -10,7 +10,8 @@ from .typeset import mathml
 
 
 def _formula(renderer: Any, tokens: Any, i: int, options: Any, environment: Any) -> str:
-    return mathml(tokens[i].content.strip(), display=tokens[i].type == "math_block")
+    # As `Markup`, it would escape the HTML that the renderer adds it to.
+    return str(mathml(tokens[i].content.strip(), display=tokens[i].type == "math_block"))
 
 
 _MARKDOWN = MarkdownIt("zero").enable(["emphasis", "list", "backticks", "escape"])

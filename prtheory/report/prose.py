@@ -67,11 +67,20 @@ def assigned(name: str, value: str) -> Markup:
 
     >>> assigned("x", "12345/65536").endswith(" ≈ 0.18837")
     True
+    >>> print(assigned("law", "Law({0: 1})"))
+    law = {0 with chance 1}
     """
+    value = re.sub(r"Law\(\{(.*?)\}\)", _in_words, value)
+    value = re.sub(r"^Process\(\[(.*)\], (\d+)\)$", r"\2 steps, each drawn from one of \1", value)
     shown = prose(f"{name} {value}" if value.startswith(("≤", "≥")) else f"{name} = {value}")
     if re.fullmatch(r"-?\d{1,300}/[1-9]\d{2,300}", value):
         shown += f" ≈ {float(Fraction(value)):.6g}"
     return shown
+
+
+def _in_words(law: re.Match[str]) -> str:
+    """A law, which a record holds as the Python that makes it."""
+    return "{" + law[1].replace('"', "").replace(": ", " with chance ") + "}"
 
 
 def _stretches(text: str) -> Iterator[tuple[bool, str]]:

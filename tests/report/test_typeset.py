@@ -25,7 +25,7 @@ def narrow(formula):
 @pytest.mark.parametrize(
     ("formula", "reading"),
     [
-        (f"y*(({LONG})/(1 + y))", f"y[({READ})/(1+y)]"),
+        (f"y*(({LONG})/(1 + y))", f"y·[({READ})/(1+y)]"),
         (f"sqrt({LONG})", f"√({READ})"),
         (f"2^({LONG})", f"2^({READ})"),
         (f"({LONG})^2", f"({READ})2"),
