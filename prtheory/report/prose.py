@@ -45,7 +45,7 @@ def prose(text: str) -> Markup:
     """
     return Markup("").join(
         _typeset(stretch) if is_candidate else breakable(stretch)
-        for is_candidate, stretch in _stretches(text)
+        for is_candidate, stretch in _stretches(_laws_in_words(text))
     )
 
 
@@ -70,17 +70,22 @@ def assigned(name: str, value: str) -> Markup:
     >>> print(assigned("law", "Law({0: 1})"))
     law = {0 with chance 1}
     """
-    value = re.sub(r"Law\(\{(.*?)\}\)", _in_words, value)
-    value = re.sub(r"^Process\(\[(.*)\], (\d+)\)$", r"\2 steps, each drawn from one of \1", value)
     shown = prose(f"{name} {value}" if value.startswith(("≤", "≥")) else f"{name} = {value}")
     if re.fullmatch(r"-?\d{1,300}/[1-9]\d{2,300}", value):
         shown += f" ≈ {float(Fraction(value)):.6g}"
     return shown
 
 
-def _in_words(law: re.Match[str]) -> str:
-    """A law, which a record holds as the Python that makes it."""
-    return "{" + law[1].replace('"', "").replace(": ", " with chance ") + "}"
+def _laws_in_words(text: str) -> str:
+    """A record holds a law or a process as the Python that makes it."""
+
+    def atoms(law: re.Match[str]) -> str:
+        return "{" + law[1].replace('"', "").replace(": ", " with chance ") + "}"
+
+    text = re.sub(r"\bLaw\(\{([^{}]*)\}\)", atoms, text)
+    return re.sub(
+        r"\bProcess\(\[([^\[\]]*)\], (\d+)\)", r"\2 steps, each drawn from one of \1", text
+    )
 
 
 def _stretches(text: str) -> Iterator[tuple[bool, str]]:

@@ -34,7 +34,7 @@ _ATTRIBUTES = {
 }
 _TEXT = re.compile(r"\\text\{((?:\\text[a-z]+\{\}|\\.|[^\\{}])*)\}")
 #: The end of a line that only breaks a long sentence, which a browser does better.
-_WRAPPED = re.compile(r"(\\text\{[^\\{}]{55,}(?<![.:]))\} \\\\ \\text\{")
+_WRAPPED = re.compile(r"(\\text\{[^\\{}]{55,}(?<![.:]))\} \\\\ \\text\{(?=[^\\{}]*\}(?: \\\\ |$))")
 _ESCAPES = {r"\textbackslash{}": "\\", r"\textasciicircum{}": "^", r"\textasciitilde{}": "~"}
 _TALL = ("mfrac", "msqrt", "munder", "munderover", "mtable")
 _BOLD = str.maketrans("0123456789", "𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗")  # Chromium ignores mathvariant="bold".
@@ -97,7 +97,9 @@ def _lines(latex: str) -> list[Element]:
             return _primed(*children)
         return element(tag, text, *(_spaced(children) if tag == "mrow" else children), **kept)
 
-    source = _MISSING_DOT.sub(r" \\cdot ", _TEXT.sub(set_aside, _WRAPPED.sub(r"\1 ", latex)))
+    while _WRAPPED.search(latex):
+        latex = _WRAPPED.sub(r"\1 ", latex)
+    source = _MISSING_DOT.sub(r" \\cdot ", _TEXT.sub(set_aside, latex))
     return [cleaned(convert_to_element(line)) for line in source.split(r" \\ ")]
 
 
