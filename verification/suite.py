@@ -20,6 +20,7 @@ from . import (
     state_space,
     theorem,
 )
+from .outline import RESULTS, SETTING
 
 PROOFS = Path(__file__).with_name("proofs")
 _PARTS = (
@@ -45,4 +46,6 @@ SUITE = Suite(
     "Initialization Solves Non-smooth, Non-convex Phase Retrieval, arXiv:1910.12837v1. Only the "
     "prose of this version was available, so most statements are reconstructed, and all explicit "
     "constants are ours. The errata concern this version; the journal version is unchecked.",
+    setting=SETTING,
+    results=RESULTS,
 ).with_certificates(PROOFS)
