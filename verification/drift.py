@@ -4,6 +4,7 @@ from math import inf
 
 from prtheory import AMPLITUDE
 from prtheory.claims import (
+    OURS,
     PRINTED,
     RECONSTRUCTED,
     All,
@@ -67,7 +68,7 @@ by_quadrature = Claim(
     "drift.quadrature",
     title="The drift, by quadrature to 25 digits",
     source="Lemma 2.2",
-    provenance=RECONSTRUCTED,
+    provenance=OURS,
     statement=ByQuadrature(expectation(AMPLITUDE, lemma), GRID),
     note=BY_QUADRATURE,
     mutants=[{lemma[beta]: lemma[beta] + 1e-23}],
@@ -81,7 +82,7 @@ by_sgd = Claim(
     "drift.sgd",
     title="The drift, by literal SGD",
     source="Lemma 2.2",
-    provenance=RECONSTRUCTED,
+    provenance=OURS,
     uses=["mgf.bounds"],
     statement=BySGD(expectation(AMPLITUDE, lemma), GRID, mgf=MGF),
     mutants=[wrong_sine, {lemma[alpha]: 2 - r**2}],

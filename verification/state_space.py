@@ -6,6 +6,7 @@ import numpy as np
 
 from prtheory import AMPLITUDE, Model
 from prtheory.claims import (
+    OURS,
     RECONSTRUCTED,
     All,
     ByQuadrature,
@@ -158,7 +159,7 @@ event_checks = [
         f"event.{id}",
         title=f"Moments on that event, by {method}",
         source="Lemma A.2",
-        provenance=RECONSTRUCTED,
+        provenance=OURS,
         statement=check(on_event, DIAGONAL, standard=GRID),
         note=BY_QUADRATURE if check is ByQuadrature else "",
         mutants=[sine_sign],

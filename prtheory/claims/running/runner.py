@@ -22,8 +22,8 @@ FALSE_ALARM = 1e-6
 _LIBRARIES = (
     "prtheory",
     "hypothesis",
+    "llvmlite",
     "mpmath",
-    "numba",
     "numpy",
     "python-flint",
     "scipy",
