@@ -43,16 +43,18 @@ def _narrowed(f: OnRows, row: Array, ends: Array, values: Array, bits: int) -> A
     last_bit = np.spacing(abs(ends).max(axis=0))
     goal = np.maximum((ends[1] - ends[0]) * 2.0**-bits, last_bit)
     while (going := ends[1] - ends[0] > goal[live]).any():
-        live, ends, values = live[going], ends[:, going], values[:, going]
+        if not going.all():
+            live, ends, values = live[going], ends[:, going], values[:, going]
         (low, high), width = ends, ends[1] - ends[0]
         secant = low + width * (values[0] / (values[0] - values[1]))
         near = np.maximum(width * np.minimum(width, 0.25) / 2, last_bit[live])
-        probes = [low + near, secant - near, low + width / 2, secant + near, high - near]
-        inner = np.sort(np.fmin(np.fmax(probes, low), high), axis=0)
-        points = np.concatenate([ends[:1], inner, ends[1:]])
-        levels = np.concatenate([values[:1], f(inner, row[live]), values[1:]])
+        least, middle, most = low + near, low + width / 2, high - near
+        a, b = np.fmin(np.fmax([secant - near, secant + near], least), most)
+        ordered = np.minimum(a, middle), np.minimum(np.maximum(a, middle), b), np.maximum(b, middle)
+        points = np.array([low, least, *ordered, most, high])
+        levels = np.concatenate([values[:1], f(points[1:-1], row[live]), values[1:]])
         first = ((levels[1:] > 0) != (levels[0] > 0)).argmax(axis=0)
-        pairs = first + _PAIR, np.arange(len(live))
-        ends, values = points[pairs], levels[pairs]
+        pairs = (first + _PAIR) * len(live) + np.arange(len(live))
+        ends, values = points.take(pairs), levels.take(pairs)
         found[live] = ends[1]
     return found
