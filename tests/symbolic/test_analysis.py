@@ -59,6 +59,12 @@ def test_a_multiple_zero_is_no_family():
     assert (point.r2, point.s, point.kind, point.dimension) == (1, 1, "marginal", 0)
 
 
+def test_a_symmetric_model_has_its_fixed_points_on_both_sides():
+    points = fixed_points(Model.from_loss("(1/(1 + p^2) - 1/(1 + y^2))^2", eta=4))
+    stable = [(round(x.r2, 3), round(x.s, 3)) for x in points if x.kind == "stable"]
+    assert stable == [(1.517, -1.108), (1.517, 1.108)]
+
+
 def test_a_committee_with_no_closed_form():
     model = Model.from_loss(RELU, eta=0.2)
     points = fixed_points(model)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...model.gram import Array, packed
+from ...model.symmetry import UP_TO_SIGN, symmetry_of
 from .copies import distinct
 from .flow import FINE, SMALLEST, DriftFlow
 from .newton import newton
@@ -33,6 +34,8 @@ def _near_zeros(flow: DriftFlow, reach: float) -> Array:
     goal, within = max(1e-5, flow.accuracy.rest), np.inf if flow.closed else 1.5 * reach
     near, misses = newton(flow, first, flow.roughly, 50, goal, within)
     near = near[(misses < max(1e-4, 5 * flow.accuracy.rest)) & _in_range(flow, near, 1.01 * reach)]
+    if flow.space.planar and symmetry_of(flow.derivation.model) is UP_TO_SIGN:
+        near = np.concatenate([near, near * [1, -1]])  # The starts may have led to only one side.
     return distinct(flow, _plainest_first(flow, _snapped(flow, near)))
 
 
