@@ -64,7 +64,7 @@ def _atoms(pooled: Array, blur: float, step: float) -> list[tuple[float, float]]
     padded = np.concatenate([[-np.inf] * 2, grid, [np.inf] * 2])
     before, after = grid - padded[:-4], padded[4:] - grid
     found, free = [], 0
-    for first in np.flatnonzero(np.diff(grid) <= blur):
+    for first in np.flatnonzero(np.diff(grid) <= blur).tolist():
         if first < free:
             continue
         widths = grid[first + 1 :] - grid[first]
