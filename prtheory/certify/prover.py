@@ -357,7 +357,8 @@ def _checked(problem: Problem, point: Point, steps: list[Step], budget: Budget) 
 
 def from_a_store(problem: Problem, stored: Iterable[Certificate]) -> Proof | None:
     """The proof by a stored certificate, if the checker accepts one for this very problem."""
-    fitting = (each for each in stored if each.get("problem") == problem.to_data())
+    label = {"format": FORMAT, "problem": problem.to_data()}
+    fitting = (each for each in stored if label.items() <= each.items())
     return next((_accepted(problem, each) for each in fitting if recheck(each, problem)), None)
 
 

@@ -88,6 +88,8 @@ class Claim(Parsed):
             raise InputError(f"{self.id}: give the mutants as a list, as in mutants=[{{c: 0.99}}].")
         if not isinstance(self.statement, Statement):
             raise InputError(f"{self.id}: wrap the statement in a type such as Inequality(...).")
+        if not all(isinstance(each, Mapping) for each in self.certificates):
+            raise InputError(f"{self.id}: to read certificates from files, use with_certificates.")
         if self.corrected_by and self.provenance != PRINTED:
             raise InputError(f"{self.id}: only a statement with provenance PRINTED is an erratum.")
         if self.expected == Outcome.HOLDS and not self.mutants:

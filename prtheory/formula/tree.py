@@ -272,8 +272,6 @@ def as_expr(value: Operand | str) -> Expr:
     """A number or text as a tree. A float means the decimal that was typed, so 0.1 is 1/10."""
     if isinstance(value, Expr):
         return value
-    if type(value) is Fraction:
-        return Expr("num", value=value)
     if isinstance(value, str):
         from .parse import formula
 

@@ -1,5 +1,8 @@
-"""Trimming a certificate, and looking for a failure in floating point. Both only propose."""
+"""The prover's shortcuts change its time, and never what is proved."""
 
+from fractions import Fraction
+
+import numpy as np
 import pytest
 
 from prtheory.certify import prove, recheck
@@ -7,7 +10,7 @@ from prtheory.certify.refute.swarm import plain_failure
 from prtheory.certify.region import as_problem
 from prtheory.certify.search.trimming import trimmed
 from prtheory.certify.values import truth
-from prtheory.formula.parse import relation
+from prtheory.formula.parse import formula, relation
 
 SQUARE = {"x": (0, 1), "y": (0, 1)}
 
@@ -45,3 +48,9 @@ def test_a_narrow_failure_is_found_in_the_region():
 )
 def test_what_only_seems_to_fail_is_no_witness(claim, given):
     assert failure(claim, given) is None
+
+
+def test_a_fraction_of_numpy_integers_becomes_one_of_python_integers():
+    bound = Fraction(np.int64(70001), np.int64(3))
+    assert type(formula(bound).value.numerator) is int
+    assert prove(formula("x") <= bound, on=SQUARE)

@@ -1,12 +1,13 @@
 """A stored certificate saves the search, and proves nothing but the statement that it is for."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from prtheory import InputError
 from prtheory.calculus.prover import Attempt
-from prtheory.certify.certificate import save_certificates
+from prtheory.certify.certificate import SEVERAL, save_certificates
 from prtheory.certify.region import as_problem
 from prtheory.claims import Claim, Context, ForEveryLaw, Inequality, Suite, inequality, verify
 from prtheory.claims.running.checking import SEARCHED_ANEW
@@ -63,6 +64,12 @@ def test_a_damaged_certificate_is_not_used(statement):
     assert checked(statement, whole | {"proof": whole["proof"][:-1]}).certificates == [whole]
 
 
+def test_a_file_of_several_certificates_is_not_taken_for_one():
+    whole = certificate_of(jordan())
+    several = {"format": SEVERAL, "problem": whole["problem"], "certificates": [whole]}
+    assert checked(jordan(), several).certificates == [whole]
+
+
 def test_a_suite_reads_a_folder_and_tells_of_a_new_search(tmp_path):
     claims = [
         Claim(id, statement=jordan(slope), mutants=[{"claim": "sin(x) >= x"}])
@@ -79,6 +86,8 @@ def test_a_bad_folder_is_named(tmp_path):
     suite = Suite("s", [Claim("a", statement=jordan(), mutants=[{"claim": "sin(x) >= x"}])])
     with pytest.raises(InputError, match="There is no folder"):
         suite.with_certificates(tmp_path / "absent")
+    with pytest.raises(InputError, match="use with_certificates"):
+        replace(suite["a"], certificates=["a.1.json"])
     (tmp_path / "a.1.json").write_text(json.dumps([1]))
     with pytest.raises(InputError, match=r"a\.1\.json is no certificate"):
         suite.with_certificates(tmp_path)

@@ -179,3 +179,8 @@ def test_the_command_names_the_state(cli):
     assert (first["state"]["s22"], first["s22"], first["kind"]) == (1, 1, "stable")
     assert found["equator"]["growth"] > 0 and found["information_exponent"] == 2
     assert found["largest_stable_step"] == pytest.approx(0.25)
+
+
+def test_the_radius_on_the_equator_keeps_its_digits_where_the_drift_is_flat():
+    triple_zero = Model("p^7/105 - p^5/5 + p^3 - p", design="limit", eta="1e-30")
+    assert equator(triple_zero).r == pytest.approx(1, abs=1e-5)

@@ -144,18 +144,21 @@ def _first_radius(flow: DriftFlow) -> Array | None:
 def _root(f: Callable[[float], float], low: float, high: float, digits: int) -> float:
     """Where f falls through 0 between two positive numbers, to so many digits.
 
-    The method is mpmath's, which is loaded already. SciPy's take longer to load than to analyse.
+    SciPy's methods take longer to load than a drift takes to analyse. mpmath's stops where f is
+    small, which on a flat f is too soon, so its answer only narrows the bracket.
     """
-    f = cache(f)
+    f, tolerance = cache(f), 0.1**digits
     if not f(low) > 0 >= f(high):
         raise InputError("The drift on the equator is too rough to analyse. Regularise it.")
-    slope = (f(low) - f(high)) / (high - low)
-
-    def scaled(x: float) -> float:
-        return f(x * low) / (slope * low)
-
-    options = {"solver": "pegasus", "tol": 0.1**digits, "maxsteps": 200, "verify": False}
-    return low * float(mpmath.fp.findroot(scaled, (1, high / low), **options))
+    unit, size = low, (f(low) - f(high)) / (high - low) * low
+    options = {"solver": "pegasus", "tol": tolerance, "maxsteps": 200, "verify": False}
+    guess = unit * mpmath.fp.findroot(lambda x: f(x * unit) / size, (1, high / low), **options)
+    probes = [guess * (1 - tolerance), guess * (1 + tolerance)]
+    while high - low > 3 * tolerance * low:
+        r = probes.pop() if probes else (low + high) / 2
+        if low < r < high:
+            low, high = (r, high) if f(r) > 0 else (low, r)
+    return (low + high) / 2
 
 
 def _settled(flow: DriftFlow, start: Array) -> Array | None:
