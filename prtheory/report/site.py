@@ -10,8 +10,10 @@ from collections.abc import Iterable
 from functools import cache, partial
 from importlib.resources import files as resources
 from pathlib import Path
+from types import CodeType
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from ..certify.certificate import certificate_text
@@ -36,6 +38,22 @@ _SEALS = {
     ".css": f"/* {BLANK_SEAL} */",
     ".tex": f"% {BLANK_SEAL}",
 }
+
+
+class _Compiled(BytecodeCache):
+    """The templates, compiled once in a process. That is most of the cost of a small report."""
+
+    def __init__(self) -> None:
+        self.code: dict[str, CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self.code.get(bucket.key + bucket.checksum)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.code[bucket.key + bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
 
 
 def require_free(folder: str | Path, ids: Iterable[str] = ()) -> None:
@@ -92,6 +110,7 @@ def _templates(run: Run) -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         lstrip_blocks=True,
+        bytecode_cache=_COMPILED,
     )
     script = resources(__package__).joinpath("templates", "search.js").read_text("utf-8")
     claims = {claim.id: claim for claim in run.claims}
