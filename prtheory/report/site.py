@@ -27,7 +27,7 @@ from .gaps import gaps
 from .graph import ancestry
 from .markup import markdown
 from .prose import assigned, prose, whole
-from .status import has_source, numbered_results, status_of
+from .status import has_source, numbered_results, ours_beside, status_of
 from .tables import cell, stacking
 from .tex import constants_latex
 from .typeset import mathml
@@ -127,6 +127,7 @@ def _templates(run: Run) -> Environment:
         "hollow": cache(lambda id: is_hollow(run, claims[id])),
         "footing": partial(footing, run),
         "status_of": partial(status_of, run),
+        "ours_beside": partial(ours_beside, run),
         "ancestry": partial(ancestry, run),
         "rerun": partial(_rerun, run),
         "filters": ["all", *map(_style, VERDICTS), "failed", "step", "paper", "ours"],

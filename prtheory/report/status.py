@@ -26,6 +26,12 @@ def has_source(run: Run) -> bool:
     return has_outside_source(run.claims) or any(each.ours for each in numbered_results(run))
 
 
+def ours_beside(run: Run, id: str) -> list[str]:
+    """Our own claims that bear on a numbered result which this claim states."""
+    stated = (each for each in numbered_results(run) if id in each.claims)
+    return list(dict.fromkeys(other for each in stated for other in each.ours))
+
+
 def status_of(run: Run, ids: Sequence[str]) -> Status:
     """It is "proved" only if every one of the claims is. An erratum gives way to its correction."""
     known = {claim.id: claim for claim in run.claims}

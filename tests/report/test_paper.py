@@ -168,3 +168,27 @@ def test_each_edge_of_a_graph_leads_to_the_claim_that_is_used(paper_run):
         for i, row in enumerate(graph.rows):
             ends = [next(x.id for x in graph.rows[i + 1 :] if x.lane == lane) for lane in row.turns]
             assert ends == paper_run[row.id].uses
+
+
+def test_an_outcome_says_no_more_than_was_checked(paper_run, pages):
+    for claim in paper_run.claims:
+        page = pages[f"claims/{claim.id}.html"]
+        outcome, holds = page.between("<dt>Outcome", "</dd>"), claim.outcome == "holds"
+        assert ("argued on paper" in outcome) == (holds and bool(claim.on_paper)), claim.id
+        assert ("within its scope" in outcome) == (holds and not claim.proved), claim.id
+    for id in ("convergence.theorem", "moments.quadrature"):
+        scope = pages[f"claims/{id}.html"].between("<dt>Scope", "</dd>")
+        assert "standard effort" in scope and "This run was at quick effort" in scope
+
+
+def test_a_result_of_the_paper_leads_to_ours_on_it(pages):
+    page = pages["claims/convergence.theorem.html"]
+    assert "claims/theorem.tails.html" in page.between('id="beside"', "<h2")
+    assert "each of our constants by its value" in page.words
+    assert "beside" not in pages["claims/theorem.tails.html"].ids
+    assert "beside it: The comparison kernel is not quite monotone." in pages["index.html"].words
+
+
+def test_an_erratum_with_no_witness_says_why_it_fails(pages):
+    check = pages["errata.html"].between("<code>erratum.second-attractor</code>", "</dd>")
+    assert "<math" in check and "differ" in check
