@@ -77,15 +77,23 @@ def assigned(name: str, value: str) -> Markup:
 
 
 def _laws_in_words(text: str) -> str:
-    """A record holds a law or a process as the Python that makes it."""
+    """A record holds a law, a kernel or a process as the Python that makes it."""
 
     def atoms(law: re.Match[str]) -> str:
         return "{" + law[1].replace('"', "").replace(": ", " with chance ") + "}"
 
+    def moves(kernel: re.Match[str]) -> str:
+        return "the kernel from " + kernel[1].replace('"', "").replace(": ", " to ").replace(
+            "}, ", "}, from "
+        )
+
+    def steps(process: re.Match[str]) -> str:
+        count = "one step," if process[2] == "1" else f"{process[2]} steps, each"
+        return f"a process of {count} drawn from one of {process[1]}"
+
     text = re.sub(r"\bLaw\(\{([^{}]*)\}\)", atoms, text)
-    return re.sub(
-        r"\bProcess\(\[([^\[\]]*)\], (\d+)\)", r"\2 steps, each drawn from one of \1", text
-    )
+    text = re.sub(r"\bKernel\(\{([^()]*)\}\)", moves, text)
+    return re.sub(r"\bProcess\(\[([^\[\]]*)\], (\d+)\)", steps, text)
 
 
 def _stretches(text: str) -> Iterator[tuple[bool, str]]:
@@ -139,6 +147,7 @@ def _typeset(stretch: str) -> Markup:
 
 
 def _text(words: str) -> Markup:
+    words = re.sub(r"(?<![^\s(\[])-(?=\d)", "−", words)
     return breakable(re.sub("[<>]=", lambda sign: _SIGNS[sign[0]], words))
 
 

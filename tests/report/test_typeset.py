@@ -56,6 +56,15 @@ def test_an_indicator_is_not_a_digit():
         ("E[max(X, 0)] <= 1", "□"),
         ("a burn-in, and/or a well-kept fence", "a burn-in, and/or a well-kept fence"),
         ("1/2x", "1/2x"),
+        ("They differ by -2.00000, in phase-2.", "They differ by −2.00000, in phase-2."),
+        (
+            "X = Process([Law({0: 1})], 2)",
+            "□ = a process of 2 steps, each drawn from one of {0 with chance 1}",
+        ),
+        (
+            "Kernel({0: Law({0: 1}), 1: Law({0: 1})})",
+            "the kernel from 0 to {0 with chance 1}, from 1 to {0 with chance 1}",
+        ),
         ("9**9**9 ((( ]", "9**9**9 ((( ]"),
     ],
 )
