@@ -22,7 +22,20 @@ otherwise. Constants such as $C$ have the values that each claim gives them.
 - $D(\epsilon, w)$ is the set of states with $|s| \le 1 - \epsilon$ and $|r^2 - 1| \le w$. The paper
   writes $\eta(\epsilon)$ for the width $w$.
 - In *phase 1* the norm nears 1, in *phase 2* the overlap grows, and *phase 3* is in the basin. An
-  *epoch* is a stretch of $B$ steps.
+  *epoch* is a stretch of $B$ steps. In a claim on batches, $B$ is their size.
+- $k$ counts the steps, and in a claim on the ODE $t$ is the time $k/d$. $\mathbb{P}$ is a
+  probability, $\mathbb{E}$ a mean, and $\partial_s$ the derivative in $s$.
+- $z$ is standard normal noise in a measurement, of size $\sigma$. $\Phi$ is the standard normal
+  distribution function.
+- $\rho_\epsilon(X)$ is the *soft threshold*, which moves $X$ toward 0 by $\epsilon$, and no further
+  than 0. $\hat{s}$ is the thresholded Gaussian process that $s$ is compared with, and $\sigma_B$
+  the size of its noise in one epoch.
+- $F_X$ is the distribution function of $X$, and $d_K(X, Y) = \sup |F_X - F_Y|$ the Kolmogorov
+  distance. $X \succeq_\delta Y$ says that $X$ *dominates* $Y$ up to the error $\delta$:
+  $\sup (F_X - F_Y) \le \delta$.
+
+A lemma on general laws or processes gives its letters meanings of its own. There, *ever* means at
+some step.
 """
 
 _INFERRED = " (its number is inferred)"
@@ -31,7 +44,7 @@ RESULTS = {
     "Theorem 2.1": "The norm and the overlap form a Markov chain",
     "Lemma 2.2": "The drift in closed form",
     "Lemma 2.3": "The drift of the overlap lies between two multiples of it, for ε = 0.1",
-    "Lemma 2.3, any other ε": "Its lower bound holds on some D(ε, η) for every ε > 0",
+    "Lemma 2.3, any other ε": "Its lower bound holds on some D(ε, w) for every ε > 0",
     "Lemma 3.1": "The norm comes near 1",
     "Lemma 3.2": "A maximal Bernstein inequality",
     "Lemma 3.4": "The same for a contracting process",

@@ -32,13 +32,16 @@ _STEPS = {
 }
 _COORDINATES = [
     ("$r$", r"$\|x\|$"),
-    ("$u$", "$1/r$, which takes the place of a large $r$"),
+    ("$u$", "$1/r$, which takes the place of a large $r$ (not the $u$ of the proof)"),
     (r"$\phi$", r"the angle $\varphi$ from the equator: $|s| = r\sin\varphi$"),
-    ("$c$", r"$\sin\varphi = |s|/r$"),
+    ("$c$", r"$\sin\varphi = |s|/r$ (not a rate)"),
     (r"$\mathrm{angle}$", r"the state's own $\phi$ or $c$, on a path to it from the equator"),
     ("$w$", "$s^2/(s^2 + q/d)$, taken as a free variable"),
     ("$h$", "$1/d$"),
-    (r"$\chi$", "a ratio of Gamma functions in $d$, taken as a free variable"),
+    (
+        r"$\chi$",
+        r"a ratio of Gamma functions in $d$, as a free variable (not the burn-in's $\chi$)",
+    ),
 ]
 
 
@@ -73,7 +76,7 @@ def _in_brief(result: Result) -> str:
         )
     has_burn_in = isinstance(result, MeanTime) and result.burn_in
     later = " The burn-in is what a larger $r_0$ adds to the bound." if has_burn_in else ""
-    return rf"So the constant in front of $d\log d$ is $C_1 = {latex(result.leading)}$.{later}"
+    return rf"So in this bound the factor of $d\log d$ is $C_1 = {latex(result.leading)}$.{later}"
 
 
 def _symbols(theorem: Theorem) -> Iterator[tuple[str, str]]:
@@ -95,14 +98,18 @@ def _symbols(theorem: Theorem) -> Iterator[tuple[str, str]]:
         yield r"$\beta_\perp$", r"$d$ times the change of $\langle x, x_* \rangle$ across its phase"
     for result in theorem.results.values():
         if isinstance(result, Tails):
-            yield r"$\epsilon$", "the error to be reached"
+            yield r"$\epsilon$, $\varepsilon$", "the error to be reached"
             yield r"$\delta$", "the probability of failure that is allowed"
-            yield "$K$", r"the step from which $\Psi \le \epsilon$ holds for ever"
+            yield (
+                "$K$",
+                r"the step from which $\Psi \le \epsilon$, with chance at least $1 - \delta$",
+            )
         else:
             level = rf"the first step with $\Psi \le {latex(result.level)}$"
             fenced = isinstance(result, MeanTime) and result.fence
             yield r"$\tau$", level + (", or with $r$ past the fence" if fenced else "")
     yield r"$\log$", "the natural logarithm"
+    yield r"$\mathbb{E}$", "the mean; in the proof, mostly that over one step from a given state"
 
 
 def _application(theorem: Theorem) -> Passage:
@@ -115,12 +122,36 @@ def _application(theorem: Theorem) -> Passage:
         numbers = ", ".join(f"${x} = {latex(v)}$" for x, v in shape.items() if v is not None)
         paragraphs += [
             f"Apply {written.SECTIONS[name]} below, with $d_0 = {result.setting.least_d}$. The "
-            "sections before it define its terms.",
+            "sections before it define its terms. They are written for every model, so they also "
+            "treat cases that may not arise here, such as batches, complex vectors or a fence.",
             _joined(" ".join(written.data(result))),
             f"In the general form of that function, {numbers}. The constants of the statement are "
             "rounded outward.",
+            " ".join(_roles(result)),
         ]
     return Passage("This theorem's data", list(map(Paragraph, paragraphs)))
+
+
+def _roles(result: Result) -> Iterator[str]:
+    """What each of the data is for, since they come before the sections that define them."""
+    if isinstance(result, Tails):
+        yield (
+            r"The mean of $\Psi^\theta U^{1-\theta}$ shrinks at the rate $c$, of which $c_*$ is "
+            r"left after the cost of any fence. $\Psi$ itself shrinks at the rate $\nu$ where "
+            r"$\Psi \le \ell$. $A$ bounds $U/d^\gamma$ for $r \le r_1$."
+        )
+    elif isinstance(result, MeanTime):
+        yield (
+            r"The mean of $V$ falls by at least $\rho/d$ in a step. $L$ is a floor of $V$, and $A$ "
+            r"is the constant in its ceiling for $r \le r_1$."
+        )
+    if not isinstance(result, Tails | MeanTime) or result.burn_in or result.fence:
+        yield r"Past the radius $R_0$, $r^2$ is pulled toward $\mu$ at the rate $\kappa$."
+    if not isinstance(result, Tails | MeanTime) or result.fence:
+        yield (
+            "A fence makes it rare for $r$ to pass its edge $R$, by a barrier of the power $k$ "
+            "that decays at the rate $b$, up to the error $M$."
+        )
 
 
 def _argument(theorem: Theorem, claims: Mapping[str, Sequence[str]]) -> Iterator[Passage]:

@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from prtheory.certify import recheck
+from prtheory.claims import load_suite
 from prtheory.report.graph import ancestry
+from prtheory.report.markup import markdown
 from prtheory.report.site import write_report
 from prtheory.report.status import status_of
 from tests.report.browsers import BROWSERS, evaluate
@@ -192,3 +194,23 @@ def test_a_result_of_the_paper_leads_to_ours_on_it(pages):
 def test_an_erratum_with_no_witness_says_why_it_fails(pages):
     check = pages["errata.html"].between("<code>erratum.second-attractor</code>", "</dd>")
     assert "<math" in check and "differ" in check
+
+
+def test_the_setting_defines_the_notation_of_the_lemmas():
+    suite = load_suite()
+    for symbol in ("d_K", "F_X", r"\rho_\epsilon", r"\succeq", r"\Phi", r"\hat{s}", r"\sigma_B"):
+        assert symbol in suite.setting
+    assert "<code>" not in markdown(suite.setting)
+
+
+def test_a_theorems_data_are_explained_where_they_are_given():
+    claims = {claim.id: claim for claim in load_suite().claims}
+    roles = {
+        "theorem.tails": [r"\theta", "c_*", r"\nu", r"\ell", "$A$", r"\kappa", "$M$"],
+        "theorem.sharp": [r"\rho", "$L$", "$A$", r"\kappa"],
+    }
+    found = {id: claims[id].statement.exposition() for id in roles}
+    for id, symbols in roles.items():
+        assert all(symbol in found[id].proof[0].paragraphs[-1].text for symbol in symbols)
+    assert r"1 - \delta" in dict(found["theorem.tails"].symbols)["$K$"]
+    assert "in this bound" in found["theorem.sharp"].statement
