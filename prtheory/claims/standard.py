@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 from math import inf, sqrt
 
 from ..errors import InputError
-from ..formula import Expr, formula, var
+from ..formula import Expr, formula, latex, var
 from ..model import Model, as_model
 from . import trial_states
 from .at_points import ByQuadrature, BySGD, integrated
@@ -36,8 +36,56 @@ def model_suite(model: Model | str) -> Suite:
         *identities(model, whole_drift=drift == _increments(model)),
         _markov(model),
     ]
-    setting = f"{model.name}: {model}" if model.name else model
-    return Suite(f"The standard suite for {setting}", claims, f"SGD with {model}.")
+    name = f"{model.name}: {model}" if model.name else model
+    description = f"SGD with {model}."
+    return Suite(f"The standard suite for {name}", claims, description, setting=_setting(model))
+
+
+def _setting(model: Model) -> str:
+    """The step and the symbols, for the report."""
+    space, update = model.space, model.update
+    x, g = ("x", "g") if space.single else ("x_i", "g_i")
+    rules = ", ".join(f"${latex(name)} = {latex(rule)}$" for name, rule in model.labelled.items())
+    words = [
+        f"Each step of SGD draws a fresh $a$ in dimension $d$, from the design `{model.design}`,",
+        rf"and moves the iterate ${x}$ by $-\eta\,{g}\,a/d$.",
+        rf"Here $\eta = {latex(update.eta)}$, and {rules}.",
+    ]
+    if update.batch > 1:
+        words.append(rf"In place of ${g}\,a$ it takes the mean over {update.batch} draws.")
+    if update.decay is not formula(0):
+        words.append(rf"Weight decay adds ${x}$ times ${latex(update.decay)}$ to that gradient.")
+    if space.spherical:
+        words.append(f"Only the part across ${x}$ is taken, and ${x}$ is scaled back to norm 1.")
+    noise = ["$z$ is standard normal noise, drawn afresh with each $a$."] if model.noisy else []
+    symbols = [*_symbols(model), *noise, r"$\mathbb{E}$ is the mean over one step from a state."]
+    return " ".join(words) + "\n\n" + "".join(f"- {each}\n" for each in symbols)
+
+
+def _symbols(model: Model) -> list[str]:
+    if not model.space.single:
+        return [
+            r"The signals $x_{*j}$ are orthonormal. $p_i = \langle a, x_i \rangle$ and "
+            r"$y_j = \langle a, x_{*j} \rangle$.",
+            r"The *state* is all of $q_{ij} = \langle x_i, x_j \rangle$ and "
+            r"$s_{ij} = \langle x_i, x_{*j} \rangle$.",
+            r"One step moves $q_{ij}$ by $\alpha_{ij}/d$, and $s_{ij}$ by $\beta_{ij}/d$. Their "
+            "means are the *drift*.",
+        ]
+    overlap = r"\langle x, x_* \rangle"
+    moves = r"One step moves the state by $(\alpha, \beta)/d$."
+    if model.space.complex:
+        moves = (
+            rf"The vectors are complex. One step moves $r^2$ by $\alpha/d$, and ${overlap}$ by "
+            rf"$\beta/d$ along its phase and by ${latex(var('beta_across'))}/d$ across it."
+        )
+        overlap = f"|{overlap}|"
+    return [
+        r"The signal $x_*$ has norm 1. $p = \langle a, x \rangle$, $y = \langle a, x_* \rangle$.",
+        rf"The *state* is $(r^2, s)$, with $r = \|x\|$ and $s = {overlap}$. Also "
+        r"$\cos\theta = s/r$ and $t = \sqrt{r^2 - s^2}$.",
+        rf"{moves} The means of $\alpha$ and $\beta$ are the *drift*.",
+    ]
 
 
 def _drift(model: Model) -> tuple[str, list[Expr]]:

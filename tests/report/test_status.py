@@ -2,6 +2,7 @@
 
 import doctest
 import pkgutil
+import re
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import prtheory.report
+from prtheory import Model
 from prtheory.claims import (
     PRINTED,
     AtCases,
@@ -18,9 +20,11 @@ from prtheory.claims import (
     Run,
     Suite,
     Unchecked,
+    standard,
     verify,
 )
 from prtheory.claims.numbered import cited_in
+from prtheory.report.markup import markdown
 from prtheory.report.site import write_report
 from prtheory.report.status import numbered_results, status_of
 from tests.report.pages import Page
@@ -105,6 +109,25 @@ def test_a_suite_with_no_numbers_opens_on_its_claims(run, tmp_path):
     """As the standard suite of a model does."""
     own = replace(run, claims=[replace(run["f"], source="")], numbered=[])
     assert "claims/f.html" in Page(write_report(own, tmp_path)).between("The results", "<h2")
+
+
+@pytest.mark.parametrize(
+    ("model", "symbols"),
+    [
+        (Model.named("linear"), ["g = p - y", r"(\alpha, \beta)/d"]),
+        (Model.named("linear", batch=2, decay=0.5), ["over 2 draws", "Weight decay"]),
+        (Model.named("amplitude", complex=True), ["across it"]),
+        (Model.from_loss("(p1 + p2 - y1)^2/2"), ["g_{2} = ", r"\alpha_{ij}"]),
+    ],
+)
+def test_a_models_setting_has_its_step_and_its_symbols(model, symbols):
+    setting = standard._setting(model)
+    assert all(each in setting for each in symbols)
+    assert not re.search(r"[\\$]", markdown(setting))
+
+
+def test_the_standard_suite_of_a_model_has_a_setting():
+    assert r"\alpha" in standard.model_suite("linear").setting
 
 
 @pytest.mark.parametrize(
