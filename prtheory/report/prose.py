@@ -120,6 +120,8 @@ def _between_formulas(tokens: list[str]) -> set[int]:
         elif token in ")]" and brackets:
             if brackets.pop() in found:
                 found.add(i)
+        elif token == "-" and i - 1 in found and before.isalpha():  # a hyphen, as in "rank-2"
+            found.add(i)
         elif not in_call and _is_between(token, before, after):
             found.update([i, *brackets])
     return found
