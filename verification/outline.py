@@ -25,8 +25,8 @@ otherwise. Constants such as $C$ have the values that each claim gives them.
   *epoch* is a stretch of $B$ steps. In a claim on batches, $B$ is their size.
 - $k$ counts the steps, and in a claim on the ODE $t$ is the time $k/d$. $\mathbb{P}$ is a
   probability, $\mathbb{E}$ a mean, and $\partial_s$ the derivative in $s$.
-- $z$ is standard normal noise in a measurement, of size $\sigma$. $\Phi$ is the standard normal
-  distribution function.
+- $z$ is standard normal noise in a measurement, of size $\sigma$. Elsewhere $\sigma$ is a standard
+  deviation. $\Phi$ is the standard normal distribution function.
 - $\rho_\epsilon(X)$ is the *soft threshold*, which moves $X$ toward 0 by $\epsilon$, and no further
   than 0. $\hat{s}$ is the thresholded Gaussian process that $s$ is compared with, and $\sigma_B$
   the size of its noise in one epoch.

@@ -136,14 +136,14 @@ def _roles(result: Result) -> Iterator[str]:
     """What each of the data is for, since they come before the sections that define them."""
     if isinstance(result, Tails):
         yield (
-            r"The mean of $\Psi^\theta U^{1-\theta}$ shrinks at the rate $c$, of which $c_*$ is "
-            r"left after the cost of any fence. $\Psi$ itself shrinks at the rate $\nu$ where "
-            r"$\Psi \le \ell$. $A$ bounds $U/d^\gamma$ for $r \le r_1$."
+            r"Inside any fence, the mean of $\Psi^\theta U^{1-\theta}$ shrinks at the rate $c$, of "
+            r"which $c_*$ is left after the fence's cost. That of $\Psi$ shrinks at the rate $\nu$ "
+            r"where $\Psi \le \ell$. $A$ bounds $U/d^\gamma$ for $r \le r_1$."
         )
     elif isinstance(result, MeanTime):
         yield (
-            r"The mean of $V$ falls by at least $\rho/d$ in a step. $L$ is a floor of $V$, and $A$ "
-            r"is the constant in its ceiling for $r \le r_1$."
+            r"Until $\tau$, the mean of $V$ falls by at least $\rho/d$ in a step. $L$ is a floor "
+            r"of $V$, and $A$ is the constant in its ceiling for $r \le r_1$."
         )
     if not isinstance(result, Tails | MeanTime) or result.burn_in or result.fence:
         yield r"Past the radius $R_0$, $r^2$ is pulled toward $\mu$ at the rate $\kappa$."
