@@ -7,6 +7,7 @@ import hashlib
 import shlex
 from base64 import b64encode
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import cache, partial
 from importlib.resources import files as resources
 from pathlib import Path
@@ -21,7 +22,6 @@ from ..claims.running.record import Run
 from ..errors import InputError
 from ..marks import BLANK_SEAL, sealed
 from .certificates import has_labels, labelled
-from .figures import svg_of
 from .folder import PAGES, Folder, is_inside, page_of, plot_of
 from .gaps import gaps
 from .graph import ancestry
@@ -121,6 +121,7 @@ def _templates(run: Run) -> Environment:
         "tally": tally(run),
         "numbered": numbered_results(run),
         "has_source": has_source(run),
+        "false_alarm": f"{Decimal(str(run.false_alarm)):f}",
         "gaps": gaps(run),
         "script": Markup(script),
         "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -161,6 +162,8 @@ def _build(run: Run) -> dict[str, bytes]:
         for label, certificate in zip(labels, claim.evidence.certificates, strict=True):
             files[label.file] = certificate_text(certificate).encode()
         if claim.evidence.plot:
+            from .figures import svg_of  # Matplotlib is slow to load.
+
             files[plot_of(claim.id)] = svg_of(claim.evidence.plot)
         users = [other.id for other in run.claims if claim.id in other.uses]
         page(page_of(claim.id), "claim.html", claim=claim, certificates=labels, users=users)

@@ -42,6 +42,11 @@ def folder(paper_run, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def suite():
+    return load_suite()
+
+
+@pytest.fixture(scope="module")
 def names(folder):
     paths = [*folder.glob("*.html"), *folder.glob("claims/*.html")]
     return sorted(path.relative_to(folder).as_posix() for path in paths)
@@ -183,6 +188,10 @@ def test_an_outcome_says_no_more_than_was_checked(paper_run, pages):
         assert "standard effort" in scope and "This run was at quick effort" in scope
 
 
+def test_the_chance_of_a_false_alarm_is_no_python_float(pages):
+    assert "with probability at most 0.000001." in pages["index.html"].words
+
+
 def test_a_result_of_the_paper_leads_to_ours_on_it(pages):
     page = pages["claims/convergence.theorem.html"]
     assert "claims/theorem.tails.html" in page.between('id="beside"', "<h2")
@@ -196,15 +205,14 @@ def test_an_erratum_with_no_witness_says_why_it_fails(pages):
     assert "<math" in check and "differ" in check
 
 
-def test_the_setting_defines_the_notation_of_the_lemmas():
-    suite = load_suite()
+def test_the_setting_defines_the_notation_of_the_lemmas(suite):
     for symbol in ("d_K", "F_X", r"\rho_\epsilon", r"\succeq", r"\Phi", r"\hat{s}", r"\sigma_B"):
         assert symbol in suite.setting
     assert "<code>" not in markdown(suite.setting)
 
 
-def test_a_theorems_data_are_explained_where_they_are_given():
-    claims = {claim.id: claim for claim in load_suite().claims}
+def test_a_theorems_data_are_explained_where_they_are_given(suite):
+    claims = {claim.id: claim for claim in suite.claims}
     roles = {
         "theorem.tails": [r"\theta", "c_*", r"\nu", r"\ell", "$A$", r"\kappa", "$M$"],
         "theorem.sharp": [r"\rho", "$L$", "$A$", r"\kappa"],
