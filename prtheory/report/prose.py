@@ -77,15 +77,23 @@ def assigned(name: str, value: str) -> Markup:
 
 
 def _laws_in_words(text: str) -> str:
-    """A record holds a law or a process as the Python that makes it."""
+    """A record holds a law, a kernel or a process as the Python that makes it."""
 
     def atoms(law: re.Match[str]) -> str:
         return "{" + law[1].replace('"', "").replace(": ", " with chance ") + "}"
 
+    def moves(kernel: re.Match[str]) -> str:
+        return "the kernel from " + kernel[1].replace('"', "").replace(": ", " to ").replace(
+            "}, ", "}, from "
+        )
+
+    def steps(process: re.Match[str]) -> str:
+        count = "one step," if process[2] == "1" else f"{process[2]} steps, each"
+        return f"a process of {count} drawn from one of {process[1]}"
+
     text = re.sub(r"\bLaw\(\{([^{}]*)\}\)", atoms, text)
-    return re.sub(
-        r"\bProcess\(\[([^\[\]]*)\], (\d+)\)", r"\2 steps, each drawn from one of \1", text
-    )
+    text = re.sub(r"\bKernel\(\{([^()]*)\}\)", moves, text)
+    return re.sub(r"\bProcess\(\[([^\[\]]*)\], (\d+)\)", steps, text)
 
 
 def _stretches(text: str) -> Iterator[tuple[bool, str]]:
@@ -112,6 +120,8 @@ def _between_formulas(tokens: list[str]) -> set[int]:
         elif token in ")]" and brackets:
             if brackets.pop() in found:
                 found.add(i)
+        elif token == "-" and i - 1 in found and before.isalpha():  # a hyphen, as in "rank-2"
+            found.add(i)
         elif not in_call and _is_between(token, before, after):
             found.update([i, *brackets])
     return found
@@ -139,6 +149,7 @@ def _typeset(stretch: str) -> Markup:
 
 
 def _text(words: str) -> Markup:
+    words = re.sub(r"(?<![^\s(\[])-(?=\d)", "−", words)
     return breakable(re.sub("[<>]=", lambda sign: _SIGNS[sign[0]], words))
 
 

@@ -7,11 +7,14 @@ import hashlib
 import shlex
 from base64 import b64encode
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import cache, partial
 from importlib.resources import files as resources
 from pathlib import Path
+from types import CodeType
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from ..certify.certificate import certificate_text
@@ -19,13 +22,12 @@ from ..claims.running.record import Run
 from ..errors import InputError
 from ..marks import BLANK_SEAL, sealed
 from .certificates import has_labels, labelled
-from .figures import svg_of
 from .folder import PAGES, Folder, is_inside, page_of, plot_of
 from .gaps import gaps
 from .graph import ancestry
 from .markup import markdown
 from .prose import assigned, prose, whole
-from .status import has_source, numbered_results, status_of
+from .status import has_source, numbered_results, ours_beside, status_of
 from .tables import cell, stacking
 from .tex import constants_latex
 from .typeset import mathml
@@ -36,6 +38,22 @@ _SEALS = {
     ".css": f"/* {BLANK_SEAL} */",
     ".tex": f"% {BLANK_SEAL}",
 }
+
+
+class _Compiled(BytecodeCache):
+    """The templates, compiled once in a process. That is most of the cost of a small report."""
+
+    def __init__(self) -> None:
+        self.code: dict[str, CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self.code.get(bucket.key + bucket.checksum)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.code[bucket.key + bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
 
 
 def require_free(folder: str | Path, ids: Iterable[str] = ()) -> None:
@@ -92,6 +110,7 @@ def _templates(run: Run) -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         lstrip_blocks=True,
+        bytecode_cache=_COMPILED,
     )
     script = resources(__package__).joinpath("templates", "search.js").read_text("utf-8")
     claims = {claim.id: claim for claim in run.claims}
@@ -102,12 +121,14 @@ def _templates(run: Run) -> Environment:
         "tally": tally(run),
         "numbered": numbered_results(run),
         "has_source": has_source(run),
+        "false_alarm": f"{Decimal(str(run.false_alarm)):f}",
         "gaps": gaps(run),
         "script": Markup(script),
         "script_hash": b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "hollow": cache(lambda id: is_hollow(run, claims[id])),
         "footing": partial(footing, run),
         "status_of": partial(status_of, run),
+        "ours_beside": partial(ours_beside, run),
         "ancestry": partial(ancestry, run),
         "rerun": partial(_rerun, run),
         "filters": ["all", *map(_style, VERDICTS), "failed", "step", "paper", "ours"],
@@ -141,6 +162,8 @@ def _build(run: Run) -> dict[str, bytes]:
         for label, certificate in zip(labels, claim.evidence.certificates, strict=True):
             files[label.file] = certificate_text(certificate).encode()
         if claim.evidence.plot:
+            from .figures import svg_of  # Matplotlib is slow to load.
+
             files[plot_of(claim.id)] = svg_of(claim.evidence.plot)
         users = [other.id for other in run.claims if claim.id in other.uses]
         page(page_of(claim.id), "claim.html", claim=claim, certificates=labels, users=users)

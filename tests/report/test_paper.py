@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from prtheory.certify import recheck
+from prtheory.claims import load_suite
 from prtheory.report.graph import ancestry
+from prtheory.report.markup import markdown
 from prtheory.report.site import write_report
 from prtheory.report.status import status_of
 from tests.report.browsers import BROWSERS, evaluate
@@ -37,6 +39,11 @@ def folder(paper_run, tmp_path_factory):
         for claim in paper_run.claims
     ]
     return write_report(replace(paper_run, claims=claims), tmp_path_factory.mktemp("paper")).parent
+
+
+@pytest.fixture(scope="module")
+def suite():
+    return load_suite()
 
 
 @pytest.fixture(scope="module")
@@ -168,3 +175,50 @@ def test_each_edge_of_a_graph_leads_to_the_claim_that_is_used(paper_run):
         for i, row in enumerate(graph.rows):
             ends = [next(x.id for x in graph.rows[i + 1 :] if x.lane == lane) for lane in row.turns]
             assert ends == paper_run[row.id].uses
+
+
+def test_an_outcome_says_no_more_than_was_checked(paper_run, pages):
+    for claim in paper_run.claims:
+        page = pages[f"claims/{claim.id}.html"]
+        outcome, holds = page.between("<dt>Outcome", "</dd>"), claim.outcome == "holds"
+        assert ("argued on paper" in outcome) == (holds and bool(claim.on_paper)), claim.id
+        assert ("within its scope" in outcome) == (holds and not claim.proved), claim.id
+    for id in ("convergence.theorem", "moments.quadrature"):
+        scope = pages[f"claims/{id}.html"].between("<dt>Scope", "</dd>")
+        assert "standard effort" in scope and "This run was at quick effort" in scope
+
+
+def test_the_chance_of_a_false_alarm_is_no_python_float(pages):
+    assert "with probability at most 0.000001." in pages["index.html"].words
+
+
+def test_a_result_of_the_paper_leads_to_ours_on_it(pages):
+    page = pages["claims/convergence.theorem.html"]
+    assert "claims/theorem.tails.html" in page.between('id="beside"', "<h2")
+    assert "each of our constants by its value" in page.words
+    assert "beside" not in pages["claims/theorem.tails.html"].ids
+    assert "beside it: The comparison kernel is not quite monotone." in pages["index.html"].words
+
+
+def test_an_erratum_with_no_witness_says_why_it_fails(pages):
+    check = pages["errata.html"].between("<code>erratum.second-attractor</code>", "</dd>")
+    assert "<math" in check and "differ" in check
+
+
+def test_the_setting_defines_the_notation_of_the_lemmas(suite):
+    for symbol in ("d_K", "F_X", r"\rho_\epsilon", r"\succeq", r"\Phi", r"\hat{s}", r"\sigma_B"):
+        assert symbol in suite.setting
+    assert "<code>" not in markdown(suite.setting)
+
+
+def test_a_theorems_data_are_explained_where_they_are_given(suite):
+    claims = {claim.id: claim for claim in suite.claims}
+    roles = {
+        "theorem.tails": [r"\theta", "c_*", r"\nu", r"\ell", "$A$", r"\kappa", "$M$"],
+        "theorem.sharp": [r"\rho", "$L$", "$A$", r"\kappa"],
+    }
+    found = {id: claims[id].statement.exposition() for id in roles}
+    for id, symbols in roles.items():
+        assert all(symbol in found[id].proof[0].paragraphs[-1].text for symbol in symbols)
+    assert r"1 - \delta" in dict(found["theorem.tails"].symbols)["$K$"]
+    assert "in this bound" in found["theorem.sharp"].statement
