@@ -1,9 +1,13 @@
 import gc
+import os
 import subprocess
 import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# The tests fill every core, so BLAS's threads would only wait for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded",
@@ -14,6 +18,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """Dask leaves a thread behind, after which workers cannot fork and are slow to start."""
+    items.sort(key=lambda item: "dask" in item.name)
 
 
 def pytest_collection_finish():

@@ -193,7 +193,7 @@ squares = Claim(
 thresholding = Claim(
     "dominance.thresholding",
     title="Soft thresholding preserves dominance",
-    source="Lemma 4.5",
+    source="§4",
     provenance=RECONSTRUCTED,
     uses=[coupling],
     statement=ForEveryLaw(

@@ -104,7 +104,7 @@ def tails(name: str, *mutants: Mutant, **more: Any) -> Claim:
         f"{setting.least_d} ≤ d ≤ {setting.most_d}" if setting.most_d else f"d ≥ {setting.least_d}"
     )
     constants = {f"C{i}": c for i, c in enumerate(costs, 1)}
-    meaning = "With probability 1 − δ, Ψ ≤ ε at every step from K on."
+    meaning = "For ε ≤ 1, with probability 1 − δ, Ψ ≤ ε at every step from K on."
     more["note"] = f"{meaning} {more.get('note', '')}".strip()
     return claim(name, f"K = d·({total}) + burn-in, {scope}", constants, *mutants, **more)
 

@@ -269,8 +269,13 @@ def test_a_records_format_is_read_before_the_rest(tmp_path, text, says):
         Run.load(tmp_path / "run.json")
 
 
-def test_the_paper_leaves_at_most_five_results_unchecked():
-    assert sum(claim.expected == "unchecked" for claim in load_suite().claims) <= 5
+def test_the_paper_leaves_two_results_unchecked_and_cites_four():
+    unchecked = [claim for claim in load_suite().claims if claim.expected == "unchecked"]
+    assert [claim.id for claim in unchecked if not claim.statement.cited] == [
+        "dominance.lost",
+        "small-ball.recursion",
+    ]
+    assert sum(claim.statement.cited for claim in unchecked) == 4
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,7 @@ def test_the_papers_results_are_told_from_ours(paper_run, pages):
     assert all(each.title for each in paper_run.numbered)
     assert found["Theorem 1.2"].word == "simulated"
     assert found["Theorem 2.1"].word == "partly proved"
+    assert (found["Lemma 2.2"].word, found["Lemma 4.5"].word) == ("proved", "tested")
     assert found["Lemma D.6, second part"].word == "unchecked"
     assert (found["Lemma 3.2"].word, found["Lemma 3.2"].hollow) == ("proved", False)
     assert "claims/theorem." not in pages["index.html"].between('id="results"', 'id="ours"')

@@ -47,7 +47,7 @@ class Algebra:
 
     def times(self, a: Polynomial, b: Polynomial) -> Polynomial:
         """The product, with the relations used. They have been used on a and on b."""
-        if b.is_one():
+        if b.is_one() and len(a) <= MAX_TERMS:
             return a
         if len(a) * len(b) > MAX_PRODUCTS or a.total_degree() + b.total_degree() > MAX_DEGREE:
             raise Invalid("the formula is too large for the normal form")
