@@ -132,7 +132,11 @@ every_d = mean_time(
 tight = mean_time(
     "tight", wrong("tight", "mean", "a leading constant below 1/(2λ)", rate=Fraction("1.05"))
 )
-large = tails("tails", too_fast("tails"))
+large = tails(
+    "tails",
+    too_fast("tails"),
+    wrong("tails", "tails", "U shrinks faster than s can grow", rate=Fraction("0.17")),
+)
 medium = tails("tails-100", too_fast("tails-100"))
 small = tails("tails-small-d", too_fast("tails-small-d"))
 

@@ -30,7 +30,8 @@ def distance(x: Any, y: Any) -> Any:
     0.0
     """
     x, y = np.asarray(x), np.asarray(y)
-    return np.linalg.norm(x - aligned(y, x), axis=-1)
+    gap = x - aligned(y, x)
+    return np.sqrt(np.vecdot(gap, gap).real)
 
 
 def majority(estimates: Array) -> Array:

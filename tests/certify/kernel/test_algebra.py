@@ -109,6 +109,7 @@ def test_the_most_products_of_terms():
 def test_the_most_terms_after_a_relation():
     algebra = form("sqrt(2)").algebra
     assert algebra.times(first_terms(algebra, 5000), algebra.one.top)
+    assert algebra.times(first_terms(algebra, 5000), 2 * algebra.one.top)
     with pytest.raises(Invalid, match="too large"):
         algebra.times(first_terms(algebra, 5001), algebra.one.top)
 
