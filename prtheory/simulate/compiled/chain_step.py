@@ -79,7 +79,8 @@ class ChainStep:
     def stepping(self, memory: Block, numbers: Named, steps: Lanes) -> Iterator[Move]:
         stream, d = Stream(memory), numbers["d"]
         raw, refined = partial(self._raw, stream, d), partial(self._refined, d)
-        supply = Supply(memory, steps * numbers["batch"], raw, refined, lanes=self.width)
+        lanes = 32 if self.space.single else 16  # A long draw has enough to overlap in fewer.
+        supply = Supply(memory, steps * numbers["batch"], raw, refined, lanes)
         names = [*self.coordinates, REST.name, *(["z"] if self.noisy else [])]
 
         def drawn() -> Named:

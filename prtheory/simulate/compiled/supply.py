@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from .lanes import Block, Lanes, Variable, counting, when
 
-_STOCK = 256  # draws in hand, over all the runs of a block
+_STOCK = 512  # draws in hand, over all the runs of a block
 
 
 class Supply:
