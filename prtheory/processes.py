@@ -70,7 +70,6 @@ def _live(
     _die_with(lifeline, -os.getpid() if group else os.getpid())
     multiprocessing.current_process().daemon = False
     # Trees and caches live long, so most garbage collections are wasted.
-    gc.freeze()
     gc.set_threshold(100_000)
     function(connection)
 

@@ -27,7 +27,6 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     """As in a command's worker: trees and caches live long, so most collections are wasted."""
-    gc.freeze()
     gc.set_threshold(100_000)
 
 
