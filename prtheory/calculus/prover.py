@@ -95,6 +95,13 @@ def _accepted(lemma: Lemma, certificate: Certificate) -> LemmaProof | None:
     return None
 
 
+def _from_a_store(lemma: Lemma, stored: Sequence[Certificate]) -> LemmaProof | None:
+    for each in stored:
+        if each.get("lemma") == lemma.to_data() and (proof := _accepted(lemma, each)):
+            return proof
+    return None
+
+
 class Refuted(Exception):
     def __init__(self, example: Example, claim: Relation) -> None:
         self.example, self.claim = example, claim
@@ -113,9 +120,7 @@ class Attempt:
         if (undefined := self.undefined()) is not None:
             return undefined
         try:
-            fitting = (each for each in stored if each.get("lemma") == self.lemma.to_data())
-            by_a_store = (_accepted(self.lemma, each) for each in fitting)
-            proof = next(filter(None, by_a_store), None) or self._proof(hints)
+            proof = _from_a_store(self.lemma, stored) or self._proof(hints)
             if proof is None or not self.is_met:
                 self._try_examples(until_met=proof is not None)
         except Refuted as found:

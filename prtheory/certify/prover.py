@@ -357,9 +357,11 @@ def _checked(problem: Problem, point: Point, steps: list[Step], budget: Budget) 
 
 def from_a_store(problem: Problem, stored: Iterable[Certificate]) -> Proof | None:
     """The proof by a stored certificate, if the checker accepts one for this very problem."""
-    label = {"format": FORMAT, "problem": problem.to_data()}
-    fitting = (each for each in stored if label.items() <= each.items())
-    return next((_accepted(problem, each) for each in fitting if recheck(each, problem)), None)
+    for each in stored:
+        fits = each.get("format") == FORMAT and each.get("problem") == problem.to_data()
+        if fits and recheck(each, problem):
+            return _accepted(problem, each)
+    return None
 
 
 def _accepted(problem: Problem, certificate: Certificate) -> Proof:

@@ -80,7 +80,7 @@ def plain_failure(goal: Goal) -> Point | None:
     for _ in range(_LOOKS):
         places = {each.name: _place(each, row) for each, row in zip(box, z, strict=True)}
         with np.errstate(all="ignore"):
-            values, *margins = np.broadcast_arrays(*evaluate(places), z[0])[:-1]
+            values, *margins = (np.broadcast_to(x, _LOOKED_AT) for x in evaluate(places))
         missed = sum((np.maximum(-margin, 0) for margin in margins), np.zeros(_LOOKED_AT))
         lowest = np.lexsort([values, missed])[:_KEPT]  # A nan comes last.
         if missed[lowest[0]] == 0 and values[lowest[0]] < -_NOISE:
