@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..calculus.kernel.checker import FORMAT as LEMMA
 from ..calculus.kernel.lemma import Lemma, box_from_data
 from ..certify.kernel.goal import Invalid
 from ..certify.kernel.problem import describe_region
@@ -43,7 +44,7 @@ def labelled(claim: Result) -> list[Labelled]:
 def _statement(certificate: dict[str, Any]) -> tuple[list[str], str]:
     """Its inequalities, and where they hold."""
     try:
-        if "lemma" in certificate:
+        if certificate["format"] == LEMMA:
             lemma = Lemma.from_data(certificate["lemma"])
             return list(map(str, lemma.claims)), lemma.setting()
         problem = certificate["problem"]

@@ -11,6 +11,7 @@ from prtheory.certify.certificate import SEVERAL, save_certificates
 from prtheory.certify.region import as_problem
 from prtheory.claims import Claim, Context, ForEveryLaw, Inequality, Suite, inequality, verify
 from prtheory.claims.running.checking import SEARCHED_ANEW
+from prtheory.report.certificates import labelled
 
 
 def jordan(slope="2/pi", top="pi/2"):
@@ -68,6 +69,14 @@ def test_a_file_of_several_certificates_is_not_taken_for_one():
     whole = certificate_of(jordan())
     several = {"format": SEVERAL, "problem": whole["problem"], "certificates": [whole]}
     assert checked(jordan(), several).certificates == [whole]
+
+
+def test_the_report_shows_what_was_checked_and_no_stray_field():
+    stray = certificate_of(jordan()) | {"lemma": cantelli(bound="0").lemma.to_data()}
+    claim = Claim("a", statement=jordan(), mutants=[{"claim": "sin(x) >= x"}], certificates=[stray])
+    result = verify(Suite("s", [claim]), effort="quick", jobs=1)["a"]
+    assert result.evidence.certificates == [stray]
+    assert labelled(result)[0].claims == stray["problem"]["inequalities"]
 
 
 def test_a_suite_reads_a_folder_and_tells_of_a_new_search(tmp_path):
