@@ -15,7 +15,7 @@ from ..model import Model, StateSpace
 from ..model.overlaps import Overlaps
 from ..outcome import Outcome
 from ..probability.confidence import bernstein_radius, catoni_mean
-from ..simulate.single_steps import steps_from
+from ..simulate.single_steps import steps_in_chunks
 from ..simulate.state import State
 from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
 from .expectation import DERIVED, Expectation
@@ -302,15 +302,20 @@ class BySGD(AtPoints):
         heavy = [quantity for quantity in quantities if quantity not in known]
         squares = integrated(self.model, [quantity**2 for quantity in heavy], point, rough=True)
         state, d = _state(model.space, point)
-        steps = steps_from(model, state.factor, d, n, rng)
-        intervals, rounding = {}, 1e-12 * (1 + np.square(state.factor).sum()) * d
-        samples = functions_of(integrands, numpy_arithmetic())(steps)
-        for quantity, sample in zip(quantities, samples, strict=True):
-            if quantity in known:
-                variance, scale = (value(x, point) for x in known[quantity])
-                mean, radius = sample.mean(), bernstein_radius(variance, scale, sample.size, miss)
-            else:
-                square = squares[heavy.index(quantity)]
-                mean, radius = catoni_mean(sample, 1.1 * square.value + square.error, miss)
-            intervals[quantity] = mean, radius + rounding
-        return intervals
+        bounds = {q: 1.1 * each.value + each.error for q, each in zip(heavy, squares, strict=True)}
+        means, radii = dict.fromkeys(quantities, 0.0), {}
+        for quantity in known.keys() & quantities:
+            variance, scale = (value(x, point) for x in known[quantity])
+            radii[quantity] = bernstein_radius(variance, scale, n, miss)
+        samples = functions_of(integrands, numpy_arithmetic())
+        for steps in steps_in_chunks(model, state.factor, d, n, rng):
+            size = len(steps[model.space.entries[0].increment])
+            for quantity, values in zip(quantities, samples(steps), strict=True):
+                sample = np.full(size, values) if np.ndim(values) == 0 else values
+                if quantity in known:
+                    mean = sample.mean()
+                else:
+                    mean, radii[quantity] = catoni_mean(sample, bounds[quantity], miss, part_of=n)
+                means[quantity] += mean * size / n
+        rounding = 1e-12 * (1 + np.square(state.factor).sum()) * d
+        return {quantity: (means[quantity], radii[quantity] + rounding) for quantity in quantities}

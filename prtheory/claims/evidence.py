@@ -42,7 +42,9 @@ class Context:
 
     def rng(self, *chunk: int) -> np.random.Generator:
         """The stream of (root seed, claim id, chunk)."""
-        return np.random.Generator(np.random.SFC64(self.seeds(*chunk)))  # NumPy's quickest
+        from ..simulate.compiled.generator import quick_generator
+
+        return quick_generator(self.seeds(*chunk))
 
 
 @dataclass(frozen=True)

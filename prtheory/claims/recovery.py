@@ -42,12 +42,13 @@ class Vote(Frequency):
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
         from ..simulate.chain import simulate
+        from ..simulate.compiled.generator import quick_generator
         from ..solver import distance, majority
 
         if point.state.t:
             raise InputError("A vote must start on the signal's line. Give r² = s², as in (0, 0).")
         votes, steps, (own, other) = point.steps(self.votes), point.steps(self.steps), seed.spawn(2)
-        rng, signal, errors = np.random.default_rng(other), np.eye(1, point.d)[0], []
+        rng, signal, errors = quick_generator(other), np.eye(1, point.d)[0], []
         final = simulate(
             d=point.d,
             runs=runs * votes,
@@ -84,13 +85,15 @@ class Reuse(Frequency):
         ]
 
     def sample(self, point: Point, runs: int, seed: np.random.SeedSequence) -> Batch:
-        rng, d, start = np.random.default_rng(seed), point.d, point.state
+        from ..simulate.compiled.generator import quick_generator
+
+        rng, d, start = quick_generator(seed), point.d, point.state
         m, steps = point.steps(self.measurements), point.steps(self.steps)
         signal, across = np.eye(2, d)
         errors = []
         for batch in np.array_split(np.arange(runs), min(1 + runs * m * d // 10**7, runs)):
             n = batch.size
-            pools = AMPLITUDE.design.sample(rng, n * m, d).reshape(n, m, d)
+            pools = np.ascontiguousarray(AMPLITUDE.design.sample(rng, n * m, d)).reshape(n, m, d)
             x = np.tile(start.s * signal + start.t * across, (n, 1))
             for _ in range(steps):
                 x = sgd.step(AMPLITUDE, x, pools[np.arange(n), rng.integers(m, size=n)], signal)

@@ -7,12 +7,14 @@ judged from the samples alone, in a way that no common change of scale or of loc
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..simulate.sgd import Array
 
 _OF_SPREAD = 1e-11  # cancellation may leave an error of this share of the law's spread
 _OF_SIZE = 8  # and rounding one of this many times the precision of the numbers
 _ISOLATION = 1e4  # an atom is this many times narrower than the room around it
+_STRETCH = 32
 
 
 class Distance(NamedTuple):
@@ -48,13 +50,23 @@ def distance(x: Array, y: Array, blur: float, doubt: float, step: float) -> Dist
 
 def _shifted(x: Array, y: Array, shift: float) -> float:
     """The greatest excess of either distribution function over the other, `shift` further on."""
+    return max(_excess(x, y, shift), _excess(y, x, shift), 0.0)
 
-    def excess(a: Array, b: Array) -> float:
-        """Of equal values in a, the last has the right count, and the greatest excess."""
-        below = np.arange(1, len(a) + 1) / len(a) - b.searchsorted(a + shift, "right") / len(b)
-        return float(np.max(below))
 
-    return max(excess(x, y), excess(y, x), 0.0)
+def _excess(a: Array, b: Array, shift: float) -> float:
+    """Of equal values in a, the last has the right count, and the greatest excess.
+
+    From one value to the next it grows by at most 1/len(a). So most stretches need only one look.
+    """
+
+    def at(places: NDArray[np.intp]) -> Array:
+        return (places + 1) / len(a) - b.searchsorted(a[places] + shift, "right") / len(b)
+
+    starts = np.arange(0, len(a), _STRETCH)
+    first = at(starts)
+    likely = starts[first + _STRETCH / len(a) >= first.max()]
+    places = np.add.outer(likely, np.arange(_STRETCH)).ravel()
+    return float(at(places[places < len(a)]).max())
 
 
 def _atoms(pooled: Array, blur: float, step: float) -> list[tuple[float, float]]:

@@ -45,8 +45,7 @@ class Design:
         self.require_finite()
         if complex:
             parts = self.real_sample(rng, n, 2 * d)
-            parts /= math.sqrt(2)
-            return parts.view("complex128")
+            return (parts[:, :d] + 1j * parts[:, d:]) / math.sqrt(2)
         return self.real_sample(rng, n, d)
 
     def real_sample(self, rng: Generator, n: int, d: int) -> NDArray[Any]:
@@ -81,7 +80,7 @@ class Sphere(Design):
     def real_sample(self, rng: Generator, n: int, d: int) -> NDArray[Any]:
         import numpy as np
 
-        a = rng.standard_normal((n, d))
+        a = _normals(rng, n, d)
         a *= np.sqrt(d / np.einsum("ij,ij->i", a, a))[:, None]
         return a
 
@@ -101,7 +100,7 @@ class Gaussian(Design):
     gaussian = True
 
     def real_sample(self, rng: Generator, n: int, d: int) -> NDArray[Any]:
-        return rng.standard_normal((n, d))
+        return _normals(rng, n, d)
 
     def moment(self, k: int, l: int, n: Expr) -> Expr:
         ratio = formula(1)
@@ -123,6 +122,11 @@ class Independent(Design):
 
     def real_sample(self, rng: Generator, n: int, d: int) -> NDArray[Any]:
         return _ENTRIES[self.name](rng, (n, d))
+
+
+def _normals(rng: Generator, n: int, d: int) -> NDArray[Any]:
+    """With the longer axis together in memory, as NumPy's loops are slow if they are short."""
+    return rng.standard_normal((d, n)).T if n > d else rng.standard_normal((n, d))
 
 
 _ENTRIES: dict[str, Callable[[Generator, tuple[int, int]], NDArray[Any]]] = {

@@ -25,11 +25,16 @@ def bernstein_radius(variance: float, scale: float, n: int, miss: float) -> floa
     return float(np.sqrt(2 * _size(variance, "variance") * x) + _size(scale, "scale") * x)
 
 
-def catoni_mean(sample: ArrayLike, square: float, miss: float) -> tuple[float, float]:
+def catoni_mean(
+    sample: ArrayLike, square: float, miss: float, *, part_of: int | None = None
+) -> tuple[float, float]:
     """An estimate of EX and its radius, from no more than EX² ≤ `square`: tails may be heavy.
 
     The function ψ(x) = x − x³/6, held constant beyond ±√2, has exp(±ψ(x)) ≤ 1 ± x + x²/2. So
     Markov's inequality puts the mean of ψ(lX)/l within l·EX²/2 + log(2/miss)/(nl) of EX.
+
+    If the sample is `part_of` n draws, the radius holds only for the mean of all the parts'
+    estimates, weighted by their sizes.
 
     >>> estimate, radius = catoni_mean([0, 2] * 5000, square=2, miss=1e-6)
     >>> round(float(estimate), 2), round(float(radius), 2)
@@ -39,10 +44,11 @@ def catoni_mean(sample: ArrayLike, square: float, miss: float) -> tuple[float, f
     square = _size(square, "square")
     if square in (0, np.inf):
         return float(draws.mean()), square
-    l = np.sqrt(2 * np.log(2 / miss) / draws.size) / np.sqrt(square)
+    n = draws.size if part_of is None else _count(part_of, "part_of", least=draws.size)
+    l = np.sqrt(2 * np.log(2 / miss) / n) / np.sqrt(square)
     x = l * draws
     x.clip(-np.sqrt(2), np.sqrt(2), out=x)
-    return float((x.sum() - np.einsum("i,i,i", x, x, x) / 6) / (x.size * l)), float(l * square)
+    return float((x.sum() - (x * x) @ x / 6) / (x.size * l)), float(l * square)
 
 
 def clopper_pearson(successes: int, n: int, miss: float) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Many independent single steps of literal SGD from one state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from ..model import Model
 from . import sgd
 from .sgd import Array, Vectors
 
-_CHUNK = 100_000  # coordinates at a time, so that they stay in the cache
+_STEPS, _COORDINATES = 16_000, 200_000  # at a time, so that they stay in the cache
 
 
 def single_steps(
@@ -30,6 +30,14 @@ def steps_from(
     For complex vectors beta is the change of the overlap along its own phase, and beta_across
     that across it. With no batch there are z and the fields too, or their moduli if complex.
     """
+    chunks = list(steps_in_chunks(model, factor, d, n, rng))
+    return {name: np.concatenate([each[name] for each in chunks]) for name in chunks[0]}
+
+
+def steps_in_chunks(
+    model: Model, factor: Any, d: int, n: int, rng: np.random.Generator
+) -> Iterator[dict[str, Array]]:
+    """`steps_from`, a part at a time."""
     space = model.space
     if space.planar:
         signal, across = sgd.random_frame(model, d, 2, rng)
@@ -50,9 +58,8 @@ def steps_from(
             found[name] = abs(np.vecdot(a, axis)) if space.complex else a @ axis
         return {**found, "z": z}
 
-    most = max(_CHUNK // (d * max(model.update.batch, space.vectors)), 1)
-    chunks = [chunk(min(most, n - done)) for done in range(0, max(n, 1), most)]
-    return {name: np.concatenate([each[name] for each in chunks]) for name in chunks[0]}
+    most = min(_STEPS, max(_COORDINATES // (d * max(model.update.batch, space.vectors)), 1))
+    return (chunk(min(most, n - done)) for done in range(0, max(n, 1), most))
 
 
 def _increments(model: Model, x: Vectors, signal: Vectors) -> Callable[[Vectors], dict[str, Array]]:

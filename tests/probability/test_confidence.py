@@ -99,6 +99,16 @@ def test_the_influence_of_one_draw_is_within_what_markovs_inequality_needs():
     assert influence[[0, 100, -1]] == pytest.approx([-sqrt(8) / 3, 5 / 6, sqrt(8) / 3])
 
 
+def test_catonis_mean_of_parts_is_that_of_the_whole():
+    sample = np.random.default_rng(0).standard_t(3, 1000) + 1
+    whole, radius = catoni_mean(sample, 4, 1e-6)
+    first, last = (catoni_mean(part, 4, 1e-6, part_of=1000) for part in np.split(sample, [300]))
+    assert 0.3 * first[0] + 0.7 * last[0] == pytest.approx(whole, rel=1e-12)
+    assert first[1] == last[1] == radius
+    with pytest.raises(InputError, match="part_of is 999"):
+        catoni_mean(sample, 4, 1e-6, part_of=999)
+
+
 def test_catonis_mean_with_all_or_nothing_known():
     assert catoni_mean([0, 0], 0, 0.1) == (0, 0)
     assert catoni_mean([1, 2], np.inf, 0.1) == (1.5, np.inf)

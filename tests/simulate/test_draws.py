@@ -1,18 +1,21 @@
 """The hand-vectorised pieces, against NumPy's and SciPy's own."""
 
 import math
+from types import SimpleNamespace
 
 import mpmath
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.integrate import cumulative_trapezoid
 
 from prtheory.formula import evaluate, formula
 from prtheory.formula.numeric import functions_of
 from prtheory.formula.tree import FUNCTIONS
 from prtheory.probability.confidence import dkw_radius
-from prtheory.simulate.compiled import draws, functions
+from prtheory.simulate.compiled import draws, functions, ziggurat
 from prtheory.simulate.compiled.constants import Constants
+from prtheory.simulate.compiled.generator import quick_generator
 from prtheory.simulate.compiled.lanes import WORD
 from prtheory.simulate.compiled.machine import MachineCode
 
@@ -59,10 +62,10 @@ def test_expm1():
     np.testing.assert_array_max_ulp(found, np.expm1(x), 4)
 
 
-def test_the_quicker_expm1_covers_every_draw_in_a_large_dimension():
-    x = np.geomspace(1e-30, 1, N) * np.log(2.0**-53) * 2 / (draws.LARGE - 2)
-    (found,) = in_lanes(lambda block, _: [functions.small_expm1(block[0])], x)
-    np.testing.assert_array_max_ulp(found, np.expm1(x), 4)
+def test_the_polynomial_for_a_small_share():
+    x = np.concatenate([np.geomspace(1e-30, 0.01, 512), np.linspace(0.01, functions.SMALL, 512)])
+    (found,) = in_lanes(lambda block, _: [functions.root_of_expm1_ratio(block[0])], x)
+    np.testing.assert_array_max_ulp(found, np.sqrt(-np.expm1(-x) / x), 4)
 
 
 @pytest.mark.parametrize(
@@ -81,12 +84,6 @@ def test_functions_on_the_whole_line(name, oracle):
         np.testing.assert_allclose(found, oracle(x), rtol=1e-15, atol=1e-323)
 
 
-def test_cos_and_sin():
-    x = np.linspace(-np.pi / 4, np.pi / 4, N)
-    found = in_lanes(lambda block, _: functions.cos_sin(block[0]), x, results=2)
-    np.testing.assert_array_max_ulp(found, np.array([np.cos(x), np.sin(x)]), 4)
-
-
 def test_the_generator_is_numpys_sfc64_bit_for_bit():
     found = drawn(lambda stream, _: [stream.word() for _ in range(8)], 8, runs=WIDTH)
     for lane, words in enumerate(
@@ -97,13 +94,64 @@ def test_the_generator_is_numpys_sfc64_bit_for_bit():
         assert found[:, lane].view(np.uint64).tolist() == generator.random_raw(8).tolist()
 
 
-def test_directions_and_normals():
-    cos, sin, normal = drawn(
-        lambda stream, _: [*draws.direction(stream.word()), draws.normal(stream.word)], 3
-    )
-    assert np.abs(np.hypot(cos, sin) - 1).max() < 1e-15
-    assert follows(np.arctan2(sin, cos), stats.uniform(-np.pi, 2 * np.pi))
-    assert follows(normal, stats.norm())
+def as_normals(words):
+    def converted(block, _):
+        ziggurat.to_normals(block)
+        return [block[0]]
+
+    return in_lanes(converted, words.view(float))[0]
+
+
+def test_the_layers_have_one_area_and_cover_the_graph():
+    widths = ziggurat.widths()
+    heights = np.exp(-(widths[1:-1] ** 2) / 2)
+    assert len(widths) == ziggurat.LAYERS + 1 and widths[-1] == 0
+    np.testing.assert_allclose(widths[1:-2] * np.diff(heights), ziggurat.AREA, rtol=1e-11)
+    assert widths[0] * heights[0] == pytest.approx(ziggurat.AREA, rel=1e-15)
+    assert heights[-1] + ziggurat.AREA / widths[-2] >= 1
+
+
+def test_a_normal_number_depends_on_its_word_alone():
+    words, order = rng.integers(2**64, size=N, dtype=np.uint64), rng.permutation(N)
+    assert follows(as_normals(words), stats.norm())
+    assert np.array_equal(as_normals(words)[order], as_normals(words[order]))
+
+
+@pytest.mark.parametrize("layer", [0, 1, 2, 1000, ziggurat.LAYERS - 2, ziggurat.LAYERS - 1])
+def test_a_layer_keeps_what_is_under_the_graph_and_draws_the_rest_anew(layer):
+    """All the words pick the part of one layer that the next does not cover, where few ever go."""
+    width, inner = ziggurat.widths()[layer : layer + 2]
+    shares = rng.uniform(inner / width, 1, N)
+    words = ((1 + shares) * 2**51).astype(np.uint64) << 12 | np.uint64(layer)
+    grid = np.linspace(inner, width if layer else 10, 100_001)
+    under = np.exp(-(grid**2) / 2) - (np.exp(-(width**2) / 2) if layer else 0)
+    kept = cumulative_trapezoid(under, grid, initial=0) / (ziggurat.AREA * (1 - inner / width))
+    assert 0.4 < kept[-1] < 1
+
+    def cdf(x):
+        return np.interp(x, grid, kept) + (1 - kept[-1]) * stats.norm.cdf(x)
+
+    assert follows(as_normals(words), SimpleNamespace(cdf=cdf))
+
+
+def test_the_quick_generator_is_normal_into_the_tails():
+    x = quick_generator(np.random.SeedSequence(0)).standard_normal((2, 10**7 + 1))
+    edges = np.array([-np.inf, *np.linspace(-4.5, 4.5, 181), np.inf])
+    counts = np.bincount(edges.searchsorted(x.ravel()))[1:]
+    assert stats.chisquare(counts, x.size * np.diff(stats.norm.cdf(edges))).pvalue > 1e-9
+    for lag in (1, 8, 10**7 + 1):
+        products = x.ravel()[lag:] * x.ravel()[:-lag]
+        assert abs(products.mean()) < 6.5 / np.sqrt(products.size)
+
+
+@pytest.mark.parametrize("size", [None, 3, 5000, (5001, 3), [0, 9000]])
+def test_the_quick_generator_is_used_as_numpys_is(size):
+    first, same = (quick_generator(np.random.SeedSequence(0)) for _ in range(2))
+    x = first.standard_normal(size)
+    assert np.shape(x) == np.shape(rng.standard_normal(size))
+    assert np.array_equal(x, same.standard_normal(size))
+    assert not np.isin(first.standard_normal(size), x).any()
+    assert first.standard_normal(5000, dtype=np.float32).dtype == np.float32
 
 
 @pytest.mark.parametrize("shape", [1, 1.5, 5e5])
@@ -138,18 +186,18 @@ def test_the_shortcut_for_gamma_accepts_only_what_the_full_test_does(shape):
         assert np.array_equal(found, np.log(words / 2.0**64) < level)
 
 
-@pytest.mark.parametrize("d", [2, 3, 4, 5, 6, draws.LARGE + 5])
+@pytest.mark.parametrize("d", [2, 3, 4, 5, 6, 7, 25, 500])
 def test_measurements_have_the_exact_law(d):
     def measured(stream, size):
-        coordinates, rest = draws.measurement(stream.word, 5, size, size, large=d > draws.LARGE)
+        coordinates, rest = draws.measurement([stream.normal() for _ in range(6)], size, size)
         return [*coordinates, rest]
 
-    found = drawn(measured, 6, [d])
-    a, rest, half = found[:5], found[5], (d - 1) / 2
+    found = drawn(measured, 7, [d])
+    a, rest, half = found[:6], found[6], (d - 1) / 2
     law = stats.beta(half, half, loc=-np.sqrt(d), scale=2 * np.sqrt(d))
     np.testing.assert_allclose((a * a).sum(axis=0) + rest, d, rtol=1e-14)
     assert all(follows(x, law) for x in a[:d]) and not a[d:].any()
-    assert rest.min() > 0 if d > 5 else not rest.any()
+    assert follows(rest, stats.beta((d - 6) / 2, 3, scale=d)) if d > 6 else not rest.any()
 
 
 def test_independent_entries_have_their_laws():

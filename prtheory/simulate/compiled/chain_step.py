@@ -6,10 +6,10 @@ No lane reads another's numbers, so a run does not depend on its neighbours.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -20,11 +20,11 @@ from ...model import Model, StateSpace
 from ...model.factor_step import REST, factor_step
 from ..sgd import Array
 from .constants import Constants
-from .draws import LARGE, WORDS, Stream, measurement, normal, seeded
+from .draws import WORDS, Stream, measurement, seeded
 from .functions import ARITHMETIC
-from .lanes import WORD, Block, Lanes, Move, Named, Variable, counting
+from .lanes import Block, Lanes, Move, Named, Variable, counting, fma
 from .machine import register_width
-from .supply import Supply
+from .supply import Draw, Supply
 
 Formulas = tuple[tuple[str, Expr], ...]
 
@@ -39,7 +39,6 @@ class ChainStep:
     moved: Formulas
     fixed_length: bool
     noisy: bool
-    large: bool  #: whether d allows a quicker draw
     numbers: dict[str, float] = field(compare=False)
 
     size = WORDS
@@ -54,9 +53,9 @@ class ChainStep:
         )
         numbers = {name: pair.head for name, pair in constants.values.items()}
         numbers |= {"d": d, "batch": model.update.batch}
-        fixed_length, large = model.design.fixed_length, d >= LARGE + len(step.coordinates)
+        fixed_length = model.design.fixed_length
         return ChainStep(
-            model.space, step.coordinates, sums, moved, fixed_length, model.noisy, large, numbers
+            model.space, step.coordinates, sums, moved, fixed_length, model.noisy, numbers
         )
 
     @property
@@ -78,13 +77,12 @@ class ChainStep:
     @contextmanager
     def stepping(self, memory: Block, numbers: Named, steps: Lanes) -> Iterator[Move]:
         stream, d = Stream(memory), numbers["d"]
-        raw, refined = partial(self._raw, stream, d), partial(self._refined, d)
-        lanes = 32 if self.space.single else 16  # A long draw has enough to overlap in fewer.
-        supply = Supply(memory, steps * numbers["batch"], raw, refined, lanes)
-        names = [*self.coordinates, REST.name, *(["z"] if self.noisy else [])]
+        normals = 2 * math.ceil(len(self.coordinates) / 2) + self.noisy
+        shape = None if self.fixed_length else d * (self._parts / 2)
+        supply = Supply(memory, stream, steps * numbers["batch"], normals, shape)
 
         def drawn() -> Named:
-            return dict(zip(names, supply.draw(), strict=True))
+            return self._measurement(supply.draw(), d)
 
         def summed(known: Named) -> Named:
             sums = {name: Variable(memory.filled(0.0)) for name, _ in self.sums}
@@ -105,24 +103,16 @@ class ChainStep:
     def _parts(self) -> float:
         return 2.0 if self.space.complex else 1.0
 
-    def _raw(self, stream: Stream, d: Lanes) -> list[Lanes]:
-        """What a measurement takes from the generator: ‖a‖² unless that is fixed, and words."""
-        half = self._parts / 2
-        square = [] if self.fixed_length else [stream.gamma(d * half) / half]
-        pairs = math.ceil(len(self.coordinates) / 2) + self.noisy
-        return [*square, *(stream.word() for _ in range(2 * pairs))]
-
-    def _refined(self, d: Lanes, raw: Sequence[Lanes]) -> list[Lanes]:
+    def _measurement(self, draw: Draw, d: Lanes) -> Named:
         """The coordinates, the rest and the noise. A Gaussian a has a uniform direction too."""
-        parts = iter(raw)
-        square = d if self.fixed_length else next(parts)
-
-        def word() -> Lanes:
-            return next(parts).bits_as(WORD)
-
-        count, size = len(self.coordinates), d * self._parts
-        a, rest = measurement(word, count, size, square, large=self.large)
-        return [*a, rest, normal(word)] if self.noisy else [*a, rest]
+        normals = list(draw.normals)
+        noise = {"z": normals.pop()} if self.noisy else {}
+        square = d if draw.gamma is None else draw.gamma * (2 / self._parts)
+        a, rest = measurement(normals, d * self._parts, square)
+        if len(a) > len(self.coordinates):
+            spare = a.pop()
+            rest = fma(spare, spare, rest)
+        return {**dict(zip(self.coordinates, a, strict=True)), REST.name: rest, **noise}
 
 
 def _computed(formulas: Formulas, known: Named) -> dict[str, Lanes]:

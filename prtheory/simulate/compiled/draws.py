@@ -1,31 +1,28 @@
 """Random draws in lanes, exact in law up to the rounding of doubles."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .functions import bits_of, cos_sin, expm1, log, small_expm1
+from .functions import SMALL, bits_of, expm1, fraction, log, root_of_expm1_ratio
 from .lanes import REAL, WORD, Block, Lanes, Variable, fma, loop, sqrt, when
+from .ziggurat import to_normals
 
 WORDS = 4  #: in the state of a generator
-LARGE = 492  #: From this n on, log U·2/(n − 2) is above −0.15 for every U that is drawn.
-
-Words = Callable[[], Lanes]  #: gives the next random word
-
-
-def _fraction(word: Lanes) -> Lanes:
-    """The midpoint of the cell of (0, 1) that the top 52 bits number."""
-    return ((word >> 12) | bits_of(1.0)).bits_as(REAL) - (1 - 2.0**-53)
 
 
 def seeded(seed: np.random.SeedSequence, numbers: range) -> NDArray[np.float64]:
     """The bits of a generator for each number, in a row. They depend on the seed and the number."""
-    source = np.random.PCG64(seed).advance(3 * numbers.start)
-    words = np.ones((len(numbers), WORDS), np.uint64)
-    words[:, :3] = source.random_raw((len(numbers), 3))
+    return started(np.random.PCG64(seed).advance(3 * numbers.start), len(numbers))
+
+
+def started(source: np.random.BitGenerator, count: int) -> NDArray[np.float64]:
+    """The bits of so many generators, in a row for each."""
+    words = np.ones((count, WORDS), np.uint64)
+    words[:, :3] = source.random_raw((count, 3))
     return words.view(np.float64)
 
 
@@ -48,6 +45,12 @@ class Stream:
             part.set(value)
         return result
 
+    def normal(self) -> Lanes:
+        row = self._block.scratch(1)
+        row[0] = self.word()
+        to_normals(row)
+        return row[0]
+
     def gamma(self, shape: Lanes) -> Lanes:
         """For a shape of at least 1, by Marsaglia and Tsang's rejection method."""
         centre = shape - 1 / 3
@@ -56,7 +59,7 @@ class Stream:
         with loop(shape.builder) as go_on_if:
             before = [part.get() for part in self.state]
             waiting = found.get() <= 0.0
-            x = normal(self.word)
+            x = self.normal()
             root = fma(slope, x, 1.0)
             accepted = waiting & _accepts(self.word(), x, root, centre)
             found.set(accepted.choose(centre * (root * root * root), found.get()))
@@ -73,7 +76,7 @@ def _accepts(word: Lanes, x: Lanes, root: Lanes, centre: Lanes) -> Lanes:
     With root = 1 + w, the level is −3·centre·∫₀ʷ t³/(1 + t) dt ≥ −x⁴/(108·centre·min(root, 1)). As
     log U ≤ U − 1, that settles all but one draw in 36·centre with no logarithm.
     """
-    uniform, square = _fraction(word), x * x
+    uniform, square = fraction(word), x * x
     room = (1.0 - uniform) * (108.0 * centre) * (root < 1.0).choose(root, 1.0)
     accepted = Variable(square * square < room)
     with when((~accepted.get()).anywhere()):
@@ -83,45 +86,37 @@ def _accepts(word: Lanes, x: Lanes, root: Lanes, centre: Lanes) -> Lanes:
     return accepted.get()
 
 
-def direction(word: Lanes) -> tuple[Lanes, Lanes]:
-    """A uniform point of the circle: an angle within π/4 of an axis that two bits choose."""
-    cos, sin = cos_sin(fma(_fraction(word), math.pi / 2, -math.pi / 4))
-    cos = (cos.bits_as(WORD) ^ (word << 63)).bits_as(REAL)
-    swap = ((word & 2) << 61).bits_as(REAL) > 0.0
-    return swap.choose(sin, cos), swap.choose(cos, sin)
+def measurement(normals: Sequence[Lanes], size: Lanes, square: Lanes) -> tuple[list[Lanes], Lanes]:
+    """Coordinates of a uniform vector of a size and a squared length, and that of the rest.
 
-
-def normal(word: Words) -> Lanes:
-    """By the method of Box and Muller, from two words."""
-    return sqrt(-2.0 * log(_fraction(word()))) * direction(word())[0]
-
-
-def measurement(
-    word: Words, count: int, size: Lanes, square: Lanes, *, large: bool
-) -> tuple[list[Lanes], Lanes]:
-    """`count` coordinates of a uniform vector of a size and a squared length, and that of the rest.
-
-    Of n coordinates, two have the share Beta(1, (n − 2)/2), which is 1 − U^(2/(n − 2)). For n ≤ 2
-    the exponent is infinite, and they have all that is left. A `large` size is at least
-    `LARGE` + `count`. Each pair of coordinates takes two words.
+    There is one for each normal number, and those come in pairs.
     """
     found: list[Lanes] = []
-    while len(found) < count:
+    for x, y in zip(normals[::2], normals[1::2], strict=True):
         left = size - float(len(found))
-        exponent = (left > 2.0).choose(2.0 / (left - 2.0), math.inf)
-        logarithm = log(_fraction(word())) * exponent
-        plane = -square * (small_expm1(logarithm) if large else expm1(logarithm))
-        cos, sin = direction(word())
-        if found and not large:  # There may be just one coordinate left.
-            alone = left < 2.0
-            cos, sin = alone.choose((cos > 0.0).choose(1.0, -1.0), cos), alone.choose(0.0, sin)
-        radius = sqrt(plane)
-        found += [radius * cos, radius * sin]
-        square = square - plane
-    if count % 2:
-        spare = found.pop()
-        square = fma(spare, spare, square)
+        if found:  # There may be just one coordinate left.
+            y = (left < 2.0).choose(0.0, y)
+        scale, square = _scale_and_rest(fma(x, x, y * y), left, square)
+        found += [scale * x, scale * y]
     return found, square
+
+
+def _scale_and_rest(q: Lanes, n: Lanes, square: Lanes) -> tuple[Lanes, Lanes]:
+    """What turns a normal pair of squared length q into two of n coordinates, and what they leave.
+
+    Two coordinates have the share Beta(1, (n − 2)/2) of the square. As q/2 is exponential, that is
+    1 − e⁻ˣ at x = q/(n − 2). For n ≤ 2 it is all that is left. A small x needs only a polynomial.
+    """
+    rate = (n > 2.0).choose(1.0 / (n - 2.0), math.inf)
+    x = q * rate
+    near = sqrt(square * rate) * root_of_expm1_ratio(x)
+    scale, rest = Variable(near), Variable(fma(near * near, -q, square))
+    is_far = x > SMALL
+    with when(is_far.anywhere(), likely=False):
+        plane = -square * expm1(-x)
+        scale.set(is_far.choose(sqrt(plane / q), scale.get()))
+        rest.set(is_far.choose(square - plane, rest.get()))
+    return scale.get(), rest.get()
 
 
 class Entries(NamedTuple):
@@ -137,11 +132,11 @@ def _rademacher(word: Lanes) -> Lanes:
 
 
 def _uniform(word: Lanes) -> Lanes:
-    return (_fraction(word) - 0.5) * math.sqrt(12)
+    return (fraction(word) - 0.5) * math.sqrt(12)
 
 
 def _laplace(word: Lanes) -> Lanes:
-    size = log(_fraction(word)) * math.sqrt(1 / 2)
+    size = log(fraction(word)) * math.sqrt(1 / 2)
     return (size.bits_as(WORD) ^ (word << 63)).bits_as(REAL)
 
 

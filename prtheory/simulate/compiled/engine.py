@@ -22,7 +22,7 @@ STEPS, STATUS, _ENTRIES = range(3)
 _FIRST, _LAST, _TESTED_FROM, _NAMED = range(4)
 _CACHE_LINE = 8  # in doubles
 _LONG = 2**20  # From this many steps of the paper's chain on, a run is worth code of its own width.
-_CALL = 2**15  # The steps of all runs together beside which a call from Python costs little.
+_CALL = 2**17  # The steps of the paper's chain beside which a call from Python costs little.
 _COMPILING = Lock()
 
 
@@ -116,7 +116,8 @@ class Engine:
             width = self.width(live.size, step)
             with _COMPILING:
                 code = _compiled(self.step, self._stopping, width)
-            stop = min(step + max(self._stride, _CALL // live.size), last)
+            stride = max(self._stride, int(_CALL / (live.size * self.step.cost)))
+            stop = min(step + stride, last)
             lanes = np.append(live, live[-1].repeat(-live.size % width)).reshape(-1, width)
             blocks = _aligned(table.take(lanes, axis=0).mT)
             numbers[[_FIRST, _LAST]] = step, stop

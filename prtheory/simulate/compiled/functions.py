@@ -14,6 +14,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from .lanes import REAL, WORD, Lanes, fma, sqrt
 
+SMALL = 0.15
 _LOG_2 = math.log(2)
 # The head is short, so that its whole multiples are exact.
 _LOG_2_HEAD, _LOG_2_TAIL = 0.6931471803691238, 1.9082149292705877e-10
@@ -22,6 +23,11 @@ _ROUNDER = 1.5 * 2.0**52  # Added to a double, it leaves the nearest integer in 
 
 def bits_of(x: float) -> int:
     return int(np.float64(x).view(np.int64))
+
+
+def fraction(word: Lanes) -> Lanes:
+    """The midpoint of the cell of (0, 1) that the top 52 bits number."""
+    return ((word >> 12) | bits_of(1.0)).bits_as(REAL) - (1 - 2.0**-53)
 
 
 def _series(x: Lanes, taylor: Callable[[int], float], on: tuple[float, float], terms: int) -> Lanes:
@@ -72,22 +78,21 @@ def _reduced_expm1(y: Lanes) -> Lanes:
     return y * _series(y, lambda j: 1 / math.factorial(j + 1), (-_LOG_2 / 2, _LOG_2 / 2), 11)
 
 
-def small_expm1(x: Lanes) -> Lanes:
-    """For −0.15 ≤ x ≤ 0, in half the time of `expm1`."""
-    return x * _series(x, lambda j: 1 / math.factorial(j + 1), (-0.15, 0), 8)
+def root_of_expm1_ratio(x: Lanes) -> Lanes:
+    """√((1 − e⁻ˣ)/x), for 0 ≤ x ≤ `SMALL`."""
+    return _series(x, _of_the_root, (0, SMALL), 7)
+
+
+@cache
+def _of_the_root(j: int) -> float:
+    """The square of the series is Σ (−x)ʲ/(j + 1)!, which gives each term from the earlier ones."""
+    earlier = sum(_of_the_root(i) * _of_the_root(j - i) for i in range(1, j))
+    return ((-1) ** j / math.factorial(j + 1) - earlier) / 2 if j else 1.0
 
 
 def _two_to(rounded: Lanes) -> Lanes:
     """2ⁿ from n + `_ROUNDER`."""
     return ((rounded.bits_as(WORD) << 52) + bits_of(1.0)).bits_as(REAL)
-
-
-def cos_sin(x: Lanes) -> tuple[Lanes, Lanes]:
-    """For |x| ≤ π/4."""
-    square, on = x * x, (0, math.pi**2 / 16)
-    cos = _series(square, lambda j: (-1) ** j / math.factorial(2 * j), on, 7)
-    sin = _series(square, lambda j: (-1) ** j / math.factorial(2 * j + 1), on, 7)
-    return cos, x * sin
 
 
 def exp(x: Lanes) -> Lanes:

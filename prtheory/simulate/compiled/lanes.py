@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
+from numpy.typing import NDArray
 
 REAL, WORD, FLAG = ir.DoubleType(), ir.IntType(64), ir.IntType(1)
 
@@ -133,18 +135,24 @@ class Lanes:
         """Whether this flag is set in some lane."""
         return ~self.packed().is_zero()
 
+    def lane(self, index: Lanes) -> Lanes:
+        """The value in one lane, as a shared one."""
+        if self.width == 1:
+            return self
+        return self.made(self.builder.extract_element(self.code, index.code))
+
+    def picked(self, lanes: range, more: Lanes | None = None) -> Lanes:
+        """These lanes, where those of `more` are numbered after our own."""
+        places = ir.VectorType(ir.IntType(32), len(lanes))(list(lanes))
+        return self.made(self.builder.shuffle_vector(self.code, (more or self).code, places))
+
     def total(self) -> Lanes:
         """The sum over the lanes, by halves."""
         if self.width == 2:
             first, second = (self.builder.extract_element(self.code, WORD(i)) for i in (0, 1))
             return self.made(first) + self.made(second)
         half = self.width // 2
-        places = ir.VectorType(ir.IntType(32), half)
-        low, high = (
-            self.builder.shuffle_vector(self.code, self.code, places([*range(i, i + half)]))
-            for i in (0, half)
-        )
-        return (self.made(low) + self.made(high)).total()
+        return (self.picked(range(half)) + self.picked(range(half, self.width))).total()
 
 
 Named = Mapping[str, Lanes]
@@ -209,10 +217,22 @@ def loop(builder: Any) -> Iterator[Callable[[Lanes], None]]:
 
 
 @contextmanager
-def when(flag: Lanes) -> Iterator[None]:
+def when(flag: Lanes, likely: bool | None = None) -> Iterator[None]:
     """Do the body only if a shared flag is set."""
-    with flag.builder.if_then(flag.code):
+    with flag.builder.if_then(flag.code, likely):
         yield
+
+
+@contextmanager
+def each_set(flag: Lanes) -> Iterator[Lanes]:
+    """Do the body for each lane where a rare flag is set. It is given the lane's number."""
+    with when(flag.anywhere(), likely=False):
+        waiting = Variable(flag.packed())
+        with loop(flag.builder) as go_on_if:
+            bits = waiting.get()
+            yield flag.made(flag.builder.cttz(bits.code, FLAG(1)))
+            waiting.set(bits & (bits - 1))
+            go_on_if(~waiting.get().is_zero())
 
 
 @contextmanager
@@ -223,6 +243,20 @@ def counting(count: Lanes) -> Iterator[Lanes]:
         go_on_if(count.made(count.builder.icmp_signed("<", index.get().code, end.code)))
         yield index.get()
         index.set(index.get() + 1)
+
+
+def pairs_at(table: NDArray[np.float64], indices: Sequence[Lanes]) -> tuple[Lanes, Lanes]:
+    """A lane for each index, with the entry there, and with the next. The table must live on."""
+    builder, width = indices[0].builder, len(indices)
+    entries = Block(builder, builder.inttoptr(WORD(table.ctypes.data), REAL.as_pointer()), 1)
+    if width == 1:
+        return entries.part(indices[0])[0], entries.part(indices[0])[1]
+    parts = [entries.part(index, 2)[0] for index in indices]
+    while len(parts) > 1:
+        parts = [
+            a.picked(range(2 * a.width), b) for a, b in zip(parts[::2], parts[1::2], strict=True)
+        ]
+    return parts[0].picked(range(0, 2 * width, 2)), parts[0].picked(range(1, 2 * width, 2))
 
 
 class Block:

@@ -19,7 +19,7 @@ from ...model import Design, Model, StateSpace
 from ...model.factor import cholesky, places
 from ..sgd import Array
 from .constants import Constants
-from .draws import ENTRIES, Stream, normal
+from .draws import ENTRIES, Stream
 from .functions import ARITHMETIC
 from .lanes import Block, Lanes, Move, Named, Variable, counting, fma, when
 from .meter import Meter, across_name
@@ -138,7 +138,7 @@ class _Emitter:
         for name, number in zip(self.space.fields, fields, strict=True):
             known[name.name] = modulus(number) if self.space.complex else number[0]
         if any("z" in g.variables for g in self.sgd.gradients):
-            known["z"] = normal(self.stream.word).total() / math.sqrt(self.layout.lanes)
+            known["z"] = self.stream.normal().total() / math.sqrt(self.layout.lanes)
         rate = -known["eta"] / (known["d"] * known["batch"])
         lengths = [rate * g for g in functions_of(self.sgd.gradients, ARITHMETIC)(known)]
         inward = [length * known[p.name] for length, p in zip(lengths, self.space.p, strict=True)]
