@@ -45,7 +45,8 @@ class Design:
         self.require_finite()
         if complex:
             parts = self.real_sample(rng, n, 2 * d)
-            return (parts[:, :d] + 1j * parts[:, d:]) / math.sqrt(2)
+            a: NDArray[Any] = (parts[:, :d] + 1j * parts[:, d:]) / math.sqrt(2)
+            return a
         return self.real_sample(rng, n, d)
 
     def real_sample(self, rng: Generator, n: int, d: int) -> NDArray[Any]:

@@ -161,20 +161,26 @@ def _compiled(step: Stepper, stopping: Stopping, width: int) -> MachineCode:
             for i, value in enumerate([k, status, *entries.values()], STEPS):
                 block[i] = going.choose(value, block[i])
 
+        def must_look(going_on: Lanes, k: Lanes) -> Lanes:
+            """Whether the time is up, or a run that had not ended may have now."""
+            return ~(live.get() & ~going_on.packed()).is_zero() | (k >= last)
+
         stepping = step.stepping(block.part(_head(step)), of_step, last - shared[_FIRST])
         with stepping as move, loop(block.builder) as go_on_if:
             entries, k = {name: entry.get() for name, entry in factor.items()}, clock.get()
             row = guides.part(k * float(len(stopping.guides)))
             guided = {name: row[i] for i, name in enumerate(stopping.guides)}
             bounded = sum_of_squares(entries.values()) <= DIVERGED
-            met, unmet = stopping.tested(entries | of_rule | guided | {"k": k}, bounded)
-            with when(~(live.get() & ~unmet.packed()).is_zero() | (k >= last)):
-                early = k < tested_from
-                met, unmet = met & ~early, unmet | (bounded & early)
-                ended = met.choose(float(Status.FINISHED), float(Status.DIVERGED))
-                write_down(entries, k, unmet.choose(float(Status.CENSORED), ended))
-                live.set((block[STATUS] <= 0.0).packed())
-                go_on_if(~live.get().is_zero() & (k < last))
+            known = entries | of_rule | guided | {"k": k}
+            with when(must_look(stopping.far_from_met(known, bounded), k), likely=False):
+                met, unmet = stopping.tested(known, bounded)
+                with when(must_look(unmet, k)):
+                    early = k < tested_from
+                    met, unmet = met & ~early, unmet | (bounded & early)
+                    ended = met.choose(float(Status.FINISHED), float(Status.DIVERGED))
+                    write_down(entries, k, unmet.choose(float(Status.CENSORED), ended))
+                    live.set((block[STATUS] <= 0.0).packed())
+                    go_on_if(~live.get().is_zero() & (k < last))
             for name, value in move(entries).items():
                 factor[name].set(value)
             clock.set(k + 1.0)

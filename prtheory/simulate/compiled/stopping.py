@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import and_, or_
 
-from ...formula import Expr, Relation
+from ...formula import Expr, Relation, var
 from ...formula.doubled import Doubled, Pair, prepared
 from ...formula.logic import Compound, joined
 from ...formula.numeric import function_of, functions_of
+from ...formula.tree import fold
 from ...model import StateSpace
 from ...model.factor import in_entries
 from ...model.symmetry import Symmetry
@@ -21,6 +22,7 @@ from .functions import ARITHMETIC
 from .lanes import Lanes, excess
 
 _TAIL = " tail"  # After the name of a constant, it names the second double of the pair.
+_ROUNDING = 2.0**-36  # of 100,000 operations on doubles
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,9 @@ class Stopping:
 
     def tested(self, known: Mapping[str, Lanes], lanes: Lanes) -> tuple[Lanes, Lanes]:
         """Those of `lanes` where the rule is met, and where it is not. With a nan it is neither."""
-        nowhere = lanes & 0
         if not self.until:
-            return nowhere, lanes
-        if self.error is not None:
-            known = {**known, "Psi": function_of(self.error, ARITHMETIC)(known)}
-        doubled = Doubled(ARITHMETIC, Lanes.choose, excess, known["k"].like(0.0))
-        pairs = {name: Pair(x, known.get(name + _TAIL, doubled.zero)) for name, x in known.items()}
+            return lanes & 0, lanes
+        doubled, pairs = self._in_pairs(known)
 
         def test(relation: Relation) -> tuple[Lanes, Lanes]:
             if isinstance(relation, Compound):
@@ -82,3 +80,54 @@ class Stopping:
             return lanes & (margin >= 0.0), lanes & (margin < 0.0)
 
         return test(joined("and", *self.until))
+
+    def far_from_met(self, known: Mapping[str, Lanes], lanes: Lanes) -> Lanes:
+        """Those of `lanes` where the rule fails by more than single doubles can err."""
+        if not self.until:
+            return lanes
+        doubled, pairs = self._in_pairs(known)
+
+        def is_far(relation: Relation) -> Lanes:
+            if isinstance(relation, Compound):
+                return reduce(and_ if relation.word == "or" else or_, map(is_far, relation.parts))
+            outline, size, parts = _outline(relation.margin)
+            values = functions_of(list(parts.values()), doubled.arithmetic)(pairs)
+            heads = {name: pair.head for name, pair in zip(parts, values, strict=True)}
+            margin, scale = functions_of([outline, size], ARITHMETIC)(heads)
+            is_exact = all(side.op == "var" for side in outline.args)  # as in Psi <= 0.2
+            found: Lanes = margin < (0.0 if is_exact else scale * -_ROUNDING)
+            return found
+
+        return lanes & is_far(joined("and", *self.until))
+
+    def _in_pairs(self, known: Mapping[str, Lanes]) -> tuple[Doubled, dict[str, Pair]]:
+        if self.error is not None:
+            known = {**known, "Psi": function_of(self.error, ARITHMETIC)(known)}
+        doubled = Doubled(ARITHMETIC, Lanes.choose, excess, known["k"].like(0.0))
+        pairs = {name: Pair(x, known.get(name + _TAIL, doubled.zero)) for name, x in known.items()}
+        return doubled, pairs
+
+
+def _outline(expr: Expr) -> tuple[Expr, Expr, dict[str, Expr]]:
+    """The outer sums and products of a formula, their size, and the parts that they are made of.
+
+    The size is their value if nothing cancels. Their rounding error is a tiny share of it.
+    """
+    names: dict[Expr, Expr] = {}
+
+    def combine(node: Expr, args: list[tuple[Expr, Expr]]) -> tuple[Expr, Expr]:
+        values, sizes = [value for value, _ in args], [size for _, size in args]
+        if node.op in ("add", "sub", "min", "max"):
+            return node.with_args(values), sizes[0] + sizes[1]
+        if node.op in ("neg", "abs"):
+            return node.with_args(values), sizes[0]
+        if node.op == "mul":
+            return values[0] * values[1], sizes[0] * sizes[1]
+        if node.op == "pow" and node.args[1].is_integer and node.args[1].value > 0:
+            return values[0] ** node.args[1], sizes[0] ** node.args[1]
+        name = names.setdefault(node, var(f"part #{len(names)}"))
+        return name, abs(name)
+
+    outline, size = fold(expr, combine)
+    used = outline.variables
+    return outline, size, {name.name: part for part, name in names.items() if name.name in used}
