@@ -1,5 +1,8 @@
 """Second opinions on the lemmas about martingales: exact probabilities for long processes."""
 
+from fractions import Fraction
+from functools import cache
+
 from hypothesis import strategies as st
 
 from prtheory.claims import Property
@@ -92,14 +95,15 @@ _largest_mean = Quantity(
     "the largest mean of #1_t given the past",
     r"\max_t \mathbb{E}_{t-1} #1_t",
 )
-trials = {
-    theta: rationals("1/20", "1/2", denominator=20),
-    X: lambda theta: processes(
-        rationals(0, 1, denominator=4).map(lambda loss: Law.bernoulli(theta * (1 - loss))),
-        max_steps=40,
-        max_laws=2,
-    ),
-}
+
+
+@cache
+def _trials(theta: Fraction) -> st.SearchStrategy[Process]:
+    trial = rationals(0, 1, denominator=4).map(lambda loss: Law.bernoulli(theta * (1 - loss)))
+    return processes(trial, max_steps=40, max_laws=2)
+
+
+trials = {theta: rationals("1/20", "1/2", denominator=20), X: _trials}
 
 chernoff = Property(
     P <= chernoff_bound(epsilon, M, theta),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from ..calculus import Example, JointLaw
@@ -24,8 +25,10 @@ def examples_of(lemma: Lemma) -> Any:
     """A Hypothesis strategy for parameters and laws that are likely to meet its hypotheses."""
     from hypothesis import strategies as st
 
+    below = cache(lambda count: st.integers(0, count - 1))
+
     def drawn(draw: Any) -> Example | None:
-        return draw_example(lemma, lambda options: options[draw(st.integers(0, len(options) - 1))])
+        return draw_example(lemma, lambda options: options[draw(below(len(options)))])
 
     return st.composite(drawn)()
 

@@ -5,7 +5,7 @@ An event stands in a tree as a node for its comparison, its `and` or its `or`.
 """
 
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, cast
 
 from .defined import side_of
@@ -102,6 +102,7 @@ def free_names(item: Expr | Relation) -> frozenset[str]:
     return frozenset(node.name for node in _outside(item, lambda node: node.op == "var"))
 
 
+@lru_cache(maxsize=1024)
 def is_plain(item: Expr | Relation) -> bool:
     """Whether it has no functional and no indicator."""
     return not any(node.op in (*FUNCTIONALS, "indicator") for node in walk(tree_of(item)))

@@ -13,6 +13,7 @@ from ..formula.tree import FUNCTIONS, as_expr, folded
 
 Exact: TypeAlias = Fraction | Expr
 
+_ZERO = Fraction(0)
 _MAX_BITS = 10**7  # of a power that is multiplied out
 _RATIONAL: dict[str, Callable[..., Fraction]] = {
     **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")},
@@ -25,7 +26,7 @@ _RATIONAL: dict[str, Callable[..., Fraction]] = {
 
 def apply(op: str, *args: Any) -> Exact:
     """One operation. It raises `ZeroDivisionError` on a rational division by 0."""
-    if all(isinstance(arg, Fraction) for arg in args):
+    if args and isinstance(args[0], Fraction) and isinstance(args[-1], Fraction):
         if op in _RATIONAL:
             return _RATIONAL[op](*args)
         if op == "pow" and args[1].denominator == 1:
@@ -48,7 +49,7 @@ def exact_function(expr: Expr) -> Callable[[Mapping[str, Exact]], Exact]:
 
 
 def total(terms: Iterable[Exact]) -> Exact:
-    found: Exact = Fraction(0)
+    found: Exact = _ZERO
     for term in terms:
         found = term if found == 0 else apply("add", found, term)
     return found
@@ -63,8 +64,9 @@ def has_value(x: Exact) -> bool:
     return isinstance(x, Fraction) or is_defined(folded(x), {})
 
 
-def order(x: Exact, y: Exact = Fraction(0)) -> int | None:
+def order(x: Exact, y: Exact = _ZERO) -> int | None:
     """The sign of x − y, or None if they are too close to tell."""
     if isinstance(x, Fraction) and isinstance(y, Fraction):
-        return (x > y) - (x < y)
+        gap = x.numerator * y.denominator - y.numerator * x.denominator
+        return (gap > 0) - (gap < 0)
     return sign_of(folded(as_expr(x) - y))

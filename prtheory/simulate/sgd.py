@@ -33,8 +33,10 @@ def step(model: Model, x: Vectors, a: Vectors, signal: Vectors, z: Array | float
 
     with np.errstate(all="ignore"):
         found = gradients({**projections(model, x, a, signal), "z": z})
-    g = np.stack([each + np.zeros(a.shape[:-1]) for each in np.broadcast_arrays(*found)], axis=-2)
-    g = eta / (d * update.batch) * g
+    *runs, batch = np.broadcast(a[..., 0], *found).shape
+    g = np.empty((*runs, len(found), batch), np.result_type(float, *found))
+    for i, gradient in enumerate(found):
+        g[..., i, :] = eta / (d * batch) * gradient
     move = g * a if update.batch == 1 else g @ a
     if decay:
         move = move + eta / d * decay * x

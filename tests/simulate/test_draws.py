@@ -144,6 +144,13 @@ def test_the_quick_generator_is_normal_into_the_tails():
         assert abs(products.mean()) < 6.5 / np.sqrt(products.size)
 
 
+@pytest.mark.parametrize("degrees", [1, 2, 3.5, 998, 10**12])
+def test_the_quick_generators_chi_squares(degrees):
+    generator = quick_generator(np.random.SeedSequence(0))
+    assert follows(generator.chisquare(degrees, (3, N)).ravel(), stats.chi2(degrees))
+    assert generator.chisquare([degrees] * N, N).shape == (N,)
+
+
 @pytest.mark.parametrize("size", [None, 3, 5000, (5001, 3), [0, 9000]])
 def test_the_quick_generator_is_used_as_numpys_is(size):
     first, same = (quick_generator(np.random.SeedSequence(0)) for _ in range(2))

@@ -180,7 +180,8 @@ class Case:
                 needs[name] = sorted(other for other in used if other not in self._formulas)
                 waiting += needs[name]
         try:
-            in_turn = list(TopologicalSorter(needs).static_order()) if needs else []
+            are_apart = not any(needs.values())
+            in_turn = list(needs if are_apart else TopologicalSorter(needs).static_order())
         except CycleError as error:
             circle = " → ".join(error.args[1])
             raise InputError(f"Names are defined by each other: {circle}. Break that.") from None

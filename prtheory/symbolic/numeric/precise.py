@@ -4,7 +4,8 @@ The angle is split at the kinks. The rules in u² + v², in the rest of ‖a‖�
 exact for polynomials, so this converges fast only for even piecewise polynomials.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from functools import cache
 from itertools import pairwise, product
 from typing import Any
@@ -13,7 +14,7 @@ import mpmath as mp
 import numpy as np
 
 from ...formula import Expr
-from ...formula.numeric import function_of, functions_of, mpmath_arithmetic
+from ...formula.numeric import Arithmetic, function_of, functions_of, mpmath_arithmetic
 from ...model import Model
 from ...model.transition import LENGTH
 from ..integrand import degree, integrand
@@ -27,7 +28,7 @@ def precise_quadrature(
     model: Model, quantities: Sequence[Expr], r: Expr, s: Expr, d: int, *, extra: int = 0
 ) -> list[tuple[Any, Any]]:
     """The expectation of each quantity, and of its absolute value. `extra` adds nodes."""
-    with mp.workdps(DIGITS):
+    with mp.workdps(DIGITS), localcontext(Context(DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX)):
         arithmetic = mpmath_arithmetic()
         norm, along = (function_of(x, arithmetic)({}) for x in (r, s))
         across = mp.sqrt(max(norm**2 - along**2, 0))
@@ -48,18 +49,45 @@ def precise_quadrature(
         noise = [(mp.sqrt(2) * x, w) for x, w in _gauss(nodes("z"), "hermite", 0)]
         angles = _angles(integrands, along, across, 20 + 2 * n + 4 * extra)
 
-        function = functions_of(integrands, arithmetic)
-        weights, rows = [], []
+        function = functions_of(integrands, _decimal_arithmetic())
+        cos, sin, shares = _decimals([(*direction, w) for direction, w in angles]).T
+        projections = cos * _decimals(along) + sin * _decimals(across)
+        means, sizes = [Decimal(0)] * len(integrands), [Decimal(0)] * len(integrands)
         for (square, w1), (x, w2), (z, w3) in product(plane, rest, noise):
-            radius, weight = mp.sqrt(square), w1 * w2 * w3
-            at = {"z": z, LENGTH.name: (square + 2 * x) / d}
-            for (cos, sin), w4 in angles:
-                u, v = radius * cos, radius * sin
-                weights.append(weight * w4)
-                rows.append(function({**at, "y": u, "v": v, "p": along * u + across * v}))
-        sizes = abs(np.array(rows, dtype=float)).T @ np.array(weights, dtype=float)
-        means = [mp.fdot(weights, column) for column in zip(*rows, strict=True)]
-        return list(zip(means, sizes, strict=True))
+            numbers = [mp.sqrt(square), w1 * w2 * w3, z, (square + 2 * x) / d]
+            radius, weight, noise_value, length = _decimals(numbers)
+            at = {"y": cos * radius, "v": sin * radius, "p": projections * radius}
+            for i, values in enumerate(function({**at, "z": noise_value, LENGTH.name: length})):
+                terms = shares * values
+                means[i] += weight * terms.sum()
+                sizes[i] += weight * abs(terms).sum()
+        return [(mp.mpf(str(mean)), float(size)) for mean, size in zip(means, sizes, strict=True)]
+
+
+_decimals = np.frompyfunc(lambda x: Decimal(mp.nstr(mp.mpf(x), DIGITS)), 1, 1)
+
+
+@cache
+def _decimal_arithmetic() -> Arithmetic:
+    """Over arrays of decimals, whose sums and products are many times quicker than mpmath's."""
+
+    def by_mpmath(function: Callable[..., Any]) -> Callable[..., Any]:
+        def at_numbers(*args: Any) -> Any:
+            numbers = (mp.mpf(str(x)) if isinstance(x, Decimal) else x for x in args)
+            return _decimals(function(*numbers))
+
+        return lambda *args: np.frompyfunc(at_numbers, len(args), 1)(*args)
+
+    plain = mpmath_arithmetic()
+    return {
+        **{name: by_mpmath(function) for name, function in plain.items()},
+        **{name: plain[name] for name in ("add", "sub", "mul", "div", "neg", "abs")},
+        "sign": np.frompyfunc(lambda x: Decimal(1 if x >= 0 else -1), 1, 1),
+        "min": np.minimum,
+        "max": np.maximum,
+        "pi": lambda: _decimals(+mp.pi),
+        "var": lambda x: x,
+    }
 
 
 @cache
