@@ -129,7 +129,7 @@ _BATCHES = [4**j for j in range(1, 7)]
 
 rate = Claim(
     "berry-esseen.rate",
-    title="Their distance falls like B^(−1/2)",
+    title="Their distance falls like 1/√B",
     source="Lemma 4.5",
     provenance=OURS,
     uses=[batch_sums],

@@ -107,7 +107,7 @@ EDGE = [(1.01, 1), (1.21, 1.1), (0.99, -0.99)]
 HORIZON = "The paper's envelope is for all k. A simulation can follow it only for a finite time."
 supermartingale = Claim(
     "convergence.supermartingale",
-    title="Ψ/(1 − 1/2d)^k does not grow on average",
+    title="Ψ/(1 − 1/2d)ᵏ does not grow on average",
     source="§7",
     provenance=RECONSTRUCTED,
     uses=["basin.contraction"],

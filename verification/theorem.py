@@ -110,7 +110,7 @@ def tails(name: str, *mutants: Mutant, **more: Any) -> Claim:
 
 
 def _plain(bound: object) -> str:
-    return str(bound).replace("*log(d)", "·log d")
+    return str(bound).replace("*log(d)", "·log d").replace(" - ", " − ")
 
 
 def too_fast(name: str) -> Mutant:

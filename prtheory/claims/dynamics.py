@@ -81,6 +81,8 @@ def _unless_default(model: Model, show: Printer, *shown: Expr | Relation | None)
 
 
 def _floor(steps: Operand, show: Printer) -> str:
+    if isinstance(steps, Expr) and steps.op == "mul" and steps.args[0] is formula(1):
+        steps = steps.args[1]  # A constant has been put in, and ⌊1d⌋ would read oddly.
     return show.either(f"⌊{show(steps)}⌋", rf"\lfloor {show(steps)} \rfloor")
 
 

@@ -62,7 +62,10 @@ def model_line(model: Model, show: Printer) -> str:
         rule = show.words("for ") + show.listed(gradients)
     else:
         rule = show.words("for the loss ") + show(model.loss)
-    step, words = f"{show(var('eta'))} = {show(model.eta)}", [*model.extras, model.design.words]
+    eta, words = var("eta"), [*model.extras, model.design.words]
+    step = f"{show(eta)} = {show(model.eta)}"
+    if model.eta is eta:
+        step = show.words("the step size ") + show(eta)
     if not model.design.invariant:
         words.append(_SIGNALS[model.design.signal])
     return f"{rule}, {step}" + show.words(f", {', '.join(words)}")

@@ -129,6 +129,11 @@ def _application(theorem: Theorem) -> Passage:
             "rounded outward.",
             " ".join(_roles(result)),
         ]
+        if function.shapes:
+            paragraphs.append(
+                r"The certificates of “shape $n$” are about the $F$ in that function's $n$-th term "
+                r"of the form $Q\,d^\gamma F(\xi)$."
+            )
     return Passage("This theorem's data", list(map(Paragraph, paragraphs)))
 
 
