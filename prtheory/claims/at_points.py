@@ -1,5 +1,6 @@
 """Second opinions on an `Expectation`, at listed points: by quadrature, and by literal SGD."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -131,7 +132,8 @@ def _witness(quantity: Expr, point: Point) -> dict[str, str]:
 class ByQuadrature(AtPoints):
     """The closed forms agree with quadrature to `digits` digits of E|X|; past 12, mpmath's.
 
-    By default that is 25 digits if the rule `is_sharp`, and otherwise as many as it can give.
+    By default that is 25 digits if mpmath's rule is exact for the quantities, and otherwise as many
+    as the rule in doubles can give.
     """
 
     digits: int | None = None
@@ -142,26 +144,36 @@ class ByQuadrature(AtPoints):
         return _in_the_plane(self.model)
 
     def check(self, context: Context) -> Evidence:
-        if self.digits is None and not self.is_sharp:
-            return self._within_errors(context)
-        digits = 25 if self.digits is None else self.digits
-        if digits > 12 and not self.is_sharp:
-            raise InputError("No rule has more than 12 digits for this model. Leave out `digits`.")
-        return self._to_digits(digits, context)
+        if self.digits is not None and self.digits <= 12:
+            return self._to_digits(self.digits, context)
+        if self.is_sharp and all(map(self._has_an_exact_rule, self.points(context))):
+            return self._to_digits(self.digits or 25, context)
+        if self.digits is not None:
+            raise InputError(
+                "No rule has more than 12 digits for this model and these quantities. "
+                "Leave out `digits`."
+            )
+        return self._within_errors(context)
+
+    def _has_an_exact_rule(self, point: Point) -> bool:
+        from ..symbolic.numeric.precise import is_exact
+
+        model, quantities = self.expectation.integrands(point)
+        return all(is_exact(model, quantity) for quantity in quantities)
 
     def _to_digits(self, digits: int, context: Context) -> Evidence:
         worst, claim = 0.0, self.expectation
         for point in self.points(context):
-            for quantity, (error, size) in _errors(claim, point, digits).items():
-                worst = max(worst, error / size)
-                if not error <= size * 10.0**-digits:
+            for quantity, (error, share) in _errors(claim, point, digits).items():
+                worst = max(worst, share)
+                if not share <= 10.0**-digits:
                     # The fault is the formula's only if another rule finds the same difference.
                     alone = replace(claim, values={quantity: claim.values[quantity]})
                     again, _ = _errors(alone, point, digits, extra=3)[quantity]
                     outcome = (
                         Outcome.REFUTED if abs(again / error - 1) < 0.01 else Outcome.INCONCLUSIVE
                     )
-                    return _differing(outcome, error / size, quantity, point)
+                    return _differing(outcome, share, quantity, point)
         count = len(self.points(context)) * len(claim.values)
         rule = "quadrature, split at the kinks," if self.is_sharp else "quadrature"
         return Evidence(
@@ -202,8 +214,8 @@ def _differing(outcome: Outcome, share: float, quantity: Expr, point: Point) -> 
 
 def _errors(
     claim: Expectation, point: Point, digits: int, extra: int = 0
-) -> dict[Expr, tuple[float, float]]:
-    """For each quantity, the difference from quadrature, and E|X|."""
+) -> dict[Expr, tuple[Any, float]]:
+    """For each quantity, the difference from quadrature, and that as a share of E|X|."""
     import mpmath as mp
 
     from ..symbolic.numeric.precise import DIGITS, precise_quadrature
@@ -213,13 +225,14 @@ def _errors(
         found = precise_quadrature(*claim.integrands(point), r, s, d, extra=extra)
     else:
         estimates = integrated(claim.model, list(claim.values), point)
-        found = [(each.value + extra * each.error, each.size) for each in estimates]
+        found = [(each.value + extra * each.error, max(each.size, 1e-300)) for each in estimates]
     errors = {}
     with mp.workdps(DIGITS):
         for quantity, (mean, size) in zip(claim.values, found, strict=True):
             claimed = enclose(claim.exactly_at(quantity, point), digits=DIGITS)
             exact = mp.mpf(tuple(map(int, claimed.low.man_exp())))
-            errors[quantity] = float(abs(exact - mean)), max(float(size), 1e-300)
+            error = abs(exact - mean)
+            errors[quantity] = error, float(error / size) if size else math.inf if error else 0.0
     return errors
 
 

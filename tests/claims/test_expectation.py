@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from prtheory import InputError, Model
@@ -67,6 +69,41 @@ def test_a_dimension_may_be_a_formula(kind):
 def test_a_tiny_quantity_is_compared_at_its_own_size():
     tiny = Expectation(Model("p - y", eta="1e-15"), {"beta^2": "-1e-26"})
     assert ByQuadrature(tiny, [(1, 0, 10)], digits=10).check(QUICK).outcome == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("gradient", "quantity", "right", "wrong"),
+    [
+        ("p - y + z", "abs(z)", "sqrt(2/pi)", 0),
+        ("p - y + z", "cos(z)", "exp(-1/2)", 1),
+        ("(p - y)*exp(z)", "beta", "(1 - s)*exp(1/2)", "1 - s"),
+        ("p - y*(1 + abs(z))", "beta", "1 + sqrt(2/pi) - s", "1 - s"),
+        ("p - y", "abs(y)", "sqrt(2/pi)", "2*sqrt(2)/pi"),
+        ("p - y", "(abs(y) + 1)^2", "2 + 2*sqrt(2/pi)", "2 + 4*sqrt(2)/pi"),
+        ("p - y", "max(y - 3, 0)", "exp(-9/2)/sqrt(2*pi) - 3/2*erfc(3/sqrt(2))", 0),
+        ("p - y", "exp(-10^10*y^2)", "1/sqrt(1 + 2*10^10)", 0),
+        ("p - y", "10^400*y^2", "10^400", 0),
+        ("p - y", "y^2/10^400", "1/10^400", 0),
+    ],
+)
+def test_quadrature_confirms_no_value_that_a_few_nodes_would_give(gradient, quantity, right, wrong):
+    def outcome(value):
+        mean = Expectation(Model(gradient, design="gaussian"), {quantity: value})
+        return ByQuadrature(mean, [(1, "1/2", 5)]).check(QUICK).outcome
+
+    assert (outcome(right), outcome(wrong)) == ("holds", "refuted")
+
+
+def test_many_digits_are_compared_only_where_the_rule_is_exact():
+    def checked(quantity, **options):
+        mean = Expectation("noisy-amplitude", {quantity: DERIVED})
+        mean = replace(mean, model=mean.model.at(sigma="1/3"))
+        return ByQuadrature(mean, [(1, "1/2", 5)], **options).check(QUICK)
+
+    for quantity in ("alpha*beta", "max(p, 0)*y", "y^3 + y*z + 1"):
+        assert checked(quantity) and "1e-25" in checked(quantity).summary
+    with pytest.raises(InputError, match="Leave out `digits`"):
+        checked("abs(y)", digits=20)
 
 
 def test_constants_reach_the_quantities_and_the_step():

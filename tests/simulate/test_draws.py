@@ -1,6 +1,7 @@
 """The hand-vectorised pieces, against NumPy's and SciPy's own."""
 
 import math
+from copy import deepcopy
 from types import SimpleNamespace
 
 import mpmath
@@ -151,9 +152,10 @@ def test_the_quick_generators_chi_squares(degrees):
     assert generator.chisquare([degrees] * N, N).shape == (N,)
 
 
-@pytest.mark.parametrize("size", [None, 3, 5000, (5001, 3), [0, 9000]])
+@pytest.mark.parametrize("size", [None, 3, 5000, (5001, 3), [0, 9000], (np.uint64(5000), 2)])
 def test_the_quick_generator_is_used_as_numpys_is(size):
-    first, same = (quick_generator(np.random.SeedSequence(0)) for _ in range(2))
+    first = quick_generator(np.random.SeedSequence(0))
+    same = deepcopy(first)
     x = first.standard_normal(size)
     assert np.shape(x) == np.shape(rng.standard_normal(size))
     assert np.array_equal(x, same.standard_normal(size))

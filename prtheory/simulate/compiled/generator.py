@@ -29,6 +29,10 @@ class QuickGenerator(np.random.Generator):
             return super().chisquare(df, size)
         return self._drawn(_chi_squares, size, df)
 
+    def __reduce__(self) -> Any:
+        """NumPy would make a copy a plain generator, whose draws are others."""
+        return QuickGenerator, (self.bit_generator,)
+
     def _drawn(self, filling: Filling, size: Any, *parameters: float) -> Any:
         rows = math.ceil(_count(size) / _LANES)
         block = np.empty((1, WORDS + rows, _LANES))
@@ -42,7 +46,7 @@ def quick_generator(seed: np.random.SeedSequence) -> QuickGenerator:
 
 
 def _count(size: Any) -> int:
-    return 1 if size is None else math.prod(np.ravel(size).tolist())
+    return 1 if size is None else int(np.prod(size))
 
 
 def _normals(block: Block, shared: Block) -> None:

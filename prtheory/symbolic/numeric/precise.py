@@ -1,13 +1,14 @@
 """Expectations by mpmath's Gauss rules, to many digits: a second opinion on closed forms.
 
 The angle is split at the kinks. The rules in u² + v², in the rest of ‖a‖² and in the noise are
-exact for polynomials, so this converges fast only for even piecewise polynomials.
+exact for polynomials and can be far off for anything else, so only what `is_exact` may be asked.
 """
 
 from collections.abc import Callable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from functools import cache
 from itertools import pairwise, product
+from math import inf
 from typing import Any
 
 import mpmath as mp
@@ -15,13 +16,58 @@ import numpy as np
 
 from ...formula import Expr
 from ...formula.numeric import Arithmetic, function_of, functions_of, mpmath_arithmetic
+from ...formula.tree import fold
 from ...model import Model
+from ...model.terms import ZERO
 from ...model.transition import LENGTH
-from ..integrand import degree, integrand
+from ..integrand import degree, integrand, is_random
 from .features import breaks, switches
+from .shapes import PLANE
 
 Rule = list[tuple[Any, Any]]  #: nodes, with weights that add up to 1
 DIGITS = 45
+_RANDOM = (*PLANE, "z", LENGTH.name)
+
+
+def is_exact(model: Model, quantity: Expr) -> bool:
+    """Whether it is a polynomial, or one of even degree between kinks on lines through 0."""
+    f = integrand(model, quantity)
+    if degree(f, _RANDOM) < inf:
+        return True
+    found = fold(f, _degrees)
+    return found is not None and all(n % 2 == 0 for n in found)
+
+
+def _degrees(node: Expr, args: list[set[int] | None]) -> set[int] | None:
+    """Those of its terms, in the plane and the noise together, or None if it has another form."""
+    if not is_random(node):
+        return set() if node is ZERO else {0}
+    if node.op == "var":
+        return {0} if node is LENGTH else {1}
+    known = [each for each in args if each is not None]
+    if len(known) < len(args):
+        return None
+    first, last, exponent = known[0], known[-1], node.args[-1]
+    match node.op:
+        case "add" | "sub" | "neg":
+            return first | last
+        case "mul":
+            return {_capped(m + n) for m in first for n in last}
+        case "div" if not is_random(node.args[1]):
+            return first
+        case "pow" if exponent.is_integer and exponent.value >= 0:
+            n = int(exponent.value)
+            return {_capped(a + (n - 1) * b) for a in first for b in first} if n else {0}
+        case "abs" | "sign" | "min" | "max":
+            in_the_plane = not node.variables & {"z", LENGTH.name}
+            if in_the_plane and first | last in ({0}, {1}):
+                return {0} if node.op == "sign" else first | last
+    return None
+
+
+def _capped(degree: int) -> int:
+    """Above 1 only the parity matters."""
+    return min(degree, 2 + degree % 2)
 
 
 def precise_quadrature(
@@ -61,7 +107,7 @@ def precise_quadrature(
                 terms = shares * values
                 means[i] += weight * terms.sum()
                 sizes[i] += weight * abs(terms).sum()
-        return [(mp.mpf(str(mean)), float(size)) for mean, size in zip(means, sizes, strict=True)]
+        return [(mp.mpf(str(a)), mp.mpf(str(b))) for a, b in zip(means, sizes, strict=True)]
 
 
 _decimals = np.frompyfunc(lambda x: Decimal(mp.nstr(mp.mpf(x), DIGITS)), 1, 1)
