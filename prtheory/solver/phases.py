@@ -8,7 +8,6 @@ from numpy.typing import DTypeLike
 from .solution import Array
 
 TINY = 1e-300  #: to divide a complex number by much less overflows, however small it is
-_AT_ONCE = 2**15  # numbers, which stay in the cache
 
 
 def with_signs(sizes: Any, z: Any) -> Array:
@@ -47,9 +46,7 @@ def majority(estimates: Array) -> Array:
     [1.0, 2.0]
     """
     scaled = _near_one(estimates)
-    parts = np.array_split(scaled, min(1 + len(scaled) * scaled.size // _AT_ONCE, len(scaled)))
-    distances = np.vstack([distance(rows[:, None], scaled) for rows in parts])
-    radii = np.sort(distances)[:, len(scaled) // 2]
+    radii = np.sort([distance(x, scaled) for x in scaled])[:, len(scaled) // 2]
     winner: Array = estimates[np.argmin(radii)].copy()
     return winner
 

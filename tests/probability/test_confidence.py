@@ -101,7 +101,7 @@ def test_the_influence_of_one_draw_is_within_what_markovs_inequality_needs():
 
 def test_catonis_mean_of_parts_is_that_of_the_whole():
     sample = np.random.default_rng(0).standard_t(3, 1000) + 1
-    whole, radius = catoni_mean(sample, 4, 1e-6)
+    whole, radius = catoni_mean(sample, 4, miss=1e-6)
     first, last = (catoni_mean(part, 4, 1e-6, part_of=1000) for part in np.split(sample, [300]))
     assert 0.3 * first[0] + 0.7 * last[0] == pytest.approx(whole, rel=1e-12)
     assert first[1] == last[1] == radius
