@@ -2,7 +2,8 @@
 
 from ..outcome import Outcome
 from .at_cases import AtCases, Simulated
-from .at_points import ByQuadrature, BySGD
+from .by_quadrature import ByQuadrature
+from .by_sgd import BySGD
 from .claim import OURS, PRINTED, RECONSTRUCTED, Claim, Mutant, Provenance, Section, Suite
 from .dynamics import Chance, Ends, MeanTime, MeanValue, Reaches, Stays
 from .evidence import Context, Evidence, Plot, Series, Strength, Table

@@ -8,7 +8,9 @@ from ..errors import InputError
 from ..formula import Expr, formula, latex, var
 from ..model import Model, as_model
 from . import trial_states
-from .at_points import ByQuadrature, BySGD, integrated
+from .at_points import integrated
+from .by_quadrature import ByQuadrature
+from .by_sgd import BySGD
 from .claim import Claim, Mutant, Suite
 from .expectation import DERIVED, Expectation
 from .same_law import SameLaw

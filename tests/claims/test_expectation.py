@@ -1,9 +1,12 @@
-from dataclasses import replace
+from random import Random
 
 import pytest
 
 from prtheory import InputError, Model
 from prtheory.claims import DERIVED, ByQuadrature, BySGD, Claim, Context, Expectation
+from prtheory.claims.at_points import integrated
+from prtheory.formula import formula
+from prtheory.symbolic.numeric.precise import is_exact, precise_quadrature
 
 QUICK = Context("quick")
 HINGE = Model.from_loss("max(p - y, 0)")
@@ -94,16 +97,102 @@ def test_quadrature_confirms_no_value_that_a_few_nodes_would_give(gradient, quan
     assert (outcome(right), outcome(wrong)) == ("holds", "refuted")
 
 
-def test_many_digits_are_compared_only_where_the_rule_is_exact():
-    def checked(quantity, **options):
-        mean = Expectation("noisy-amplitude", {quantity: DERIVED})
-        mean = replace(mean, model=mean.model.at(sigma="1/3"))
-        return ByQuadrature(mean, [(1, "1/2", 5)], **options).check(QUICK)
+def by_quadrature(model, quantity, mean=DERIVED, at=(1, "1/2", 5), **options):
+    return ByQuadrature(Expectation(model, {quantity: mean}), [at], **options).check(QUICK)
 
+
+LINEAR, NOISY = (Model(g, design="gaussian") for g in ("p - y", "p - y + z"))
+
+
+def test_the_rule_has_nodes_enough_for_the_length_of_a_gaussian_vector():
+    assert by_quadrature(LINEAR, "alpha", "2/5")
+    assert by_quadrature(LINEAR, "alpha", "1 - r^2").outcome == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("model", "quantity", "mean", "at"),
+    [
+        (LINEAR, "alpha^3", DERIVED, (1, "1/2", 5)),
+        (Model("p^3 - p*y^2", design="gaussian"), "alpha^2", DERIVED, (1, "1/2", 5)),
+        (LINEAR, "y^20", 654729075, (1, 0, 5)),
+        (LINEAR, "sign(abs(sign(p - y)*p))*y^2", 1, (1, "99/100", 5)),
+        (LINEAR, "max(sign(y)*p, 0)^2", "1/2", (1, 0, 5)),
+        (LINEAR, "abs(sign(p) - sign(y))", "2*acos(s/r)/pi", (1, "1 - 10^-22", 5)),
+        ("amplitude", "beta^2", DERIVED, (1, "1 - 10^-28", 5)),
+        ("linear", "(p - y)^2", "2*10^-200", (1, "1 - 10^-200", 5)),
+        ("linear", "y^2", 1, (1, 0, 10**18)),
+        (Model("p - y", decay="1/10"), "beta", "1 - s - s/10", (1, "1/2", 5)),
+        (Model("p - y", eta="1/d"), "beta", "(1 - s)/d", (1, "1/2", 5)),
+    ],
+)
+def test_the_exact_rule_has_all_its_digits(model, quantity, mean, at):
+    evidence = by_quadrature(model, quantity, mean, at)
+    assert evidence and "1e-25" in evidence.summary
+
+
+def random_kinks(rng, depth):
+    """A formula of degree 1 in the plane."""
+    if not depth:
+        return f"({rng.randint(-3, 3)}*p + {rng.randint(1, 3)}*y)"
+    a, b = random_kinks(rng, depth - 1), random_kinks(rng, rng.randrange(depth))
+    forms = [f"abs({a})", f"max({a}, {b})", f"min({a}, 0)", f"sign({a})*{b}", f"({a} - {b})"]
+    return rng.choice(forms)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_two_rules_agree_on_nested_kinks(seed):
+    rng = Random(seed)
+    quantity = formula(f"{random_kinks(rng, 3)}*{random_kinks(rng, 2)}")
+    at = (1, rng.choice(["0", "-2/5", "99/100"]), 5)
+    assert is_exact(quantity)
+    ((mean, _),) = precise_quadrature(LINEAR.design, [quantity], *map(formula, at[:2]), 5)
+    (rough,) = integrated(LINEAR, [quantity], at)
+    assert abs(mean - rough.value) <= 1e-10 * rough.size
+
+
+@pytest.mark.parametrize("digits", [None, 10])
+@pytest.mark.parametrize(
+    ("quantity", "right", "wrong", "r"),
+    [
+        ("max(p - 1, 0)", "6.850062473648e-92", 0, "1/20"),
+        ("(1 + sign(z - 11))/2", "erfc(11/sqrt(2))/2", 0, 1),
+        ("abs(y)*(z^4 - 6*z^2 + 3)", 0, "1/1000", 1),
+        ("cos(p) - 1", "exp(-r^2/2) - 1", "1/1000", "10^-9"),
+    ],
+)
+def test_what_doubles_cannot_see_decides_nothing(quantity, right, wrong, r, digits):
+    assert by_quadrature(NOISY, quantity, right, (r, 0, 5), digits=digits).outcome != "refuted"
+    assert by_quadrature(NOISY, quantity, wrong, (r, 0, 5), digits=digits).outcome != "holds"
+
+
+@pytest.mark.parametrize("quantity", ["10^20*beta", "sign(beta)"])
+def test_a_step_that_is_lost_to_rounding_refutes_nothing(quantity):
+    mean = Expectation(LINEAR.at(eta="10^-20"), {quantity: DERIVED})
+    assert BySGD(mean, [(1, "1/2", 5)]).check(QUICK).outcome == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        (ByQuadrature(Expectation(LINEAR, {"y^2/s": 1}), [(1, 0, 5)]), "undefined|zero"),
+        (ByQuadrature(Expectation(LINEAR, {"y^2*log(s)": 1}), [(1, 0, 5)]), "undefined"),
+        (ByQuadrature(Expectation(LINEAR, {"y": 0}), (1, 0, 5)), "a list of points"),
+        (ByQuadrature(Expectation(LINEAR, {"y": 0}), [(1, 0, 5)], digits="10"), "whole number"),
+        (BySGD(Expectation(LINEAR, {"y": 0}), [(1, 0, 10**6)]), "more `work`"),
+    ],
+)
+def test_a_second_opinion_names_what_it_cannot_use(statement, cause):
+    with pytest.raises(InputError, match=cause):
+        statement.check(QUICK)
+
+
+def test_many_digits_are_compared_only_where_the_rule_is_exact():
+    model = Model("p - sign(p)*abs(y) + z/3")
     for quantity in ("alpha*beta", "max(p, 0)*y", "y^3 + y*z + 1"):
-        assert checked(quantity) and "1e-25" in checked(quantity).summary
+        evidence = by_quadrature(model, quantity)
+        assert evidence and "1e-25" in evidence.summary
     with pytest.raises(InputError, match="Leave out `digits`"):
-        checked("abs(y)", digits=20)
+        by_quadrature(model, "abs(y)", digits=20)
 
 
 def test_constants_reach_the_quantities_and_the_step():

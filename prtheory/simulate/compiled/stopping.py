@@ -8,6 +8,7 @@ from functools import reduce
 from operator import and_, or_
 
 from ...formula import Expr, Relation, var
+from ...formula.cancellation import is_arithmetic, uncancelled
 from ...formula.doubled import Doubled, Pair, prepared
 from ...formula.logic import Compound, joined
 from ...formula.numeric import function_of, functions_of
@@ -90,10 +91,10 @@ class Stopping:
         def is_far(relation: Relation) -> Lanes:
             if isinstance(relation, Compound):
                 return reduce(and_ if relation.word == "or" else or_, map(is_far, relation.parts))
-            outline, size, parts = _outline(relation.margin)
+            outline, parts = _outline(relation.margin)
             values = functions_of(list(parts.values()), doubled.arithmetic)(pairs)
             heads = {name: pair.head for name, pair in zip(parts, values, strict=True)}
-            margin, scale = functions_of([outline, size], ARITHMETIC)(heads)
+            margin, scale = functions_of([outline, uncancelled(outline)], ARITHMETIC)(heads)
             is_exact = all(side.op == "var" for side in outline.args)  # as in Psi <= 0.2
             found: Lanes = margin < (0.0 if is_exact else scale * -_ROUNDING)
             return found
@@ -108,26 +109,17 @@ class Stopping:
         return doubled, pairs
 
 
-def _outline(expr: Expr) -> tuple[Expr, Expr, dict[str, Expr]]:
-    """The outer sums and products of a formula, their size, and the parts that they are made of.
-
-    The size is their value if nothing cancels. Their rounding error is a tiny share of it.
-    """
+def _outline(expr: Expr) -> tuple[Expr, dict[str, Expr]]:
+    """The outer sums and products of a formula, and by name the parts that they are made of."""
     names: dict[Expr, Expr] = {}
 
-    def combine(node: Expr, args: list[tuple[Expr, Expr]]) -> tuple[Expr, Expr]:
-        values, sizes = [value for value, _ in args], [size for _, size in args]
-        if node.op in ("add", "sub", "min", "max"):
-            return node.with_args(values), sizes[0] + sizes[1]
-        if node.op in ("neg", "abs"):
-            return node.with_args(values), sizes[0]
-        if node.op == "mul":
-            return values[0] * values[1], sizes[0] * sizes[1]
-        if node.op == "pow" and node.args[1].is_integer and node.args[1].value > 0:
-            return values[0] ** node.args[1], sizes[0] ** node.args[1]
-        name = names.setdefault(node, var(f"part #{len(names)}"))
-        return name, abs(name)
+    def rebuild(node: Expr, args: list[Expr]) -> Expr:
+        if node.op == "num":  # Other constants have names, so it is an exponent.
+            return node
+        if is_arithmetic(node):
+            return node.with_args(args)
+        return names.setdefault(node, var(f"part #{len(names)}"))
 
-    outline, size = fold(expr, combine)
+    outline = fold(expr, rebuild)
     used = outline.variables
-    return outline, size, {name.name: part for part, name in names.items() if name.name in used}
+    return outline, {name.name: part for part, name in names.items() if name.name in used}

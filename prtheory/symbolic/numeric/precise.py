@@ -6,22 +6,26 @@ exact for polynomials and can be far off for anything else, so only what `is_exa
 
 from collections.abc import Callable, Sequence
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from fractions import Fraction
 from functools import cache
-from itertools import pairwise, product
+from itertools import product
 from math import inf
 from typing import Any
 
 import mpmath as mp
 import numpy as np
 
-from ...formula import Expr
+from ...certify import enclose
+from ...certify.kernel.exact import holds
+from ...certify.kernel.goal import conditions
+from ...formula import Expr, sqrt
 from ...formula.numeric import Arithmetic, function_of, functions_of, mpmath_arithmetic
-from ...formula.tree import fold
-from ...model import Model
+from ...formula.tree import fold, folded
+from ...model import Design
 from ...model.terms import ZERO
 from ...model.transition import LENGTH
-from ..integrand import degree, integrand, is_random
-from .features import breaks, switches
+from ..integrand import degree, is_random
+from .features import switches
 from .shapes import PLANE
 
 Rule = list[tuple[Any, Any]]  #: nodes, with weights that add up to 1
@@ -29,9 +33,11 @@ DIGITS = 45
 _RANDOM = (*PLANE, "z", LENGTH.name)
 
 
-def is_exact(model: Model, quantity: Expr) -> bool:
+def is_exact(f: Expr) -> bool:
     """Whether it is a polynomial, or one of even degree between kinks on lines through 0."""
-    f = integrand(model, quantity)
+    constants = [fact for fact in conditions(f) if not fact.margin.variables]
+    if not all(holds(fact, {}) for fact in constants):
+        return False
     if degree(f, _RANDOM) < inf:
         return True
     found = fold(f, _degrees)
@@ -71,29 +77,28 @@ def _capped(degree: int) -> int:
 
 
 def precise_quadrature(
-    model: Model, quantities: Sequence[Expr], r: Expr, s: Expr, d: int, *, extra: int = 0
+    design: Design, integrands: Sequence[Expr], r: Expr, s: Expr, d: int, *, extra: int = 0
 ) -> list[tuple[Any, Any]]:
-    """The expectation of each quantity, and of its absolute value. `extra` adds nodes."""
-    with mp.workdps(DIGITS), localcontext(Context(DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX)):
-        arithmetic = mpmath_arithmetic()
-        norm, along = (function_of(x, arithmetic)({}) for x in (r, s))
-        across = mp.sqrt(max(norm**2 - along**2, 0))
-        integrands = [integrand(model, quantity) for quantity in quantities]
+    """The expectation of each, and of its absolute value. `extra` adds nodes and digits."""
+    t = sqrt(folded((r - s) * (r + s)))
+    digits = DIGITS + 5 * extra + 2 * _decades_between(r, t)  # Next to the axis, p − y cancels.
+    with mp.workdps(digits), localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)):
+        along, across = _number(s), _number(t)
 
-        def nodes(*names: str, step: int = 1) -> int:
-            top = max(degree(f, names, piecewise=True) for f in integrands)
-            return int(top) // (2 * step) + 1
+        def top(*names: str) -> int:
+            return int(max(degree(f, names, piecewise=True) for f in integrands))
 
-        n = nodes("p", "y", "v", step=2) + nodes(LENGTH.name) - 1 + extra
-        if model.design.gaussian:
+        # A rule of n nodes is exact to the degree 2n − 1. ‖a‖² is linear in u² + v² and the rest.
+        n, order = (top(*PLANE) // 2 + top(LENGTH.name)) // 2 + 1 + extra, Fraction(d, 2) - 2
+        if design.gaussian:
             plane = [(2 * x, w) for x, w in _gauss(n, "glaguerre", 0)]
         elif d > 2:
-            plane = [(d * (1 + x) / 2, w) for x, w in _gauss(n, "jacobi", d / 2 - 2)]
+            plane = [(d * (1 + x) / 2, w) for x, w in _gauss(n, "jacobi", order)]
         else:
             plane = [(2, 1)]
-        rest = _gauss(nodes(LENGTH.name), "glaguerre", d / 2 - 2) if d > 2 else [(0, 1)]
-        noise = [(mp.sqrt(2) * x, w) for x, w in _gauss(nodes("z"), "hermite", 0)]
-        angles = _angles(integrands, along, across, 20 + 2 * n + 4 * extra)
+        rest = _gauss(top(LENGTH.name) // 2 + 1, "glaguerre", order) if d > 2 else [(0, 1)]
+        noise = [(mp.sqrt(2) * x, w) for x, w in _gauss(top("z") // 2 + 1, "hermite", 0)]
+        angles = _angles(integrands, along, across, 24 + top(*PLANE) + 4 * extra)
 
         function = functions_of(integrands, _decimal_arithmetic())
         cos, sin, shares = _decimals([(*direction, w) for direction, w in angles]).T
@@ -110,7 +115,16 @@ def precise_quadrature(
         return [(mp.mpf(str(a)), mp.mpf(str(b))) for a, b in zip(means, sizes, strict=True)]
 
 
-_decimals = np.frompyfunc(lambda x: Decimal(mp.nstr(mp.mpf(x), DIGITS)), 1, 1)
+def _number(constant: Expr) -> Any:
+    """To the working precision, however much its formula cancels."""
+    return mp.mpf(tuple(map(int, enclose(constant, digits=mp.mp.dps).low.man_exp())))
+
+
+def _decades_between(r: Expr, t: Expr) -> int:
+    return int(mp.log10(_number(r) / _number(t))) if _number(t) > 0 else 0
+
+
+_decimals = np.frompyfunc(lambda x: Decimal(mp.nstr(mp.mpf(x), mp.mp.dps)), 1, 1)
 
 
 @cache
@@ -137,50 +151,53 @@ def _decimal_arithmetic() -> Arithmetic:
 
 
 @cache
-def _gauss(n: int, kind: str, alpha: float) -> Rule:
-    nodes, weights = mp.gauss_quadrature(n, kind, alpha=alpha)
-    return [(x, w / sum(weights)) for x, w in zip(nodes, weights, strict=True)]
+def _gauss(n: int, kind: str, alpha: Fraction | int) -> Rule:
+    with mp.workdps(DIGITS + 25):  # In a large dimension the nodes crowd at −1.
+        parameter = mp.mpf(alpha.numerator) / alpha.denominator
+        nodes, weights = mp.gauss_quadrature(n, kind, alpha=parameter)
+        return [(x, w / sum(weights)) for x, w in zip(nodes, weights, strict=True)]
 
 
 @cache
 def _legendre(n: int) -> Rule:
     """NumPy's nodes, refined by Newton's method, which is far quicker than mpmath's eigenvalues."""
     rule = []
-    for x in map(mp.mpf, np.polynomial.legendre.leggauss(n)[0][: (n + 1) // 2]):
-        for _ in range(3):
-            before, value = mp.mpf(1), x
-            for k in range(1, n):
-                before, value = value, ((2 * k + 1) * x * value - k * before) / (k + 1)
-            slope = n * (before - x * value) / (1 - x * x)
-            x -= value / slope
-        rule.append((x, 1 / ((1 - x * x) * slope**2)))
-    return rule + [(-x, w) for x, w in rule[: n // 2]]
+    with mp.workdps(DIGITS):
+        for x in map(mp.mpf, np.polynomial.legendre.leggauss(n)[0][: (n + 1) // 2]):
+            for _ in range(3):
+                before, value = mp.mpf(1), x
+                for k in range(1, n):
+                    before, value = value, ((2 * k + 1) * x * value - k * before) / (k + 1)
+                slope = n * (before - x * value) / (1 - x * x)
+                x -= value / slope
+            rule.append((x, 1 / ((1 - x * x) * slope**2)))
+        return rule + [(-x, w) for x, w in rule[: n // 2]]
 
 
-def _angles(integrands: list[Expr], s: Any, t: Any, n: int) -> Rule:
+def _angles(integrands: Sequence[Expr], s: Any, t: Any, n: int) -> Rule:
     """(cos, sin) of n Gauss-Legendre nodes between each two kinks on the unit circle."""
+    sectors = [(-mp.pi / 2, mp.pi / 2), (mp.pi / 2, 3 * mp.pi / 2)]
+    for switch, _ in switches(integrands):  # inner ones first
+        h = function_of(switch, mpmath_arithmetic())
 
-    def place(u: Any, v: Any, s: Any, t: Any) -> dict[str, Any]:
-        return {"y": u, "v": v, "p": s * u + t * v, "z": 0}
+        def at(angle: Any, h: Callable[..., Any] = h) -> Any:
+            u, v = mp.cos_sin(angle)
+            return h({"y": u, "v": v, "p": s * u + t * v})
 
-    def in_floats(angle: Any, row: Any) -> dict[str, Any]:
-        return place(np.cos(angle), np.sin(angle), float(s), float(t))
-
-    ends = []
-    for kink in switches(integrands):
-        h = function_of(kink[0], mpmath_arithmetic())
-        for x in breaks([kink], in_floats, 1, np.array([0.1, 0.1 + 2 * np.pi]), 16)[0, 1:-1]:
-            ends.append(
-                mp.findroot(
-                    lambda x, h=h: h(place(mp.cos(x), mp.sin(x), s, t)),
-                    (x - 1e-9, x + 1e-9),
-                    verify=False,
-                )
-            )
-    ends = sorted(ends) or [mp.mpf(0), +mp.pi]
+        sectors = [part for a, b in sectors for part in _split(at, a, b)]
     return [
         (mp.cos_sin((a + b) / 2 + (b - a) / 2 * x), w * (b - a) / (2 * mp.pi))
-        for a, b in pairwise([*ends, ends[0] + 2 * mp.pi])
-        if b - a > mp.mpf(10) ** (5 - DIGITS)
+        for a, b in sectors
         for x, w in _legendre(n)
     ]
+
+
+def _split(h: Callable[[Any], Any], a: Any, b: Any) -> list[tuple[Any, Any]]:
+    """A sector, cut at the zero of h, which there is constant or of the form A·cos + B·sin."""
+    middle, half = (a + b) / 2, (b - a) / 2
+    before, after = h(middle - half / 2), h(middle + half / 2)
+    if before == after:
+        return [(a, b)]
+    x = mp.atan((before + after) / (before - after) * mp.tan(half / 2))
+    is_inside = abs(x) < half - mp.eps * 10**5
+    return [(a, middle + x), (middle + x, b)] if is_inside else [(a, b)]

@@ -1,0 +1,150 @@
+"""A second opinion on an `Expectation`, at listed points, by numerical integration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..certify import enclose, value
+from ..errors import InputError
+from ..formula import Expr
+from ..formula.cancellation import uncancelled
+from ..formula.tree import folded, walk
+from ..outcome import Outcome
+from .at_points import AtPoints, Point, integrated, witness
+from .evidence import Context, Evidence, Strength, Table
+
+_SAFETY = 10  # A tolerance is this many times a rule's own estimate of its error.
+_ROUGHEST = 0.1  # Each quantity needs a point with a relative tolerance below this.
+_IN_DOUBLES = 12  # digits
+_UNSEEN = 1e-30  # The nodes leave out tails of less than this probability.
+
+
+@dataclass(frozen=True)
+class ByQuadrature(AtPoints):
+    """The closed forms agree with quadrature to `digits` digits of E|X|; past 12, mpmath's.
+
+    By default that is 25 digits if mpmath's rule is exact for the quantities, and otherwise as many
+    as the rule in doubles can give.
+    """
+
+    digits: int | None = None
+
+    @property
+    def is_sharp(self) -> bool:
+        """Whether the rule is split at the kinks: one real vector, no batch, and no sphere."""
+        space = self.model.space
+        return space.planar and self.model.update.batch == 1 and not space.spherical
+
+    def check(self, context: Context) -> Evidence:
+        from ..symbolic.numeric.precise import is_exact
+
+        points, digits = self.points(context), self.digits
+        if digits is not None and (not isinstance(digits, int) or digits < 1):
+            raise InputError(f"`digits` is {digits!r}. Give a whole number from 1 up.")
+        if not points:
+            return Evidence(Outcome.INCONCLUSIVE, None, "There is no point. List one.")
+        if digits is not None and digits <= _IN_DOUBLES:
+            return self._in_doubles(points)
+        if self.is_sharp and all(is_exact(f) for at in points for f in self._integrands(at)):
+            return self._precisely(points, digits or 25)
+        if digits is not None:
+            raise InputError(
+                f"No rule has more than {_IN_DOUBLES} digits for this model and these quantities. "
+                "Leave out `digits`."
+            )
+        return self._in_doubles(points)
+
+    def _integrands(self, point: Point) -> list[Expr]:
+        from ..symbolic.integrand import integrand
+
+        model, quantities = self.expectation.integrands(point)
+        model.require_values()
+        return [folded(integrand(model, quantity).subs(point)) for quantity in quantities]
+
+    def _precisely(self, points: Sequence[Point], digits: int) -> Evidence:
+        worst, quantities = 0.0, list(self.expectation.values)
+        for point in points:
+            for i, (difference, size) in enumerate(self._differences(point)):
+                share = _share(difference, size)
+                if not share <= 10.0**-digits:
+                    # The fault is the formula's only if a finer rule finds the same difference.
+                    again, _ = self._differences(point, extra=3)[i]
+                    is_sure = abs(again / difference - 1) < 0.01
+                    return _differing(share, quantities[i], point, is_sure=is_sure)
+                worst = max(worst, share)
+        summary = (
+            f"{len(points) * len(quantities)} values agree with quadrature, split at the kinks, to "
+            f"1e-{digits} of their size. The largest difference is {worst:.1e}."
+        )
+        return Evidence(Outcome.HOLDS, Strength.TESTED, summary)
+
+    def _differences(self, point: Point, extra: int = 0) -> list[tuple[Any, Any]]:
+        """For each quantity, the claimed value's difference from mpmath's, and E|X|."""
+        import mpmath as mp
+
+        from ..symbolic.numeric.precise import DIGITS, precise_quadrature
+
+        claim, place = self.expectation, (point["r"], point["s"], int(point["d"].value))
+        found = precise_quadrature(self.model.design, self._integrands(point), *place, extra=extra)
+        differences = []
+        with mp.workdps(2 * DIGITS):
+            for quantity, (mean, size) in zip(claim.values, found, strict=True):
+                claimed = enclose(claim.exactly_at(quantity, point), digits=DIGITS + 5 * extra)
+                exact = mp.mpf(tuple(map(int, claimed.low.man_exp())))
+                differences.append((abs(exact - mean), size))
+        return differences
+
+    def _in_doubles(self, points: Sequence[Point]) -> Evidence:
+        claim = self.expectation
+        tolerances: dict[Expr, list[float]] = {quantity: [] for quantity in claim.values}
+        for point in points:
+            found = integrated(self.model, list(claim.values), point)
+            for quantity, (mean, error, size) in zip(claim.values, found, strict=True):
+                difference = abs(value(claim.exactly_at(quantity, point)) - mean)
+                tolerance = _SAFETY * error + 1e-11 * size
+                allowed = tolerance if self.digits is None else size * 10.0**-self.digits
+                if not difference <= allowed:
+                    is_sure = difference > _SAFETY * error + self._blur(quantity, point, size)
+                    return _differing(_share(difference, size), quantity, point, is_sure=is_sure)
+                if size:
+                    tolerances[quantity].append(max(tolerance, allowed) / size)
+        return self._agreeing(tolerances, len(points))
+
+    def _blur(self, quantity: Expr, point: Point, size: float) -> float:
+        """What no estimate of a rule's error includes: cancellation, and the far tails."""
+        if any(node.op in ("add", "sub") for node in walk(quantity)):
+            size = integrated(self.model, [uncancelled(quantity)], point, rough=True)[0].size
+        return 1e-13 * size + _UNSEEN
+
+    def _agreeing(self, tolerances: dict[Expr, list[float]], points: int) -> Evidence:
+        """There is a tolerance for each point at which a quantity is not 0 at every node."""
+        rows = [[str(x), ", ".join(f"{t:.0e}" for t in own)] for x, own in tolerances.items()]
+        table = Table(["E of", "tolerance at each point, relative to E|X|"], rows)
+        if any(min(own, default=1) > _ROUGHEST for own in tolerances.values()):
+            reason = (
+                "At these points quadrature is too rough for a quantity, or sees it only as 0. Add "
+                "one of low rank and small d, where it is not 0."
+            )
+            return Evidence(Outcome.INCONCLUSIVE, None, reason, table=table)
+        every = [tolerance for own in tolerances.values() for tolerance in own]
+        summary = (
+            f"{len(every)} values agree with quadrature, with tolerances from {min(every):.0e} to "
+            f"{max(every):.0e} of their size. Each is at least {_SAFETY} times the estimated error."
+        )
+        if zeros := len(tolerances) * points - len(every):
+            summary += f" {zeros} more are 0, as at every node. Far tails would not be seen."
+        return Evidence(Outcome.HOLDS, Strength.TESTED, summary, table=table)
+
+
+def _share(difference: Any, size: Any) -> float:
+    if not size:
+        return float("inf") if difference else 0.0
+    return float(difference / size)
+
+
+def _differing(share: float, quantity: Expr, point: Point, *, is_sure: bool) -> Evidence:
+    summary = f"Quadrature differs by {share:.1e} of its size."
+    if not is_sure:
+        summary += " The fault may be the rule's."
+    outcome = Outcome.REFUTED if is_sure else Outcome.INCONCLUSIVE
+    return Evidence(outcome, Strength.TESTED, summary, witness(quantity, point))

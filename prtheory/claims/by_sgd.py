@@ -1,0 +1,134 @@
+"""A second opinion on an `Expectation`, at listed points, by single steps of literal SGD."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..certify import value
+from ..errors import InputError
+from ..formula import Expr, formula
+from ..formula.numeric import function_of, functions_of, numpy_arithmetic
+from ..outcome import Outcome
+from ..probability.confidence import bernstein_radius, catoni_mean
+from ..simulate.single_steps import steps_from, steps_in_chunks
+from .at_points import AtPoints, Point, integrated, state_at, witness
+from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
+from .expectation import DERIVED
+
+_PILOT = 10_000  # the work that shows how far rounding moves a quantity
+
+
+@dataclass(frozen=True)
+class BySGD(AtPoints):
+    """The closed forms agree with the mean over single steps of literal d-dimensional SGD.
+
+    `mgf` gives some quantities a pair (V, K) with log E exp(l(X − EX)) ≤ l²V/(2(1 − K|l|)), for
+    Bernstein's interval. The others get Catoni's, which needs only EX², taken from quadrature.
+    The tolerance is twice the interval's radius, so it is fixed before anything is drawn.
+    """
+
+    mgf: Mapping[Expr, tuple[Expr, Expr]] | None = None
+    #: for each point and effort: the number of measurements times d + 10
+    work: tuple[int, int, int] = (1_000_000, 10_000_000, 100_000_000)
+
+    def check(self, context: Context) -> Evidence:
+        points, values = self.points(context), self.expectation.values
+        miss = context.false_alarm / max(len(points) * len(values), 1)
+        rows, scores, outcomes, single = [], [], [], self.model.space.single
+        for chunk, point in enumerate(points):
+            n = context.pick(*self.work) // ((int(point["d"].value) + 10) * self.model.update.batch)
+            if not n:
+                raise InputError(f"At d = {point['d']} the work allows no step. Give more `work`.")
+            intervals = self._intervals(point, n, context.rng(chunk), miss)
+            for quantity, (claimed, error) in self._claimed(point).items():
+                mean, radius = intervals[quantity]
+                radius += error
+                if not np.isfinite(mean + radius):
+                    outcomes.append(Outcome.INCONCLUSIVE)
+                    continue
+                if abs(mean - claimed) > radius:
+                    seen = f"{n:,} steps give {mean:.6g} ± {radius:.2g}, against {claimed:.6g}."
+                    at = witness(quantity, point)
+                    if abs(mean - claimed) > radius + self._blur(quantity, point, context):
+                        return Evidence(Outcome.REFUTED, Strength.STATISTICAL, seen, at)
+                    return Evidence(Outcome.INCONCLUSIVE, None, f"{seen} It may be rounding.", at)
+                outcomes.append(Outcome.HOLDS)
+                scores.append((mean - claimed) / (2 * radius))
+                numbers = [f"{claimed:.6g}", f"{mean:.6g}", f"{2 * radius:.2g}", f"{n:,}"]
+                where = point.values() if single else [chunk + 1, point["d"]]
+                rows.append([str(quantity), *map(str, where), *numbers])
+        place = ["r", "s", "d"] if single else ["point", "d"]
+        index = list(range(1, len(rows) + 1))
+        bars = Series(
+            "SGD, with its interval",
+            index,
+            scores,
+            [x - 0.5 for x in scores],
+            [x + 0.5 for x in scores],
+        )
+        return Evidence(
+            combined(outcomes),
+            Strength.STATISTICAL,
+            "Literal SGD with a random signal. Each finite-sample confidence interval lies within "
+            "the tolerance of the stated value. A smaller error would not be seen.",
+            table=Table(["E of", *place, "stated", "SGD", "tolerance", "steps"], rows),
+            plot=Plot("row of the table", "(SGD − stated) / tolerance", [bars]),
+        )
+
+    def _blur(self, quantity: Expr, point: Point, context: Context) -> float:
+        """How far the rounding of the increments, which are differences, may move the mean."""
+        model, integrands = self.expectation.integrands(point)
+        f = function_of(integrands[[*self.expectation.values].index(quantity)], numpy_arithmetic())
+        state, d = state_at(model.space, point)
+        steps = steps_from(model, state.factor, d, max(_PILOT // (d + 10), 1), context.rng())
+        rounding = 1e-15 * (1 + np.square(state.factor).sum()) * d
+        increments = [entry.increment for entry in model.space.entries]
+        with np.errstate(all="ignore"):
+            low, high = (
+                f(steps | {name: steps[name] + shift for name in increments})
+                for shift in (-rounding, rounding)
+            )
+            return float(np.mean(abs(low - f(steps)) + abs(high - f(steps))))
+
+    def _claimed(self, point: Point) -> dict[Expr, tuple[float, float]]:
+        """Each claimed value, and its error if it comes from quadrature."""
+        from ..symbolic import NoClosedForm
+
+        claim, found = self.expectation, {}
+        for quantity in claim.values:
+            with suppress(NoClosedForm):
+                found[quantity] = value(claim.exactly_at(quantity, point)), 0.0
+        others = [quantity for quantity in claim.values if quantity not in found]
+        numbers = integrated(self.model, others, point, rough=self.model.space.spherical)
+        for quantity, each in zip(others, numbers, strict=True):
+            at = {**point, DERIVED.name: formula(repr(float(each.value)))}
+            found[quantity] = value(claim.values[quantity], at), each.error
+        return found
+
+    def _intervals(
+        self, point: Point, n: int, rng: np.random.Generator, miss: float
+    ) -> dict[Expr, tuple[float, float]]:
+        known, (model, integrands) = self.mgf or {}, self.expectation.integrands(point)
+        quantities = list(self.expectation.values)
+        heavy = [quantity for quantity in quantities if quantity not in known]
+        squares = integrated(self.model, [quantity**2 for quantity in heavy], point, rough=True)
+        state, d = state_at(model.space, point)
+        bounds = {q: 1.1 * each.value + each.error for q, each in zip(heavy, squares, strict=True)}
+        means, radii = dict.fromkeys(quantities, 0.0), {}
+        for quantity in known.keys() & quantities:
+            variance, scale = (value(x, point) for x in known[quantity])
+            radii[quantity] = bernstein_radius(variance, scale, n, miss)
+        samples = functions_of(integrands, numpy_arithmetic())
+        for steps in steps_in_chunks(model, state.factor, d, n, rng):
+            size = len(steps[model.space.entries[0].increment])
+            for quantity, values in zip(quantities, samples(steps), strict=True):
+                sample = np.full(size, values) if np.ndim(values) == 0 else values
+                if quantity in known:
+                    mean = sample.mean()
+                else:
+                    mean, radii[quantity] = catoni_mean(sample, bounds[quantity], miss, part_of=n)
+                means[quantity] += mean * size / n
+        rounding = 1e-12 * (1 + np.square(state.factor).sum()) * d
+        return {quantity: (means[quantity], radii[quantity] + rounding) for quantity in quantities}
