@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from ..formula import Expr, derivative
 from ..formula.numeric import functions_of, numpy_arithmetic
@@ -45,7 +46,8 @@ class Fits:
 
         The origin is none, and nor are vectors at which the loss could be less.
         """
-        ends = self._descended(self._starts.copy())
+        with threadpool_limits(1, "blas"):  # On a busy machine its threads wait for each other.
+            ends = self._descended(self._starts.copy())
         good = self.hold(ends) & (_size(ends) > 1e-2)
         if self._loss is not None:
             losses = self._at(self._loss, ends, self.sample).mean(axis=(1, 2))

@@ -48,7 +48,7 @@ def catoni_mean(
     l = np.sqrt(2 * np.log(2 / miss) / n) / np.sqrt(square)
     x = l * draws
     x.clip(-np.sqrt(2), np.sqrt(2), out=x)
-    return float((x.sum() - (x * x) @ x / 6) / (x.size * l)), float(l * square)
+    return float((x.sum() - np.einsum("i,i", x * x, x) / 6) / (x.size * l)), float(l * square)
 
 
 def clopper_pearson(successes: int, n: int, miss: float) -> tuple[float, float]:
