@@ -30,6 +30,10 @@ _STEPS = {
     r"lower: [VG] ": ("Theorem C", "**(2)"),
     r"lower: crossings": ("Theorem C", "**(3)"),
 }
+_SHAPES = (
+    " The certificates of “shape $n$” are about the $F$ in the function's $n$-th term of the form "
+    r"$Q\,d^\gamma F(\xi)$."
+)
 _COORDINATES = [
     ("$r$", r"$\|x\|$"),
     ("$u$", "$1/r$, which takes the place of a large $r$ (not the $u$ of the proof)"),
@@ -126,14 +130,9 @@ def _application(theorem: Theorem) -> Passage:
             "treat cases that may not arise here, such as batches, complex vectors or a fence.",
             _joined(" ".join(written.data(result))),
             f"In the general form of that function, {numbers}. The constants of the statement are "
-            "rounded outward.",
+            f"rounded outward.{_SHAPES if function.shapes else ''}",
             " ".join(_roles(result)),
         ]
-        if function.shapes:
-            paragraphs.append(
-                r"The certificates of “shape $n$” are about the $F$ in that function's $n$-th term "
-                r"of the form $Q\,d^\gamma F(\xi)$."
-            )
     return Passage("This theorem's data", list(map(Paragraph, paragraphs)))
 
 
