@@ -104,7 +104,7 @@ def as_normals(words):
 
 
 def test_the_layers_have_one_area_and_cover_the_graph():
-    widths = ziggurat.widths()
+    widths = ziggurat.WIDTHS
     heights = np.exp(-(widths[1:-1] ** 2) / 2)
     assert len(widths) == ziggurat.LAYERS + 1 and widths[-1] == 0
     np.testing.assert_allclose(widths[1:-2] * np.diff(heights), ziggurat.AREA, rtol=1e-11)
@@ -121,7 +121,7 @@ def test_a_normal_number_depends_on_its_word_alone():
 @pytest.mark.parametrize("layer", [0, 1, 2, 1000, ziggurat.LAYERS - 2, ziggurat.LAYERS - 1])
 def test_a_layer_keeps_what_is_under_the_graph_and_draws_the_rest_anew(layer):
     """All the words pick the part of one layer that the next does not cover, where few ever go."""
-    width, inner = ziggurat.widths()[layer : layer + 2]
+    width, inner = ziggurat.WIDTHS[layer : layer + 2]
     shares = rng.uniform(inner / width, 1, N)
     words = ((1 + shares) * 2**51).astype(np.uint64) << 12 | np.uint64(layer)
     grid = np.linspace(inner, width if layer else 10, 100_001)

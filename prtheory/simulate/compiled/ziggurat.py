@@ -6,7 +6,6 @@ in it, which is kept if it lies under the graph. That is nearly always plain fro
 
 import math
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,14 +19,16 @@ TAIL = 4.2170186
 AREA = (TAIL + 1 / TAIL) * math.exp(-(TAIL**2) / 2)
 
 
-@cache
-def widths() -> NDArray[np.float64]:
+def _widths() -> NDArray[np.float64]:
     """Of the layers from the bottom up, and then 0. The lowest counts as a rectangle."""
     found = [TAIL + 1 / TAIL, TAIL]
     while len(found) < LAYERS:
         top = math.exp(-(found[-1] ** 2) / 2) + AREA / found[-1]
         found.append(math.sqrt(-2 * math.log(top)))
     return np.array([*found, 0.0])
+
+
+WIDTHS = _widths()  # Machine code holds its address.
 
 
 def to_normals(row: Block) -> None:
@@ -42,7 +43,7 @@ def to_normals(row: Block) -> None:
 
 def _point(words: Lanes, apart: Sequence[Lanes]) -> tuple[Lanes, Lanes, Lanes]:
     """Its x, the width of its layer, and whether the next layer is above it."""
-    width, next_width = pairs_at(widths(), [word & (LAYERS - 1) for word in apart])
+    width, next_width = pairs_at(WIDTHS, [word & (LAYERS - 1) for word in apart])
     share = ((words >> 12) | (bits_of(2.0) + 1)).bits_as(REAL) - 3.0  # in (−1, 1), and never 0
     x = share * width
     return x, width, abs(x) < next_width
