@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..certify import enclose, value
+from ..certify import value
 from ..errors import InputError
 from ..formula import Expr
 from ..formula.cancellation import uncancelled
@@ -82,16 +82,15 @@ class ByQuadrature(AtPoints):
         """For each quantity, the claimed value's difference from mpmath's, and E|X|."""
         import mpmath as mp
 
-        from ..symbolic.numeric.precise import DIGITS, precise_quadrature
+        from ..symbolic.numeric.precise import DIGITS, number, precise_quadrature
 
         claim, place = self.expectation, (point["r"], point["s"], int(point["d"].value))
         found = precise_quadrature(self.model.design, self._integrands(point), *place, extra=extra)
         differences = []
         with mp.workdps(2 * DIGITS):
             for quantity, (mean, size) in zip(claim.values, found, strict=True):
-                claimed = enclose(claim.exactly_at(quantity, point), digits=DIGITS + 5 * extra)
-                exact = mp.mpf(tuple(map(int, claimed.low.man_exp())))
-                differences.append((abs(exact - mean), size))
+                claimed = number(claim.exactly_at(quantity, point), DIGITS + 5 * extra)
+                differences.append((abs(claimed - mean), size))
         return differences
 
     def _in_doubles(self, points: Sequence[Point]) -> Evidence:

@@ -86,11 +86,11 @@ class BySGD(AtPoints):
         rounding = 1e-15 * (1 + np.square(state.factor).sum()) * d
         increments = [entry.increment for entry in model.space.entries]
         with np.errstate(all="ignore"):
-            low, high = (
+            low, middle, high = (
                 f(steps | {name: steps[name] + shift for name in increments})
-                for shift in (-rounding, rounding)
+                for shift in (-rounding, 0.0, rounding)
             )
-            return float(np.mean(abs(low - f(steps)) + abs(high - f(steps))))
+            return float(np.mean(abs(low - middle) + abs(high - middle)))
 
     def _claimed(self, point: Point) -> dict[Expr, tuple[float, float]]:
         """Each claimed value, and its error if it comes from quadrature."""

@@ -14,7 +14,7 @@ from ..simulate.sgd import Array
 _OF_SPREAD = 1e-11  # cancellation may leave an error of this share of the law's spread
 _OF_SIZE = 8  # and rounding one of this many times the precision of the numbers
 _ISOLATION = 1e4  # an atom is this many times narrower than the room around it
-_STRETCH = 32
+_STRETCH = 32  # sorted values, of which `_excess` first looks at only one
 
 
 class Distance(NamedTuple):

@@ -26,6 +26,7 @@ _RATIONAL: dict[str, Callable[..., Fraction]] = {
 
 def apply(op: str, *args: Any) -> Exact:
     """One operation. It raises `ZeroDivisionError` on a rational division by 0."""
+    # The rational operations have one argument or two, so the first and the last are all of them.
     if args and isinstance(args[0], Fraction) and isinstance(args[-1], Fraction):
         if op in _RATIONAL:
             return _RATIONAL[op](*args)

@@ -14,7 +14,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from .lanes import REAL, WORD, Lanes, fma, sqrt
 
-SMALL = 0.15
+SMALL = 0.15  #: the end of the range of `root_of_expm1_ratio`
 _LOG_2 = math.log(2)
 # The head is short, so that its whole multiples are exact.
 _LOG_2_HEAD, _LOG_2_TAIL = 0.6931471803691238, 1.9082149292705877e-10

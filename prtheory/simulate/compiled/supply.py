@@ -12,7 +12,7 @@ from .lanes import Block, Lanes, Variable, counting, when
 from .ziggurat import to_normals
 
 _STOCK = 512  # draws in hand, over all the runs of a block
-_LANES = 8
+_LANES = 8  # words that become normal numbers at once
 
 
 class Draw(NamedTuple):

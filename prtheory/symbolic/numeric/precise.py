@@ -83,7 +83,7 @@ def precise_quadrature(
     t = sqrt(folded((r - s) * (r + s)))
     digits = DIGITS + 5 * extra + 2 * _decades_between(r, t)  # Next to the axis, p − y cancels.
     with mp.workdps(digits), localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)):
-        along, across = _number(s), _number(t)
+        along, across = number(s, digits), number(t, digits)
 
         def top(*names: str) -> int:
             return int(max(degree(f, names, piecewise=True) for f in integrands))
@@ -115,13 +115,14 @@ def precise_quadrature(
         return [(mp.mpf(str(a)), mp.mpf(str(b))) for a, b in zip(means, sizes, strict=True)]
 
 
-def _number(constant: Expr) -> Any:
-    """To the working precision, however much its formula cancels."""
-    return mp.mpf(tuple(map(int, enclose(constant, digits=mp.mp.dps).low.man_exp())))
+def number(constant: Expr, digits: int) -> Any:
+    """mpmath's number for it, to so many digits however much its formula cancels."""
+    return mp.mpf(tuple(map(int, enclose(constant, digits=digits).low.man_exp())))
 
 
 def _decades_between(r: Expr, t: Expr) -> int:
-    return int(mp.log10(_number(r) / _number(t))) if _number(t) > 0 else 0
+    norm, across = number(r, 15), number(t, 15)
+    return int(mp.log10(norm / across)) if across > 0 else 0
 
 
 _decimals = np.frompyfunc(lambda x: Decimal(mp.nstr(mp.mpf(x), mp.mp.dps)), 1, 1)
