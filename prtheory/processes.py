@@ -69,8 +69,8 @@ def _live(
         os.setpgid(0, 0)
     _die_with(lifeline, -os.getpid() if group else os.getpid())
     multiprocessing.current_process().daemon = False
-    # Trees and caches live long, so most garbage collections are wasted.
-    gc.set_threshold(100_000)
+    # Trees and caches live long, so most garbage collections are wasted, and the full ones most.
+    gc.set_threshold(10_000, 10, 100)
     function(connection)
 
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Rational
 from typing import Any, Literal, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
@@ -29,6 +30,7 @@ FUNCTIONS = {
 }
 MAX_PARAMETER = 100  #: size of a parameter of hyp2f1
 _FLOAT_DIGITS = 12
+_NO_VARIABLES: frozenset[str] = frozenset()
 _nodes: WeakValueDictionary[tuple[Any, ...], Expr] = WeakValueDictionary()
 
 
@@ -58,7 +60,7 @@ class Expr:
         if node is None:
             node = super().__new__(cls)
             node.op, node.args, node.value, node.name = op, args, value, name
-            node.variables = frozenset([name] if name else []).union(*(a.variables for a in args))
+            node.variables = frozenset([name]) if name else _variables_of(args)
             _nodes[key] = node
         return node
 
@@ -203,6 +205,17 @@ class Relation:
         return f"$\\displaystyle {latex(self)}$"
 
 
+def _variables_of(args: Sequence[Expr]) -> frozenset[str]:
+    """An argument's own set if that will do, as a set is larger than a node."""
+    found = _NO_VARIABLES
+    for arg in args:
+        if found <= arg.variables:
+            found = arg.variables
+        elif not arg.variables <= found:
+            found |= arg.variables
+    return found
+
+
 def _check_parameters(a: Expr, b: Expr, c: Expr) -> None:
     for name, parameter in zip("abc", (a, b, c), strict=True):
         if parameter.op != "num":
@@ -247,6 +260,7 @@ def fold(root: Expr, combine: Callable[[Expr, list[T]], T]) -> T:
     return results[root]
 
 
+@lru_cache(maxsize=1024)
 def folded(expr: Expr) -> Expr:
     """The formula with its arithmetic on small rational numbers done, so x^(1 + 1) is x^2."""
 
@@ -276,7 +290,9 @@ def as_expr(value: Operand | str) -> Expr:
         from .parse import formula
 
         return formula(value)
-    if isinstance(value, Rational):
+    if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
+        return Expr("num", value=value)
+    if isinstance(value, Rational):  # It may be made of NumPy's integers, which overflow.
         return Expr("num", value=Fraction(int(value.numerator), int(value.denominator)))
     if not isinstance(value, float):
         raise InputError(f"{value!r} is not a formula. Give text, a number or an expression.")

@@ -72,7 +72,7 @@ def simulate(
     starts = replace(starts, symmetry=symmetry_of(model))
     guides = {plain_name(name): guide for name, guide in (guides or {}).items()}
     rule = read_rule(until, model.space, d, guides)
-    stopping = Stopping.of(rule, model.space, starts.symmetry, d, guides)
+    stopping = Stopping.of(rule, model.space, starts.symmetry, d, tuple(guides))
     max_steps = _step_limit(max_steps, model, d, starts)
     if any(len(guide) <= max_steps for guide in guides.values()):
         raise InputError(f"A guide is too short. Give a value for each step from 0 to {max_steps}.")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from numbers import Real
 from typing import TypeAlias, cast
 
@@ -53,6 +54,7 @@ def _require_level(number: float) -> None:
         raise InputError(f"Ψ ≤ {number:g} is no place to stop. Give a level above 0, as in 0.2.")
 
 
+@lru_cache(maxsize=256)
 def whole_part(constant: Expr) -> int:
     """⌊constant⌋ for a finite constant. One that cannot be told from a whole number is that."""
     nearest = round(value(constant))

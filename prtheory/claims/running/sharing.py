@@ -33,7 +33,7 @@ def on_this_machine(
     watch: Callable[[], None] = lambda: None,
 ) -> None:
     """Check claims on `size` processes, which end with this call."""
-    batches = _batches(claims, 12 * size) if size > 1 else [claims]
+    batches = _batches(claims, 4 * size) if size > 1 else [claims]
 
     def work() -> Routine[None]:
         with closing(Worker(deadline)) as worker:
@@ -55,7 +55,7 @@ def on_cluster(
     with connect(scheduler) as client:
         cluster = _Cluster(client, packed, checker, deadline, done)
         threads = sum(client.nthreads().values()) or 1  # An adaptive cluster starts with none.
-        failed = cluster.check(_batches(list(packed), 3 * threads)[::-1])
+        failed = cluster.check(_batches(list(packed), 2 * threads)[::-1])
         for claim in failed:  # Find the claim that is to blame by going one at a time.
             for evidence in cluster.check([[claim]]).values():
                 done(unfinished(claim, evidence))
@@ -129,7 +129,14 @@ def _check_on_dask(packed: list[bytes], checker: Checker) -> list[Result]:
     return results
 
 
-def _batches(claims: Sequence[Claim], most: int) -> list[Sequence[Claim]]:
-    """Neighbours share derivations and compiled chains, so a long suite goes out in short runs."""
-    size = 1 + len(claims) // most
-    return [claims[i : i + size] for i in range(0, len(claims), size)]
+def _batches(claims: Sequence[Claim], parts: int) -> list[Sequence[Claim]]:
+    """Neighbours share derivations and compiled chains, so a long suite goes out in short runs.
+
+    Those at the front go out last. They are the shortest, so that the workers end together.
+    """
+    batches, start = [], 0
+    while start < len(claims):
+        size = 1 + start // parts
+        batches.append(claims[start : start + size])
+        start += size
+    return batches

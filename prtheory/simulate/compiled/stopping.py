@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import and_, or_
 
 from ...formula import Expr, Relation, var
@@ -36,12 +36,13 @@ class Stopping:
     numbers: dict[str, float] = field(compare=False)
 
     @staticmethod
+    @lru_cache(maxsize=64)
     def of(
-        until: Sequence[Relation],
+        until: tuple[Relation, ...],
         space: StateSpace,
         symmetry: Symmetry,
         d: int,
-        guides: Iterable[str],
+        guides: tuple[str, ...],
     ) -> Stopping:
         constants, error = Constants(), None
 
@@ -58,7 +59,7 @@ class Stopping:
             (error,) = constants.hoisted([error_of(symmetry)])
         numbers = {name: pair.head for name, pair in constants.values.items()}
         numbers |= {name + _TAIL: pair.tail for name, pair in constants.values.items()}
-        return Stopping(tuple(rule), error, tuple(guides), numbers)
+        return Stopping(tuple(rule), error, guides, numbers)
 
     def tested(self, known: Mapping[str, Lanes], lanes: Lanes) -> tuple[Lanes, Lanes]:
         """Those of `lanes` where the rule is met, and where it is not. With a nan it is neither."""
