@@ -11,6 +11,7 @@ from ..formula.cancellation import uncancelled
 from ..formula.tree import folded, walk
 from ..outcome import Outcome
 from .at_points import AtPoints, Point, integrated, witness
+from .blur import blurs
 from .evidence import Context, Evidence, Strength, Table
 
 _SAFETY = 10  # A tolerance is this many times a rule's own estimate of its error.
@@ -98,19 +99,21 @@ class ByQuadrature(AtPoints):
         tolerances: dict[Expr, list[float]] = {quantity: [] for quantity in claim.values}
         for point in points:
             found = integrated(self.model, list(claim.values), point)
+            blur = blurs(claim, point)
             for quantity, (mean, error, size) in zip(claim.values, found, strict=True):
                 difference = abs(value(claim.exactly_at(quantity, point)) - mean)
                 tolerance = _SAFETY * error + 1e-11 * size
                 allowed = tolerance if self.digits is None else size * 10.0**-self.digits
                 if not difference <= allowed:
-                    is_sure = difference > _SAFETY * error + self._blur(quantity, point, size)
+                    doubt = _SAFETY * error + blur[quantity] + self._in_tails(quantity, point, size)
+                    is_sure = difference > doubt
                     return _differing(_share(difference, size), quantity, point, is_sure=is_sure)
                 if size:
-                    tolerances[quantity].append(max(tolerance, allowed) / size)
+                    tolerances[quantity].append(max(tolerance, allowed, blur[quantity]) / size)
         return self._agreeing(tolerances, len(points))
 
-    def _blur(self, quantity: Expr, point: Point, size: float) -> float:
-        """What no estimate of a rule's error includes: cancellation, and the far tails."""
+    def _in_tails(self, quantity: Expr, point: Point, size: float) -> float:
+        """What random steps do not show: cancellation far out, and all beyond the last node."""
         if any(node.op in ("add", "sub") for node in walk(quantity)):
             size = integrated(self.model, [uncancelled(quantity)], point, rough=True)[0].size
         return 1e-13 * size + _UNSEEN
@@ -131,7 +134,10 @@ class ByQuadrature(AtPoints):
             f"{max(every):.0e} of their size. Each is at least {_SAFETY} times the estimated error."
         )
         if zeros := len(tolerances) * points - len(every):
-            summary += f" {zeros} more are 0, as at every node. Far tails would not be seen."
+            summary += (
+                f" {zeros} more are 0, as at every node. Far tails would not be seen, nor what "
+                "rounding hides."
+            )
         return Evidence(Outcome.HOLDS, Strength.TESTED, summary, table=table)
 
 

@@ -9,15 +9,16 @@ import numpy as np
 from ..certify import value
 from ..errors import InputError
 from ..formula import Expr, formula
-from ..formula.numeric import function_of, functions_of, numpy_arithmetic
+from ..formula.numeric import functions_of, numpy_arithmetic
 from ..outcome import Outcome
 from ..probability.confidence import bernstein_radius, catoni_mean
-from ..simulate.single_steps import steps_from, steps_in_chunks
+from ..simulate.single_steps import steps_in_chunks
 from .at_points import AtPoints, Point, integrated, state_at, witness
+from .blur import blurs
 from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
 from .expectation import DERIVED
 
-_PILOT = 10_000  # the work that shows how far rounding moves a quantity
+_NEGLIGIBLE = 1e-9  # Rounding up to this is no reason for doubt, however narrow the interval.
 
 
 @dataclass(frozen=True)
@@ -42,18 +43,20 @@ class BySGD(AtPoints):
             if not n:
                 raise InputError(f"At d = {point['d']} the work allows no step. Give more `work`.")
             intervals = self._intervals(point, n, context.rng(chunk), miss)
+            blur = blurs(self.expectation, point, of_a_move=1e-15 * self._scale(point))
             for quantity, (claimed, error) in self._claimed(point).items():
                 mean, radius = intervals[quantity]
                 radius += error
                 if not np.isfinite(mean + radius):
                     outcomes.append(Outcome.INCONCLUSIVE)
                     continue
-                if abs(mean - claimed) > radius:
-                    seen = f"{n:,} steps give {mean:.6g} ± {radius:.2g}, against {claimed:.6g}."
-                    at = witness(quantity, point)
-                    if abs(mean - claimed) > radius + self._blur(quantity, point, context):
-                        return Evidence(Outcome.REFUTED, Strength.STATISTICAL, seen, at)
-                    return Evidence(Outcome.INCONCLUSIVE, None, f"{seen} It may be rounding.", at)
+                seen = f"{n:,} steps give {mean:.6g} ± {radius:.2g}, against {claimed:.6g}."
+                at = witness(quantity, point)
+                if abs(mean - claimed) > radius + blur[quantity]:
+                    return Evidence(Outcome.REFUTED, Strength.STATISTICAL, seen, at)
+                if abs(mean - claimed) > radius or blur[quantity] > radius + _NEGLIGIBLE:
+                    doubt = f"{seen} Rounding may move that by {blur[quantity]:.2g}."
+                    return Evidence(Outcome.INCONCLUSIVE, None, doubt, at)
                 outcomes.append(Outcome.HOLDS)
                 scores.append((mean - claimed) / (2 * radius))
                 numbers = [f"{claimed:.6g}", f"{mean:.6g}", f"{2 * radius:.2g}", f"{n:,}"]
@@ -77,20 +80,10 @@ class BySGD(AtPoints):
             plot=Plot("row of the table", "(SGD − stated) / tolerance", [bars]),
         )
 
-    def _blur(self, quantity: Expr, point: Point, context: Context) -> float:
-        """How far the rounding of the increments, which are differences, may move the mean."""
-        model, integrands = self.expectation.integrands(point)
-        f = function_of(integrands[[*self.expectation.values].index(quantity)], numpy_arithmetic())
-        state, d = state_at(model.space, point)
-        steps = steps_from(model, state.factor, d, max(_PILOT // (d + 10), 1), context.rng())
-        rounding = 1e-15 * (1 + np.square(state.factor).sum()) * d
-        increments = [entry.increment for entry in model.space.entries]
-        with np.errstate(all="ignore"):
-            low, middle, high = (
-                f(steps | {name: steps[name] + shift for name in increments})
-                for shift in (-rounding, 0.0, rounding)
-            )
-            return float(np.mean(abs(low - middle) + abs(high - middle)))
+    def _scale(self, point: Point) -> float:
+        """An increment is a difference of two numbers of this size."""
+        state, d = state_at(self.model.space, point)
+        return float((1 + np.square(state.factor).sum()) * d)
 
     def _claimed(self, point: Point) -> dict[Expr, tuple[float, float]]:
         """Each claimed value, and its error if it comes from quadrature."""
@@ -104,7 +97,7 @@ class BySGD(AtPoints):
         numbers = integrated(self.model, others, point, rough=self.model.space.spherical)
         for quantity, each in zip(others, numbers, strict=True):
             at = {**point, DERIVED.name: formula(repr(float(each.value)))}
-            found[quantity] = value(claim.values[quantity], at), each.error
+            found[quantity] = value(claim.claimed(quantity), at), each.error
         return found
 
     def _intervals(
@@ -130,5 +123,5 @@ class BySGD(AtPoints):
                 else:
                     mean, radii[quantity] = catoni_mean(sample, bounds[quantity], miss, part_of=n)
                 means[quantity] += mean * size / n
-        rounding = 1e-12 * (1 + np.square(state.factor).sum()) * d
+        rounding = 1e-12 * self._scale(point)
         return {quantity: (means[quantity], radii[quantity] + rounding) for quantity in quantities}

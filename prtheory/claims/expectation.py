@@ -12,7 +12,9 @@ from ..certify.kernel.goal import Range, conditions
 from ..certify.scope import Scope
 from ..errors import InputError
 from ..formula import Expr, formula, var, variables
+from ..formula.tree import walk
 from ..model import Model, as_model
+from ..model.signs import as_in_a_run, for_doubles, with_constant_signs
 from ..outcome import Outcome
 from .evidence import Context, Evidence, Strength
 from .identity import identity_evidence
@@ -53,11 +55,16 @@ class Expectation(Written):
         if in_quantity or DERIVED.name in self.model.parameters:
             raise InputError("`derived` stands for the engine's value. Rename the parameter.")
 
+    def claimed(self, quantity: Expr) -> Expr:
+        """Its value, for exact arithmetic. A sign that is in the step too is +1 at 0, as there."""
+        of_the_step = {x for x in walk(quantity, *self.model.gradients) if x.op == "sign"}
+        return self.values[quantity].subs({x: as_in_a_run(x) for x in of_the_step})
+
     def exactly_at(self, quantity: Expr, point: dict[str, Expr]) -> Expr:
         """The claimed value at a point, with the engine's in the place of `DERIVED`."""
         from ..symbolic import derive
 
-        claimed = self.values[quantity].subs(point)
+        claimed = self.claimed(quantity).subs(point)
         if DERIVED.name not in claimed.variables:
             return claimed
         return claimed.subs({DERIVED: derive(self.model).exactly_at(quantity, **point)})
@@ -67,11 +74,12 @@ class Expectation(Written):
         from ..model.overlaps import Overlaps
         from ..symbolic.integrand import as_quantity, on_axis
 
-        quantities = [as_quantity(self.model, quantity).subs(point) for quantity in self.values]
-        space = self.model.space
+        asked = [as_quantity(self.model, quantity).subs(point) for quantity in self.values]
+        model, quantities = for_doubles(self.model), [with_constant_signs(x) for x in asked]
+        space = model.space
         if space.single and not Overlaps.of(space, {"r": point["r"], "s": point["s"]}).rank:
-            return on_axis(self.model, quantities, point["s"])
-        return self.model, quantities
+            return on_axis(model, quantities, point["s"])
+        return model, quantities
 
     def lines(self, show: Printer) -> list[str]:
         mean = show.either("E[{}]", r"\mathbb{{E}}\left[{}\right]").format
@@ -97,8 +105,8 @@ class Expectation(Written):
         from ..symbolic.failures import Unconfirmed
         from ..symbolic.integrand import as_quantity
 
-        for quantity, claimed in self.values.items():
-            asked = as_quantity(self.model, quantity)
+        for quantity in self.values:
+            asked, claimed = as_quantity(self.model, quantity), self.claimed(quantity)
             try:
                 parts = list(cases(self.model, [asked], self._everywhere(asked, claimed)))
             except Unconfirmed as error:

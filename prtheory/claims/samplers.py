@@ -11,6 +11,7 @@ import numpy as np
 
 from ..formula import latex_text
 from ..model import AMPLITUDE, Model, StateSpace, as_model
+from ..model.signs import for_doubles
 from ..model.space import Entry
 from ..simulate import reference
 from ..simulate.sgd import Array
@@ -33,7 +34,7 @@ def sgd_step(model: Model | str, start: str = "a random x") -> Sampler:
 
     def draw(rng: np.random.Generator, n: int, d: int, **values: Any) -> Array:
         state = State.of(model.space, values)
-        steps = steps_from(model, state.factor, int(d), n, rng)
+        steps = steps_from(for_doubles(model), state.factor, int(d), n, rng)
         if model.space.complex:  # The state has only the modulus of the overlap.
             along = d * state.s
             steps["beta"] = np.hypot(along + steps["beta"], steps["beta_across"]) - along

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..formula import Expr, evaluate, formula
 from ..formula.tokens import plain_name
 from ..model import AMPLITUDE, Model, as_model
+from ..model.signs import for_doubles
 from ..model.symmetry import symmetry_of
 from .compiled.chain_step import ChainStep
 from .compiled.engine import STATUS, STEPS, Engine
@@ -67,7 +68,7 @@ def simulate(
     model = as_model(model)
     _require_numbers(model, d)
     starts = starts_of(start, model.space, d, runs, seed)
-    tied = with_twins_tied(model, starts)
+    tied = with_twins_tied(for_doubles(model), starts)
     step = ChainStep.of(tied, d) if model.design.invariant else SgdStep.of(tied, d)
     starts = replace(starts, symmetry=symmetry_of(model))
     guides = {plain_name(name): guide for name, guide in (guides or {}).items()}

@@ -10,6 +10,7 @@ import numpy as np
 from ..formula.numeric import functions_of, numpy_arithmetic
 from ..model import Model
 from ..model.factor_step import REST, factor_step
+from ..model.signs import for_doubles
 from .sgd import Array
 from .state import State, factor_from
 from .twins import with_twins_tied
@@ -30,7 +31,7 @@ def draw(
 
 def step(model: Model, state: State, d: int, rng: np.random.Generator) -> State:
     """One step of each run. For many runs from one state, give `state.repeated(runs)`."""
-    model = with_twins_tied(model, state)
+    model = with_twins_tied(for_doubles(model), state)
     formulas, (gather, move) = factor_step(model, d), _functions(model, d)
     known = state.in_dimension(d).entries | dict.fromkeys(formulas.sums, 0.0)
     with np.errstate(all="ignore"):

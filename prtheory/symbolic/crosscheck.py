@@ -15,6 +15,7 @@ from ..formula import Expr, formula, sqrt, var
 from ..formula.tree import walk
 from ..model import Model, StateSpace
 from ..model.overlaps import Overlaps
+from ..model.signs import for_doubles, with_constant_signs
 from ..model.terms import ONE
 from .exact.engine import EVERYWHERE, ClosedForm, closed_form
 from .failures import Mismatch, NoClosedForm
@@ -116,6 +117,7 @@ def numerically(
     model: Model, quantities: Sequence[Expr], state: Overlaps, d: int, effort: Effort = "value"
 ) -> list[Approximation]:
     """Expectations by numerical integration, at a state that is given exactly."""
+    model, quantities = for_doubles(model), [with_constant_signs(x) for x in quantities]
     if not model.space.single:
         settled = model.with_gradients(without_ties(model.rules, state))
         return expectations(settled, without_ties(quantities, state), state.factor, d, effort)

@@ -1,3 +1,4 @@
+from functools import partial
 from random import Random
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from prtheory import InputError, Model
 from prtheory.claims import DERIVED, ByQuadrature, BySGD, Claim, Context, Expectation
 from prtheory.claims.at_points import integrated
+from prtheory.claims.blur import blurs
 from prtheory.formula import formula
 from prtheory.symbolic.numeric.precise import is_exact, precise_quadrature
 
@@ -178,6 +180,7 @@ def test_a_step_that_is_lost_to_rounding_refutes_nothing(quantity):
         (ByQuadrature(Expectation(LINEAR, {"y^2*log(s)": 1}), [(1, 0, 5)]), "undefined"),
         (ByQuadrature(Expectation(LINEAR, {"y": 0}), (1, 0, 5)), "a list of points"),
         (ByQuadrature(Expectation(LINEAR, {"y": 0}), [(1, 0, 5)], digits="10"), "whole number"),
+        (ByQuadrature(Expectation(NOISY, {"exp(10*z)": 0}), [(1, 0, 5)]), r"formula exp\(10\*z"),
         (BySGD(Expectation(LINEAR, {"y": 0}), [(1, 0, 10**6)]), "more `work`"),
     ],
 )
@@ -207,3 +210,79 @@ def test_constants_reach_the_quantities_and_the_step():
         outcome(Expectation("linear", {"c*beta": 7, "2*beta": "2 - 2*s"}), c=2)
     with pytest.raises(InputError, match="Rename"):
         Expectation("derived*(p - y)", {"beta": "derived"})
+
+
+BOTH = [ByQuadrature, partial(ByQuadrature, digits=8), BySGD]
+
+
+def outcome_of(kind, quantity, mean, at, model=LINEAR):
+    return kind(Expectation(model, {quantity: mean}), [at]).check(QUICK).outcome
+
+
+@pytest.mark.parametrize("kind", BOTH)
+def test_a_sign_on_both_sides_means_the_same_at_0(kind):
+    assert outcome_of(kind, "sign(s)*y^2", "sign(s)", (1, 0, 5)) == "holds"
+    assert outcome_of(kind, "sign(s)*y^2", 0, (1, 0, 5)) == "refuted"
+
+
+def test_so_does_the_sign_of_a_parameter():
+    assert Expectation(LINEAR, {"sign(c)*y^2": "sign(c)"}).check(QUICK)
+    assert Expectation("sign(c)*(p - y)", {"beta": "sign(c)*(1 - s)"}).check(QUICK)
+    assert Expectation(LINEAR, {"sign(c)*y^2": "sign(c)^2"}).check(QUICK).outcome == "refuted"
+
+
+@pytest.mark.parametrize("kind", BOTH)
+@pytest.mark.parametrize("tie", ["s^2 - 1/2", "1/2 - s^2"])
+def test_rounding_does_not_decide_the_sign_of_a_constant(kind, tie):
+    at, step = (1, "1/sqrt(2)", 5), Model(f"sign({tie.replace('s', 'c')})*p").at(c="1/sqrt(2)")
+    for model, quantity, mean in ((LINEAR, f"sign({tie})*y^2", "1"), (step, "beta", "-s")):
+        assert outcome_of(kind, quantity, mean, at, model) == "holds"
+        assert outcome_of(kind, quantity, f"-({mean})", at, model) == "refuted"
+
+
+@pytest.mark.parametrize("kind", BOTH)
+@pytest.mark.parametrize(
+    ("gradient", "quantity", "right", "wrong", "r", "s"),
+    [
+        ("p - y", "(cos(p) - 1)/2", "(exp(-r^2/2) - 1)/2", 1, "10^-8", 0),
+        ("p - y", "(cos(p) - 1)/r^2", "(exp(-r^2/2) - 1)/r^2", 0, "10^-9", 0),
+        ("p - y", "y^2 + (cos(p) - 1)/r^2", "1 + (exp(-r^2/2) - 1)/r^2", 1, "10^-9", 0),
+        ("p - y", "log(1 + p^2)/r^2", "1 - 3*r^2/2", 0, "10^-9", 0),
+        ("p - y", "((1 + p^2)^2 - 1 + p^2)/r^2", "3 + 3*r^2", 1, "10^-35", 0),
+        ("p - y", "((y + 10^-70)^2 - y^2)*10^70*y", 2, 0, 1, 0),
+        (
+            "exp(p) - exp(y)",
+            "10^17*beta",
+            "10^17*(exp(1/2) - s*exp(r^2/2))",
+            0,
+            *["1 + 10^-17"] * 2,
+        ),
+    ],
+)
+def test_what_cancels_decides_nothing(kind, gradient, quantity, right, wrong, r, s):
+    model = Model(gradient, design="gaussian")
+    assert outcome_of(kind, quantity, right, (r, s, 5), model) != "refuted"
+    assert outcome_of(kind, quantity, wrong, (r, s, 5), model) != "holds"
+
+
+@pytest.mark.parametrize("quantity", ["sign(max(p - y, 0) + y - p)", "sign(max(3*p, y)/3 - p)"])
+def test_a_sign_that_rounding_picks_on_a_whole_sector_decides_nothing(quantity):
+    for mean in (1, "0.9"):
+        assert outcome_of(BySGD, quantity, mean, (1, "1/2", 5)) == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        Model("p - y", batch=3),
+        Model("p - sign(p)*abs(y)", complex=True),
+        Model("p - y", spherical=True),
+        Model("hyp2f1(1, 1, 2, -p^2)*p - y"),
+        Model.named("relu"),
+    ],
+    ids=str,
+)
+def test_the_blur_of_an_ordinary_quantity_is_tiny(model):
+    point = {"r": formula(1), "s": formula("1/2"), "d": formula(5)}
+    found = blurs(Expectation(model, {"beta": 0, "sign(beta)": 0}), point, of_a_move=1e-14)
+    assert 0 < found[formula("beta")] < 1e-10 and found[formula("sign(beta)")] == 0

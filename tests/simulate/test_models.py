@@ -177,3 +177,14 @@ def test_overlaps_that_rounding_left_outside_the_region_are_clipped():
 def test_bad_input(model, options, cause):
     with pytest.raises(InputError, match=cause):
         simulate(model, **{"d": 10, "runs": 2} | options)
+
+
+@pytest.mark.parametrize("design", ["sphere", "rademacher"])
+@pytest.mark.parametrize("zero", ["c^2 - 1/2", "1/2 - c^2"])
+def test_the_sign_of_a_constant_that_is_exactly_0_is_1(zero, design):
+    tied = Model(f"sign({zero})*(p - y)", design=design).at(c="1/sqrt(2)")
+    ends = [
+        simulate(model, d=10, runs=4, until=[], max_steps=50).final.s
+        for model in (tied, Model("p - y", design=design))
+    ]
+    np.testing.assert_allclose(*ends)

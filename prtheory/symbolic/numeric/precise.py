@@ -81,7 +81,9 @@ def precise_quadrature(
 ) -> list[tuple[Any, Any]]:
     """The expectation of each, and of its absolute value. `extra` adds nodes and digits."""
     t = sqrt(folded((r - s) * (r + s)))
-    digits = DIGITS + 5 * extra + 2 * _decades_between(r, t)  # Next to the axis, p − y cancels.
+    # Next to the axis p − y cancels, and a small term is lost beside a large one.
+    lost = _decades_between(r, t) + _decades_of_terms(integrands, number(r, 15))
+    digits = DIGITS + 5 * extra + 2 * lost
     with mp.workdps(digits), localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)):
         along, across = number(s, digits), number(t, digits)
 
@@ -123,6 +125,24 @@ def number(constant: Expr, digits: int) -> Any:
 def _decades_between(r: Expr, t: Expr) -> int:
     norm, across = number(r, 15), number(t, 15)
     return int(mp.log10(norm / across)) if across > 0 else 0
+
+
+def _decades_of_terms(integrands: Sequence[Expr], r: Any) -> int:
+    """Roughly how far from 1 the size of a term can be, once all is multiplied out."""
+
+    def of_number(x: Any) -> int:
+        return int(abs(mp.log10(abs(x)))) if x else 0
+
+    def decades(node: Expr, args: list[int]) -> int:
+        if node.op == "num":
+            return of_number(mp.mpf(node.value.numerator) / node.value.denominator)
+        if node.op == "pow" and node.args[1].op == "num":
+            return int(args[0] * abs(node.args[1].value))
+        if node.name == "p":
+            return of_number(r)
+        return sum(args) if node.op in ("mul", "div") else max(args, default=0)
+
+    return max(fold(f, decades) for f in integrands)
 
 
 _decimals = np.frompyfunc(lambda x: Decimal(mp.nstr(mp.mpf(x), mp.mp.dps)), 1, 1)

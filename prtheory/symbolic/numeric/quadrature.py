@@ -18,7 +18,7 @@ from ...formula import Expr
 from ...formula.numeric import functions_of, numpy_arithmetic
 from ...formula.tree import walk
 from ...model import Model
-from ...model.transition import LENGTH
+from ...model.transition import LENGTH, transition_of
 from ..failures import DoesNotExist
 from ..integrand import degree, is_random
 from .estimate import Approximation, in_doubles, integrands_at
@@ -68,16 +68,21 @@ def _quadrature(
                 f"or overflows, at s = {s:.3g} and t = {t:.3g}. Mend its domain or its growth."
             )
         if not rough and numbers[1] > 1e-4 * numbers[2] + 1e-12:
-            singular = any(is_random(fact.margin) for fact in conditions(model.gradient))
-            raise DoesNotExist(
-                f"E[{quantity}] does not exist, or converges too slowly to compute: the gradient "
-                f"{model.gradient} {'may have a pole, or ' if singular else ''}may grow or turn "
-                "too fast. Regularise it."
-            )
+            raise _too_slow(model, quantity)
     return [
         Approximation(*map(float, row))
         for row in zip(value, error + 2e-13 * size, size, strict=True)
     ]
+
+
+def _too_slow(model: Model, quantity: Expr) -> DoesNotExist:
+    has_gradient = quantity.variables & transition_of(model).increments.keys()
+    name, cause = ("gradient", model.gradient) if has_gradient else ("formula", quantity)
+    singular = any(is_random(fact.margin) for fact in conditions(cause))
+    return DoesNotExist(
+        f"E[{quantity}] does not exist, or converges too slowly to compute: the {name} {cause} "
+        f"{'may have a pole, or ' if singular else ''}may grow or turn too fast. Regularise it."
+    )
 
 
 def _over_plane(circle: "_Circle", tolerance: float) -> Array:
