@@ -83,6 +83,8 @@ def simulate(
     at_start = [starts.meets(part.subs(d=d)) for part in rule]
     met_at_start = None if None in at_start else bool(rule) and all(at_start)
     engine = Engine(step, stopping, guides, met_at_start, stride=max(256, d // 2))
+    if runs == 1 and jobs is None:  # There is nothing to share.
+        jobs = 1
     with pool_of(jobs, scheduler) as pool:
         ended = run_all(engine, starts, seed, max_steps, pool, progress)
     steps, status = ended[:, STEPS].astype(np.int64), ended[:, STATUS].astype(np.int8)

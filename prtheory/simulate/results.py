@@ -62,25 +62,24 @@ class Runs:
 
     def quantile(self, q: float, confidence: float = 0.95) -> Estimate:
         """The q-quantile of τ, between two order statistics: exact for any number of runs."""
-        from scipy.special import bdtr
-
         if not 0 < q < 1:
             raise InputError(f"There is no {q:g}-quantile. Give a level between 0 and 1.")
         n, miss = self.steps.size, _miss(confidence)
         ordered = np.concatenate([[0], np.sort(self.times), [np.inf]])
-        below = bdtr(np.arange(n + 1), n, q)
-        low, high = np.searchsorted(below, [miss / 2, 1 - miss / 2])
+        low, high = np.searchsorted(_binomial_cdf(n, q), [miss / 2, 1 - miss / 2])
         value = np.quantile(ordered[1:-1], q, method="inverted_cdf")
         return Estimate(float(value), float(ordered[low]), float(ordered[high + 1]))
 
     def mean(self, confidence: float = 0.95) -> Estimate | None:
         """The mean of τ with Student's approximate interval, or None unless every run finished."""
-        from scipy.special import stdtrit
-
         n, mean, miss = self.steps.size, float(self.steps.mean()), _miss(confidence)
         if not self.finished.all():
             return None
-        radius = stdtrit(n - 1, 1 - miss / 2) * self.steps.std(ddof=1) / n**0.5 if n > 1 else np.inf
+        if n == 1:
+            return Estimate(mean, 0.0, np.inf)
+        from scipy.special import stdtrit
+
+        radius = stdtrit(n - 1, 1 - miss / 2) * self.steps.std(ddof=1) / n**0.5
         return Estimate(mean, float(max(mean - radius, 0)), float(mean + radius))
 
     def __repr__(self) -> str:
@@ -98,6 +97,14 @@ class Runs:
             value, low, high = (f"{steps / self.d:.4g}" for steps in median)
             lines.append(rf"\text{{median }} \tau/d = {value}, \quad 95\%: [{low}, {high}]")
         return r"$$\begin{gathered}" + r" \\ ".join(lines) + r"\end{gathered}$$"
+
+
+def _binomial_cdf(n: int, q: float) -> Array:
+    """At 0, 1, …, n. To load SciPy for it would take as long as ten million steps."""
+    k = np.arange(n)
+    logs = np.append(0, np.cumsum(np.log((n - k) / (k + 1) * q / (1 - q))))
+    totals: Array = np.cumsum(np.exp(logs - logs.max()))
+    return totals / float(totals[-1])
 
 
 def _miss(confidence: float) -> float:

@@ -26,11 +26,11 @@ class Pool(NamedTuple):
 @contextmanager
 def pool_of(jobs: int | None, scheduler: str | None) -> Iterator[Pool]:
     """Local workers are threads."""
-    from joblib import Parallel, delayed, effective_n_jobs
-
     if jobs == 1 and scheduler is None:
         yield Pool(lambda function, tasks: [function(*task) for task in tasks], 1)
         return
+    from joblib import Parallel, delayed, effective_n_jobs
+
     with workers(jobs, scheduler):
         size = effective_n_jobs(jobs or -1)
         with Parallel(size, backend=None if scheduler else "threading", batch_size=1) as parallel:

@@ -9,7 +9,7 @@ from scipy import stats
 from prtheory import AMPLITUDE, InputError, Model
 from prtheory.formula import var
 from prtheory.probability.confidence import dkw_radius
-from prtheory.simulate import reference, rounds, sgd, simulate
+from prtheory.simulate import reference, results, rounds, sgd, simulate
 from prtheory.simulate.compiled import engine
 from prtheory.simulate.rounds import PATH_POINTS
 from prtheory.simulate.single_steps import single_steps
@@ -227,3 +227,10 @@ def test_from_a_kink_every_simulator_takes_the_derivative_from_the_right():
     plain = reference.step(model, State.at(0, 0).repeated(3), 4, rng).r2
     literal = single_steps(model, 0, 0, 4, 3, rng)["alpha"] / 4
     assert np.allclose([compiled, plain, literal], 1 / 4)
+
+
+@pytest.mark.parametrize("n", [1, 2, 37, 10**6])
+@pytest.mark.parametrize("q", [1e-9, 0.1, 0.5, 0.999])
+def test_the_order_statistics_are_placed_by_the_binomial_law(n, q):
+    wanted = stats.binom.cdf(np.arange(n + 1), n, q)
+    np.testing.assert_allclose(results._binomial_cdf(n, q), wanted, rtol=1e-6, atol=1e-100)
