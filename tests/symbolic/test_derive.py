@@ -4,6 +4,8 @@ from math import exp, pi, sqrt
 from pathlib import Path
 
 import pytest
+from scipy.special import erfcx
+from scipy.stats import norm
 
 from prtheory import AMPLITUDE, InputError, Model
 from prtheory.certify import prove_identity
@@ -99,6 +101,19 @@ def test_numerical_values_lie_within_their_error(gradient, beta):
 def test_an_expectation_that_does_not_exist_is_refused_by_name(gradient):
     with pytest.raises(DoesNotExist, match=r"E\[alpha\]"):
         derive(Model(gradient, design="limit")).at("alpha", r=1, s=0.5)
+
+
+def test_a_mean_that_is_lost_to_cancellation_is_not_said_to_diverge():
+    cancelling, sound = (
+        Model.from_loss(f"-log({twice_the_chance})", design="gaussian")
+        for twice_the_chance in ("1 + erf(sign(y)*p)", "erfc(-sign(y)*p)")
+    )
+    with pytest.raises(DoesNotExist, match=r"or is beyond doubles.*erfc\(-x\)"):
+        derive(cancelling).at("beta", r=1, s=0.5, d=10)
+    # On the equator p and y are independent, so the mean is E|y| times the mean of |g|.
+    size_of_g = norm.expect(lambda p: 2 / sqrt(pi) / erfcx(-p))
+    found = derive(sound).at("beta", r=1, s=0, d=10)
+    assert found.value == pytest.approx(sqrt(2 / pi) * size_of_g, rel=1e-8)
 
 
 @pytest.mark.parametrize("r", [2, 50])

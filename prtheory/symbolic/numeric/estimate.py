@@ -16,6 +16,10 @@ from ..integrand import integrand
 
 #: The coordinates of each vector, as in `Overlaps.factor`.
 Factor = Sequence[Sequence[float]]
+NOT_FINITE_MEND = (
+    "Mend the gradient's domain or growth, or avoid a cancellation, as erfc(-x) does "
+    "for 1 + erf(x)."
+)
 
 
 class Approximation(NamedTuple):
@@ -51,6 +55,6 @@ def require_finite(quantities: Sequence[Expr], means: Any) -> None:
     finite = np.isfinite(means)
     if not finite.all():
         raise DoesNotExist(
-            f"E[{quantities[int(np.argmin(finite))]}] does not exist: it is undefined, or "
-            "overflows, at this state. Mend the domain or the growth of the gradient."
+            f"E[{quantities[int(np.argmin(finite))]}] does not exist, or is beyond doubles: it is "
+            f"undefined, or overflows, at this state. {NOT_FINITE_MEND}"
         )

@@ -21,7 +21,7 @@ from ...model import Model
 from ...model.transition import LENGTH, transition_of
 from ..failures import DoesNotExist
 from ..integrand import degree, is_random
-from .estimate import Approximation, in_doubles, integrands_at
+from .estimate import NOT_FINITE_MEND, Approximation, in_doubles, integrands_at
 from .features import Array, Kinks, breaks, radii, switches, tangents
 from .shapes import is_conical, is_even
 
@@ -64,8 +64,8 @@ def _quadrature(
     for quantity, *numbers in zip(quantities, value, error, size, strict=True):
         if not all(map(isfinite, numbers)):
             raise DoesNotExist(
-                f"E[{quantity}] does not exist: with g = {model.gradient} it is undefined, "
-                f"or overflows, at s = {s:.3g} and t = {t:.3g}. Mend its domain or its growth."
+                f"E[{quantity}] does not exist, or is beyond doubles: with g = {model.gradient} it "
+                f"is undefined, or overflows, at s = {s:.3g} and t = {t:.3g}. {NOT_FINITE_MEND}"
             )
         if not rough and numbers[1] > 1e-4 * numbers[2] + 1e-12:
             raise _too_slow(model, quantity)
