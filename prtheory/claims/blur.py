@@ -23,20 +23,29 @@ _INPUT, _HYP2F1 = 1e-15, 1e-12  # relative errors
 
 
 def blurs(claim: Expectation, point: Point, of_a_move: float = 0.0) -> dict[Expr, float]:
-    """For each quantity. An increment that is not 0 has the further error `of_a_move`."""
-    single = claim.model.with_options(batch=1)  # The mean of a batch is rounded no worse.
+    """For each quantity. Each increment has the further error `of_a_move`."""
+    single = claim.model.with_options(batch=1)
     model, quantities = Expectation(single, claim.values).integrands(point)
     known = _measurements(model, point)
     known |= {name: _around(evaluate(x)) for name, x in point.items()}
+    batches = _batches(claim.model.update.batch)
     with np.errstate(all="ignore"):
-        for name, (low, high) in _increments(model)(known).items():
-            error = np.where((low == 0) & (high == 0), 0, of_a_move)
-            known[name] = Ends(low - error, high + error)
+        for name, ends in _increments(model)(known).items():
+            low, high = (batches @ np.broadcast_to(end, _STEPS) for end in ends)
+            known[name] = Ends(low - of_a_move, high + of_a_move)
         widths = [np.mean(high - low) for low, high in functions_of(quantities, _IN_A_RUN)(known)]
     return {
         quantity: np.inf if np.isnan(width) else float(width)
         for quantity, width in zip(claim.values, widths, strict=True)
     }
+
+
+@lru_cache(maxsize=4)
+def _batches(size: int) -> Any:
+    """The share of each step in each batch. To first order a batch moves by its steps' mean."""
+    if size == 1:
+        return np.eye(_STEPS)
+    return np.random.default_rng(0).multinomial(size, [1 / _STEPS] * _STEPS, _STEPS) / size
 
 
 @lru_cache(maxsize=64)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from flint import arb
+
 from ..certify import value
 from ..errors import InputError
 from ..formula import Expr
@@ -17,14 +19,15 @@ from .evidence import Context, Evidence, Strength, Table
 _SAFETY = 10  # A tolerance is this many times a rule's own estimate of its error.
 _ROUGHEST = 0.1  # Each quantity needs a point with a relative tolerance below this.
 _IN_DOUBLES = 12  # digits
+_NEXT_TO_0 = 1e-300  # the absolute tolerance of the exact rule
 _UNSEEN = 1e-30  # The nodes leave out tails of less than this probability.
 
 
 @dataclass(frozen=True)
 class ByQuadrature(AtPoints):
-    """The closed forms agree with quadrature to `digits` digits of E|X|; past 12, mpmath's.
+    """The closed forms agree with quadrature to `digits` digits of E|X|.
 
-    By default that is 25 digits if mpmath's rule is exact for the quantities, and otherwise as many
+    By default that is 25 digits if there is an exact rule for the quantities, and otherwise as many
     as the rule in doubles can give.
     """
 
@@ -63,36 +66,39 @@ class ByQuadrature(AtPoints):
         return [folded(integrand(model, quantity).subs(point)) for quantity in quantities]
 
     def _precisely(self, points: Sequence[Point], digits: int) -> Evidence:
-        worst, quantities = 0.0, list(self.expectation.values)
+        shares, zeros, quantities = [], 0, list(self.expectation.values)
         for point in points:
             for i, (difference, size) in enumerate(self._differences(point)):
-                share = _share(difference, size)
-                if not share <= 10.0**-digits:
+                if abs(difference) * 10**digits < size:
+                    shares.append(float(difference.abs_upper() / size))
+                elif difference.contains(0) and abs(difference) < _NEXT_TO_0:
+                    zeros += 1
+                else:
                     # The fault is the formula's only if a finer rule finds the same difference.
                     again, _ = self._differences(point, extra=3)[i]
                     is_sure = abs(again / difference - 1) < 0.01
+                    share = _share(abs(difference.mid()), size.abs_lower())
                     return _differing(share, quantities[i], point, is_sure=is_sure)
-                worst = max(worst, share)
-        summary = (
-            f"{len(points) * len(quantities)} values agree with quadrature, split at the kinks, to "
-            f"1e-{digits} of their size. The largest difference is {worst:.1e}."
-        )
-        return Evidence(Outcome.HOLDS, Strength.TESTED, summary)
+        summary = []
+        if shares:
+            summary.append(
+                f"{len(shares)} values agree with quadrature, split at the kinks, to 1e-{digits} "
+                f"of their size. The largest difference is {max(shares):.1e}."
+            )
+        if zeros:
+            summary.append(f"{zeros} cannot be told from 0, and agree to {_NEXT_TO_0}.")
+        return Evidence(Outcome.HOLDS, Strength.TESTED, " ".join(summary))
 
-    def _differences(self, point: Point, extra: int = 0) -> list[tuple[Any, Any]]:
-        """For each quantity, the claimed value's difference from mpmath's, and E|X|."""
-        import mpmath as mp
-
-        from ..symbolic.numeric.precise import DIGITS, number, precise_quadrature
+    def _differences(self, point: Point, extra: int = 0) -> list[tuple[arb, arb]]:
+        """For each quantity, the claimed value's difference from the rule's, and E|X|."""
+        from ..symbolic.numeric.precise import DIGITS, ball_of, precise_quadrature
 
         claim, place = self.expectation, (point["r"], point["s"], int(point["d"].value))
         found = precise_quadrature(self.model.design, self._integrands(point), *place, extra=extra)
-        differences = []
-        with mp.workdps(2 * DIGITS):
-            for quantity, (mean, size) in zip(claim.values, found, strict=True):
-                claimed = number(claim.exactly_at(quantity, point), DIGITS + 5 * extra)
-                differences.append((abs(claimed - mean), size))
-        return differences
+        return [
+            (ball_of(claim.exactly_at(quantity, point), DIGITS + 5) - mean, size)
+            for quantity, (mean, size) in zip(claim.values, found, strict=True)
+        ]
 
     def _in_doubles(self, points: Sequence[Point]) -> Evidence:
         claim = self.expectation

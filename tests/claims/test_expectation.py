@@ -149,7 +149,7 @@ def test_the_two_rules_agree_on_nested_kinks(seed):
     assert is_exact(quantity)
     ((mean, _),) = precise_quadrature(LINEAR.design, [quantity], *map(formula, at[:2]), 5)
     (rough,) = integrated(LINEAR, [quantity], at)
-    assert abs(mean - rough.value) <= 1e-10 * rough.size
+    assert abs(float(mean) - rough.value) <= 1e-10 * rough.size
 
 
 @pytest.mark.parametrize("digits", [None, 10])
@@ -278,7 +278,7 @@ def test_a_sign_that_rounding_picks_on_a_whole_sector_decides_nothing(quantity):
         Model("p - sign(p)*abs(y)", complex=True),
         Model("p - y", spherical=True),
         Model("hyp2f1(1, 1, 2, -p^2)*p - y"),
-        Model.named("relu"),
+        Model("tanh(p) - tanh(y)"),
     ],
     ids=str,
 )
@@ -286,3 +286,52 @@ def test_the_blur_of_an_ordinary_quantity_is_tiny(model):
     point = {"r": formula(1), "s": formula("1/2"), "d": formula(5)}
     found = blurs(Expectation(model, {"beta": 0, "sign(beta)": 0}), point, of_a_move=1e-14)
     assert 0 < found[formula("beta")] < 1e-10 and found[formula("sign(beta)")] == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "quantity", "right", "wrong"),
+    [
+        (Model("p - y", spherical=True), "sign(alpha)", 1, "0.6"),
+        (Model("max(z, 0)*p", eta="1/10"), "sign(alpha)", 0, -1),
+        (Model.from_loss("max(p - y, 0)"), "sign(-abs(alpha))", 0, -1),
+        (Model.from_loss("max(p - y, 0)", spherical=True), "sign(-abs(beta))", 0, -1),
+        (Model("sign(z)*y/max(y^2, 10^-6)", batch=2), "sign(beta)", "1/2", "0.36"),
+    ],
+    ids=str,
+)
+def test_an_increment_that_is_often_0_has_no_sign_in_doubles(model, quantity, right, wrong):
+    for mean in (right, wrong):
+        assert outcome_of(BySGD, quantity, mean, (1, "1/3", 7), model) == "inconclusive"
+
+
+NEXT_TO_THE_SIGNAL = ("1 + 10^-70", "1 + 10^-70", 5)
+
+
+@pytest.mark.parametrize(
+    ("model", "quantity", "mean", "at"),
+    [
+        ("amplitude", "beta", "-10^-70", NEXT_TO_THE_SIGNAL),
+        (LINEAR, "p^2 - y^2", "r^2 - 1", NEXT_TO_THE_SIGNAL),
+        (LINEAR, "log(r)*y^2", "log(r)", NEXT_TO_THE_SIGNAL),
+        (LINEAR, "(1 - tanh(d))*y^2", "1 - tanh(d)", (1, 0, 100)),
+        (LINEAR, "abs(y/(1 - tanh(d)))*abs(y)", "1/(1 - tanh(d))", (1, 0, 200)),
+        (LINEAR, "((y + exp(-200))^2 - y^2)*exp(200)*y", 2, (1, 0, 5)),
+        (LINEAR, "((1 + 2^-d)*y)^2 - y^2", "(1 + 2^-d)^2 - 1", (1, 0, 300)),
+        (Model("p - y", eta="exp(-d)"), "(s + beta) - s", "exp(-d)/2", (1, "1/2", 200)),
+        (LINEAR, "abs(sign(y - exp(-d)*p) - sign(y))", "2*atan(exp(-d))/pi", (1, 0, 400)),
+        (LINEAR, "sign((1 + 10^-50)*y - y - 10^-50*p)*sign(y)", "1/2", (1, 0, 5)),
+    ],
+    ids=str,
+)
+def test_the_exact_rule_adds_the_digits_that_cancel(model, quantity, mean, at):
+    assert "1e-25" in by_quadrature(model, quantity, mean, at).summary
+    assert by_quadrature(model, quantity, 0, at).outcome == "refuted"
+
+
+def test_the_exact_rule_says_where_its_digits_end():
+    zero = by_quadrature("linear", "y^2 + v^2 - 2", 0, (1, 0, 2))
+    assert zero and "cannot be told from 0" in zero.summary
+    assert by_quadrature("linear", "y^2 + v^2 - 2", "10^-400", (1, 0, 2)).outcome == "refuted"
+    for mean in (2, 0):
+        lost = by_quadrature(LINEAR, "((y + exp(-5000))^2 - y^2)*exp(5000)*y", mean)
+        assert lost.outcome == "inconclusive"

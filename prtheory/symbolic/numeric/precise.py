@@ -1,36 +1,52 @@
-"""Expectations by mpmath's Gauss rules, to many digits: a second opinion on closed forms.
+"""Expectations by Gauss rules, to many digits: a second opinion on closed forms.
 
 The angle is split at the kinks. The rules in u² + v², in the rest of ‖a‖² and in the noise are
 exact for polynomials and can be far off for anything else, so only what `is_exact` may be asked.
+The sums are taken in Arb's balls, whose radii show what cancellation has cost.
 """
 
+import operator
 from collections.abc import Callable, Sequence
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from math import inf
-from typing import Any
+from math import inf, prod
+from typing import Any, NamedTuple
 
 import mpmath as mp
 import numpy as np
+from flint import arb, ctx
 
 from ...certify import enclose
+from ...certify.exclusive import exclusive
 from ...certify.kernel.exact import holds
 from ...certify.kernel.goal import conditions
-from ...formula import Expr, sqrt
+from ...certify.kernel.interval import rational
+from ...certify.scope import Scope
+from ...formula import Expr, sqrt, var
 from ...formula.numeric import Arithmetic, function_of, functions_of, mpmath_arithmetic
 from ...formula.tree import fold, folded
 from ...model import Design
-from ...model.terms import ZERO
+from ...model.signs import as_in_a_run
+from ...model.terms import ONE, ZERO
 from ...model.transition import LENGTH
 from ..integrand import degree, is_random
 from .features import switches
 from .shapes import PLANE
 
 Rule = list[tuple[Any, Any]]  #: nodes, with weights that add up to 1
-DIGITS = 45
+DIGITS = 45  #: of the nodes and weights, and so of a result
+_WORKING_DIGITS = (60, 240, 960)
 _RANDOM = (*PLANE, "z", LENGTH.name)
+
+
+class Balls(NamedTuple):
+    mean: arb
+    size: arb  #: the expectation of the absolute value
+
+    @property
+    def is_sharp(self) -> bool:
+        return bool(self.mean.rad() * 10**DIGITS <= self.size)
 
 
 def is_exact(f: Expr) -> bool:
@@ -78,18 +94,34 @@ def _capped(degree: int) -> int:
 
 def precise_quadrature(
     design: Design, integrands: Sequence[Expr], r: Expr, s: Expr, d: int, *, extra: int = 0
-) -> list[tuple[Any, Any]]:
-    """The expectation of each, and of its absolute value. `extra` adds nodes and digits."""
+) -> list[Balls]:
+    """The expectation of each, with more working digits until it is sharp. `extra` adds nodes."""
+    found: dict[Expr, Balls] = {}
     t = sqrt(folded((r - s) * (r + s)))
-    # Next to the axis p − y cancels, and a small term is lost beside a large one.
-    lost = _decades_between(r, t) + _decades_of_terms(integrands, number(r, 15))
-    digits = DIGITS + 5 * extra + 2 * lost
-    with mp.workdps(digits), localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)):
-        along, across = number(s, digits), number(t, digits)
+    integrands = [_with_ties_settled(f, s, t) for f in integrands]
+    for digits in _WORKING_DIGITS:
+        if blurred := [f for f in integrands if f not in found or not found[f].is_sharp]:
+            found |= zip(blurred, _sums(design, blurred, s, t, d, extra, digits), strict=True)
+    return [found[f] for f in integrands]
 
-        def top(*names: str) -> int:
-            return int(max(degree(f, names, piecewise=True) for f in integrands))
 
+@exclusive
+def ball_of(constant: Expr, digits: int) -> arb:
+    """It has so many digits, however much the formula cancels."""
+    low, high = enclose(constant, digits=digits)
+    with ctx.workdps(digits):
+        return low.union(high)
+
+
+@exclusive
+def _sums(
+    design: Design, integrands: Sequence[Expr], s: Expr, t: Expr, d: int, extra: int, digits: int
+) -> list[Balls]:
+    def top(*names: str) -> int:
+        return int(max(degree(f, names, piecewise=True) for f in integrands))
+
+    # The kinks are sought with twice the digits, so that they are right wherever a ball has a sign.
+    with ctx.workdps(digits), mp.workdps(2 * digits):
         # A rule of n nodes is exact to the degree 2n − 1. ‖a‖² is linear in u² + v² and the rest.
         n, order = (top(*PLANE) // 2 + top(LENGTH.name)) // 2 + 1 + extra, Fraction(d, 2) - 2
         if design.gaussian:
@@ -100,75 +132,68 @@ def precise_quadrature(
             plane = [(2, 1)]
         rest = _gauss(top(LENGTH.name) // 2 + 1, "glaguerre", order) if d > 2 else [(0, 1)]
         noise = [(mp.sqrt(2) * x, w) for x, w in _gauss(top("z") // 2 + 1, "hermite", 0)]
-        angles = _angles(integrands, along, across, 24 + top(*PLANE) + 4 * extra)
 
-        function = functions_of(integrands, _decimal_arithmetic())
-        cos, sin, shares = _decimals([(*direction, w) for direction, w in angles]).T
-        projections = cos * _decimals(along) + sin * _decimals(across)
-        means, sizes = [Decimal(0)] * len(integrands), [Decimal(0)] * len(integrands)
+        formulas, constants = _with_constants_named(integrands)
+        known = {name: ball_of(x, 2 * digits) for name, x in {**constants, "s": s, "t": t}.items()}
+        sectors = _sectors(formulas, {name: mp.mpf(x.mid()) for name, x in known.items()})
+        angles = _angles(sectors, 24 + top(*PLANE) + 4 * extra, doubt=arb(10) ** -digits)
+        sin, cos, shares = np.array([(*angle.sin_cos(), w) for angle, w in angles]).T
+        projections = cos * known["s"] + sin * known["t"]
+
+        function = functions_of(formulas, _IN_BALLS)
+        means, sizes = [arb(0)] * len(formulas), [arb(0)] * len(formulas)
         for (square, w1), (x, w2), (z, w3) in product(plane, rest, noise):
-            numbers = [mp.sqrt(square), w1 * w2 * w3, z, (square + 2 * x) / d]
-            radius, weight, noise_value, length = _decimals(numbers)
-            at = {"y": cos * radius, "v": sin * radius, "p": projections * radius}
-            for i, values in enumerate(function({**at, "z": noise_value, LENGTH.name: length})):
+            radius, weight = arb(square).sqrt(), arb(w1 * w2 * w3)
+            at = {"y": cos * radius, "v": sin * radius, "p": projections * radius, "z": arb(z)}
+            at[LENGTH.name] = (arb(square) + 2 * arb(x)) / d
+            for i, values in enumerate(function(known | at)):
                 terms = shares * values
                 means[i] += weight * terms.sum()
                 sizes[i] += weight * abs(terms).sum()
-        return [(mp.mpf(str(a)), mp.mpf(str(b))) for a, b in zip(means, sizes, strict=True)]
+        return list(map(Balls, means, sizes))
 
 
-def number(constant: Expr, digits: int) -> Any:
-    """mpmath's number for it, to so many digits however much its formula cancels."""
-    return mp.mpf(tuple(map(int, enclose(constant, digits=digits).low.man_exp())))
+def _with_ties_settled(f: Expr, s: Expr, t: Expr) -> Expr:
+    """The formula with 1 for the sign of what is 0 at this state, which no ball can show."""
+    at_the_state = {"p": s * var("y") + t * var("v")}
+
+    def settled(node: Expr, args: list[Expr]) -> Expr:
+        if node.op == "sign" and Scope().vanishes(as_in_a_run(args[0]).subs(at_the_state)):
+            return ONE
+        return node.with_args(args)
+
+    return fold(f, settled)
 
 
-def _decades_between(r: Expr, t: Expr) -> int:
-    norm, across = number(r, 15), number(t, 15)
-    return int(mp.log10(norm / across)) if across > 0 else 0
+def _with_constants_named(integrands: Sequence[Expr]) -> tuple[list[Expr], dict[str, Expr]]:
+    """The formulas with a variable for each constant but a fraction, and those constants."""
+    names: dict[Expr, Expr] = {}
+
+    def named(node: Expr, args: list[Expr]) -> Expr:
+        if node.variables or node.op == "num":
+            return node.with_args(args)
+        return names.setdefault(node, var(f"constant #{len(names)}"))
+
+    formulas = [fold(f, named) for f in integrands]
+    used = {name for f in formulas for name in f.variables}
+    return formulas, {x.name: as_in_a_run(node) for node, x in names.items() if x.name in used}
 
 
-def _decades_of_terms(integrands: Sequence[Expr], r: Any) -> int:
-    """Roughly how far from 1 the size of a term can be, once all is multiplied out."""
-
-    def of_number(x: Any) -> int:
-        return int(abs(mp.log10(abs(x)))) if x else 0
-
-    def decades(node: Expr, args: list[int]) -> int:
-        if node.op == "num":
-            return of_number(mp.mpf(node.value.numerator) / node.value.denominator)
-        if node.op == "pow" and node.args[1].op == "num":
-            return int(args[0] * abs(node.args[1].value))
-        if node.name == "p":
-            return of_number(r)
-        return sum(args) if node.op in ("mul", "div") else max(args, default=0)
-
-    return max(fold(f, decades) for f in integrands)
+def _sign(x: arb) -> arb:
+    return arb(1) if x >= 0 else arb(-1) if x < 0 else arb(0, 1)
 
 
-_decimals = np.frompyfunc(lambda x: Decimal(mp.nstr(mp.mpf(x), mp.mp.dps)), 1, 1)
-
-
-@cache
-def _decimal_arithmetic() -> Arithmetic:
-    """Over arrays of decimals, whose sums and products are many times quicker than mpmath's."""
-
-    def by_mpmath(function: Callable[..., Any]) -> Callable[..., Any]:
-        def at_numbers(*args: Any) -> Any:
-            numbers = (mp.mpf(str(x)) if isinstance(x, Decimal) else x for x in args)
-            return _decimals(function(*numbers))
-
-        return lambda *args: np.frompyfunc(at_numbers, len(args), 1)(*args)
-
-    plain = mpmath_arithmetic()
-    return {
-        **{name: by_mpmath(function) for name, function in plain.items()},
-        **{name: plain[name] for name in ("add", "sub", "mul", "div", "neg", "abs")},
-        "sign": np.frompyfunc(lambda x: Decimal(1 if x >= 0 else -1), 1, 1),
-        "min": np.minimum,
-        "max": np.maximum,
-        "pi": lambda: _decimals(+mp.pi),
-        "var": lambda x: x,
-    }
+#: Over arrays of balls, for what `is_exact` allows.
+_IN_BALLS: Arithmetic = {
+    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")},
+    "div": operator.truediv,
+    "pow": lambda x, n: prod([x] * int(n.unique_fmpz()), start=arb(1)),
+    "sign": np.frompyfunc(_sign, 1, 1),
+    "min": np.frompyfunc(arb.min, 2, 1),
+    "max": np.frompyfunc(arb.max, 2, 1),
+    "num": rational,
+    "var": lambda x: x,
+}
 
 
 @cache
@@ -195,22 +220,28 @@ def _legendre(n: int) -> Rule:
         return rule + [(-x, w) for x, w in rule[: n // 2]]
 
 
-def _angles(integrands: Sequence[Expr], s: Any, t: Any, n: int) -> Rule:
-    """(cos, sin) of n Gauss-Legendre nodes between each two kinks on the unit circle."""
+def _angles(sectors: Sequence[tuple[Any, Any]], n: int, doubt: arb) -> Rule:
+    """n Gauss-Legendre nodes in each sector, and a ball for what may hide at its first kink."""
+    rule = []
+    for a, b in sectors:
+        middle, half, share = arb((a + b) / 2), arb((b - a) / 2), arb((b - a) / (2 * mp.pi))
+        rule += [(middle + half * arb(x), share * arb(w)) for x, w in _legendre(n)]
+        rule.append((arb(a) + arb(0, doubt), arb(0, doubt)))
+    return rule
+
+
+def _sectors(integrands: Sequence[Expr], known: dict[str, Any]) -> list[tuple[Any, Any]]:
+    """The unit circle, cut at each kink. `known` has s, t and the named constants."""
     sectors = [(-mp.pi / 2, mp.pi / 2), (mp.pi / 2, 3 * mp.pi / 2)]
     for switch, _ in switches(integrands):  # inner ones first
         h = function_of(switch, mpmath_arithmetic())
 
         def at(angle: Any, h: Callable[..., Any] = h) -> Any:
             u, v = mp.cos_sin(angle)
-            return h({"y": u, "v": v, "p": s * u + t * v})
+            return h({**known, "y": u, "v": v, "p": known["s"] * u + known["t"] * v})
 
         sectors = [part for a, b in sectors for part in _split(at, a, b)]
-    return [
-        (mp.cos_sin((a + b) / 2 + (b - a) / 2 * x), w * (b - a) / (2 * mp.pi))
-        for a, b in sectors
-        for x, w in _legendre(n)
-    ]
+    return sectors
 
 
 def _split(h: Callable[[Any], Any], a: Any, b: Any) -> list[tuple[Any, Any]]:
