@@ -101,12 +101,12 @@ def integrated(
     """Expectations by numerical integration. With `rough`, a digit or two will do."""
     from ..symbolic.crosscheck import numerically
     from ..symbolic.integrand import as_quantity
+    from ..symbolic.numeric.expectations import has_plane_rule
 
     point = _point(model.space, at)
     asked = [as_quantity(model, quantity).subs(point) for quantity in quantities]
     # Only the rule for the plane is good enough at its least effort.
-    is_flat = not model.space.spherical or (model.design.fixed_length and not model.noisy)
-    by_plane = model.space.planar and model.update.batch == 1 and is_flat
+    by_plane = model.update.batch == 1 and has_plane_rule(model, asked)
     effort: Effort = "picture" if rough and by_plane else "check"
     return numerically(model, asked, *state_at(model.space, point), effort) if asked else []
 

@@ -88,8 +88,22 @@ def _hyp2f1(a: Any, b: Any, c: Any, x: Ends) -> Ends:
     )
 
 
+def _sign(x: Ends) -> Ends:
+    """It is +1 at 0, and may be either where an end is nan."""
+    return Ends(np.where(x.low >= 0, 1.0, -1.0), np.where(x.high < 0, -1.0, 1.0))
+
+
+def _pow(x: Ends, y: Ends) -> Ends:
+    """A root is taken of the part from 0 up: below that a run would show a nan itself."""
+    is_whole = (y.low == y.high) & (y.low % 1 == 0)
+    found: Ends = INTERVALS["pow"](Ends(np.where(is_whole, x.low, np.maximum(x.low, 0)), x.high), y)
+    return found
+
+
 _IN_A_RUN: Arithmetic = {
     **INTERVALS,
-    "sign": lambda x: Ends(*map(numpy_arithmetic()["sign"], x)),
+    "sign": _sign,
+    "pow": _pow,
+    "sqrt": lambda x: _pow(x, Ends(0.5, 0.5)),
     "hyp2f1": _hyp2f1,
 }

@@ -73,6 +73,9 @@ class ByQuadrature(AtPoints):
                     shares.append(float(difference.abs_upper() / size))
                 elif difference.contains(0) and abs(difference) < _NEXT_TO_0:
                     zeros += 1
+                elif difference.contains(0):
+                    at = witness(quantities[i], point)
+                    return Evidence(Outcome.INCONCLUSIVE, None, "Rounding hides the value.", at)
                 else:
                     # The fault is the formula's only if a finer rule finds the same difference.
                     again, _ = self._differences(point, extra=3)[i]

@@ -42,7 +42,8 @@ class BySGD(AtPoints):
             n = context.pick(*self.work) // ((int(point["d"].value) + 10) * self.model.update.batch)
             if not n:
                 raise InputError(f"At d = {point['d']} the work allows no step. Give more `work`.")
-            intervals = self._intervals(point, n, context.rng(chunk), miss)
+            with np.errstate(all="ignore"):  # An overflow shows in the mean, or in the blur.
+                intervals = self._intervals(point, n, context.rng(chunk), miss)
             blur = blurs(self.expectation, point, of_a_move=1e-15 * self._scale(point))
             for quantity, (claimed, error) in self._claimed(point).items():
                 mean, radius = intervals[quantity]

@@ -123,6 +123,10 @@ def test_the_rule_has_nodes_enough_for_the_length_of_a_gaussian_vector():
         ("amplitude", "beta^2", DERIVED, (1, "1 - 10^-28", 5)),
         ("linear", "(p - y)^2", "2*10^-200", (1, "1 - 10^-200", 5)),
         ("linear", "y^2", 1, (1, 0, 10**18)),
+        ("linear", "y^4", "3*d/(d + 2)", (1, 0, 10**18)),
+        (LINEAR, "sign(abs(y) - y)", 1, (1, "1/2", 5)),
+        (LINEAR, "sign(min(p, y) - y)*y^2", 0, (1, 0, 5)),
+        (NOISY, "z^2 - 1 + 10^-50", "10^-50", (1, 0, 5)),
         (Model("p - y", decay="1/10"), "beta", "1 - s - s/10", (1, "1/2", 5)),
         (Model("p - y", eta="1/d"), "beta", "(1 - s)/d", (1, "1/2", 5)),
     ],
@@ -335,3 +339,46 @@ def test_the_exact_rule_says_where_its_digits_end():
     for mean in (2, 0):
         lost = by_quadrature(LINEAR, "((y + exp(-5000))^2 - y^2)*exp(5000)*y", mean)
         assert lost.outcome == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("model", "quantity"),
+    [
+        (NOISY, "z^2 - 1"),
+        (NOISY, "z^4 - 3*z^2"),
+        ("linear", "y^2 + v^2 - 2"),
+        ("p - y*z^2", "beta"),
+    ],
+    ids=str,
+)
+def test_a_polynomial_that_is_0_at_every_node_has_the_mean_0(model, quantity):
+    assert by_quadrature(model, quantity, 0, (1, 1, 5))
+    assert by_quadrature(model, quantity, "10^-20", (1, 1, 5)).outcome == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("kind", "gradient", "mean"),
+    [
+        (BySGD, "(y + 10^20) - 10^20 + y*exp(10^4*(p - 2))", -1),
+        (BySGD, "exp(200*p^2)", 0),
+        (ByQuadrature, "(y + 10^20) - 10^20 + y*max(p - 2, 0)*exp(100*p^2)", -1),
+    ],
+)
+def test_the_sign_of_an_overflow_refutes_nothing(kind, gradient, mean):
+    model = Model(gradient, design="gaussian")
+    assert outcome_of(kind, "sign(beta)", mean, (1, "1/2", 5), model) == "inconclusive"
+
+
+@pytest.mark.parametrize(("quantity", "mean"), [("sqrt(beta)", 1), ("beta^(3/2)", 2)])
+def test_a_root_of_an_increment_that_is_often_0_is_compared(quantity, mean):
+    model, at = Model("-max(y, 0)", design="gaussian"), (1, "1/2", 5)
+    assert outcome_of(BySGD, quantity, f"{mean}/sqrt(2*pi)", at, model) == "holds"
+    assert outcome_of(BySGD, quantity, mean, at, model) == "refuted"
+
+
+@pytest.mark.parametrize("kind", [ByQuadrature, BySGD])
+def test_a_gaussian_length_may_stand_inside_a_function(kind):
+    # At the origin with g = 1, alpha is ‖a‖²/d.
+    model, at = Model("1", design="gaussian"), (0, 0, 4)
+    assert outcome_of(kind, "exp(-alpha)", "(1 + 2/d)^(-d/2)", at, model) == "holds"
+    assert outcome_of(kind, "exp(-alpha)", "exp(-1)", at, model) == "refuted"

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
+from math import inf
 from typing import Literal
 
 from ...formula import Expr, derivative, evaluate, formula, var
 from ...model import Model
 from ...model.transition import COS, Crossing
 from ..failures import DoesNotExist
-from ..integrand import direction
+from ..integrand import degree, direction
 from ..reduction import Irreducible, Reduction, reduced
 from .complex_plane import complex_quadrature
 from .cubature import cubature
@@ -48,16 +49,32 @@ def expectations(
     return [found[quantity] for quantity in quantities]
 
 
+def has_plane_rule(model: Model, quantities: Sequence[Expr]) -> bool:
+    """Whether the means over one measurement are found by the rule that splits the plane."""
+    # Scaling back to the sphere puts the whole push under a root, which is slow to split.
+    is_slow = _is_rooted(model) and (model.noisy or not model.design.fixed_length)
+    return model.space.planar and not is_slow and _is_polynomial_in_length(model, quantities)
+
+
+def _is_rooted(model: Model) -> bool:
+    return model.space.spherical and model.design.finite
+
+
+def _is_polynomial_in_length(model: Model, quantities: Sequence[Expr]) -> bool:
+    """In ‖a‖², which enters through alpha."""
+    return model.design.fixed_length or all(degree(x, ["alpha"]) < inf for x in quantities)
+
+
 def _of_one_measurement(
     model: Model, quantities: Sequence[Expr], factor: Factor, d: float, effort: Effort
 ) -> list[Approximation]:
-    space, design = model.space, model.design
-    # Scaling back to the sphere puts the whole push under a root, which is slow to split.
-    rooted = space.spherical and design.finite
-    if space.planar and not (rooted and (model.noisy or not design.fixed_length)):
+    if has_plane_rule(model, quantities):
         ((s, t),) = factor
         return quadrature(model, quantities, s, t, d, rough=effort == "picture")
-    if space.complex and effort == "value" and any(factor[0]) and not (rooted or model.noisy):
+    is_plain = not (_is_rooted(model) or model.noisy) and _is_polynomial_in_length(
+        model, quantities
+    )
+    if model.space.complex and effort == "value" and any(factor[0]) and is_plain:
         ((s, t),) = factor
         with _named(quantities):
             return complex_quadrature(model, quantities, s, t, d)

@@ -8,7 +8,7 @@ The sums are taken in Arb's balls, whose radii show what cancellation has cost.
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from math import inf, prod
 from typing import Any, NamedTuple
@@ -35,7 +35,7 @@ from .features import switches
 from .shapes import PLANE
 
 Rule = list[tuple[Any, Any]]  #: nodes, with weights that add up to 1
-DIGITS = 45  #: of the nodes and weights, and so of a result
+DIGITS = 45  #: of the rule in the angle, and so of a result
 _WORKING_DIGITS = (60, 240, 960)
 _RANDOM = (*PLANE, "z", LENGTH.name)
 
@@ -124,14 +124,15 @@ def _sums(
     with ctx.workdps(digits), mp.workdps(2 * digits):
         # A rule of n nodes is exact to the degree 2n − 1. ‖a‖² is linear in u² + v² and the rest.
         n, order = (top(*PLANE) // 2 + top(LENGTH.name)) // 2 + 1 + extra, Fraction(d, 2) - 2
+        gauss = partial(_gauss, digits=digits)
         if design.gaussian:
-            plane = [(2 * x, w) for x, w in _gauss(n, "glaguerre", 0)]
+            plane = [(2 * x, w) for x, w in gauss(n, "glaguerre", 0)]
         elif d > 2:
-            plane = [(d * (1 + x) / 2, w) for x, w in _gauss(n, "jacobi", order)]
+            plane = [(d * (1 + x) / 2, w) for x, w in gauss(n, "jacobi", order)]
         else:
-            plane = [(2, 1)]
-        rest = _gauss(top(LENGTH.name) // 2 + 1, "glaguerre", order) if d > 2 else [(0, 1)]
-        noise = [(mp.sqrt(2) * x, w) for x, w in _gauss(top("z") // 2 + 1, "hermite", 0)]
+            plane = [(arb(2), 1)]
+        rest = gauss(top(LENGTH.name) // 2 + 1, "glaguerre", order) if d > 2 else [(0, 1)]
+        noise = [(arb(2).sqrt() * x, w) for x, w in gauss(top("z") // 2 + 1, "hermite", 0)]
 
         formulas, constants = _with_constants_named(integrands)
         known = {name: ball_of(x, 2 * digits) for name, x in {**constants, "s": s, "t": t}.items()}
@@ -143,9 +144,9 @@ def _sums(
         function = functions_of(formulas, _IN_BALLS)
         means, sizes = [arb(0)] * len(formulas), [arb(0)] * len(formulas)
         for (square, w1), (x, w2), (z, w3) in product(plane, rest, noise):
-            radius, weight = arb(square).sqrt(), arb(w1 * w2 * w3)
-            at = {"y": cos * radius, "v": sin * radius, "p": projections * radius, "z": arb(z)}
-            at[LENGTH.name] = (arb(square) + 2 * arb(x)) / d
+            radius, weight = square.sqrt(), w1 * w2 * w3
+            at = {"y": cos * radius, "v": sin * radius, "p": projections * radius, "z": z}
+            at[LENGTH.name] = (square + 2 * x) / d
             for i, values in enumerate(function(known | at)):
                 terms = shares * values
                 means[i] += weight * terms.sum()
@@ -183,25 +184,38 @@ def _sign(x: arb) -> arb:
     return arb(1) if x >= 0 else arb(-1) if x < 0 else arb(0, 1)
 
 
+def _difference(x: Any, y: Any) -> Any:
+    """Exactly 0 where both are the same object, as max(p, y) and p are on a whole sector."""
+    is_same = np.frompyfunc(operator.is_, 2, 1)(x, y)
+    return np.where(is_same, np.array(arb(0)), x - y)[()]
+
+
 #: Over arrays of balls, for what `is_exact` allows.
 _IN_BALLS: Arithmetic = {
-    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs")},
+    **{name: getattr(operator, name) for name in ("add", "mul", "neg")},
+    "sub": _difference,
     "div": operator.truediv,
     "pow": lambda x, n: prod([x] * int(n.unique_fmpz()), start=arb(1)),
     "sign": np.frompyfunc(_sign, 1, 1),
-    "min": np.frompyfunc(arb.min, 2, 1),
-    "max": np.frompyfunc(arb.max, 2, 1),
+    "abs": np.frompyfunc(lambda x: x if x >= 0 else abs(x), 1, 1),
+    "min": np.frompyfunc(lambda x, y: x if x <= y else y if y <= x else x.min(y), 2, 1),
+    "max": np.frompyfunc(lambda x, y: x if x >= y else y if y >= x else x.max(y), 2, 1),
     "num": rational,
     "var": lambda x: x,
 }
 
 
 @cache
-def _gauss(n: int, kind: str, alpha: Fraction | int) -> Rule:
-    with mp.workdps(DIGITS + 25):  # In a large dimension the nodes crowd at −1.
+def _gauss(n: int, kind: str, alpha: Fraction | int, digits: int) -> Rule:
+    """In balls: a polynomial that is 0 at each node must not seem to be their error."""
+
+    def ball(x: Any) -> arb:
+        return arb(x, (1 + abs(x)) / 10**digits)
+
+    with mp.workdps(digits + 25):
         parameter = mp.mpf(alpha.numerator) / alpha.denominator
         nodes, weights = mp.gauss_quadrature(n, kind, alpha=parameter)
-        return [(x, w / sum(weights)) for x, w in zip(nodes, weights, strict=True)]
+        return [(ball(x), ball(w / sum(weights))) for x, w in zip(nodes, weights, strict=True)]
 
 
 @cache
