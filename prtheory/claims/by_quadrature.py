@@ -94,7 +94,9 @@ class ByQuadrature(AtPoints):
 
     def _differences(self, point: Point, extra: int = 0) -> list[tuple[arb, arb]]:
         """For each quantity, the claimed value's difference from the rule's, and E|X|."""
-        from ..symbolic.numeric.precise import DIGITS, ball_of, precise_quadrature
+        from ..symbolic.numeric.in_balls import ball_of
+        from ..symbolic.numeric.precise import precise_quadrature
+        from ..symbolic.numeric.sectors import DIGITS
 
         claim, place = self.expectation, (point["r"], point["s"], int(point["d"].value))
         found = precise_quadrature(self.model.design, self._integrands(point), *place, extra=extra)

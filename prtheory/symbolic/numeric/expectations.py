@@ -56,6 +56,11 @@ def has_plane_rule(model: Model, quantities: Sequence[Expr]) -> bool:
     return model.space.planar and not is_slow and _is_polynomial_in_length(model, quantities)
 
 
+def _has_complex_rule(model: Model, quantities: Sequence[Expr]) -> bool:
+    is_slow = _is_rooted(model) or model.noisy
+    return model.space.complex and not is_slow and _is_polynomial_in_length(model, quantities)
+
+
 def _is_rooted(model: Model) -> bool:
     return model.space.spherical and model.design.finite
 
@@ -71,10 +76,7 @@ def _of_one_measurement(
     if has_plane_rule(model, quantities):
         ((s, t),) = factor
         return quadrature(model, quantities, s, t, d, rough=effort == "picture")
-    is_plain = not (_is_rooted(model) or model.noisy) and _is_polynomial_in_length(
-        model, quantities
-    )
-    if model.space.complex and effort == "value" and any(factor[0]) and is_plain:
+    if effort == "value" and any(factor[0]) and _has_complex_rule(model, quantities):
         ((s, t),) = factor
         with _named(quantities):
             return complex_quadrature(model, quantities, s, t, d)
