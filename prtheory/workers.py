@@ -3,6 +3,7 @@
 The precision of Arb and of mpmath belongs to the process, so tasks never share one.
 """
 
+import io
 import os
 import signal
 import sys
@@ -35,6 +36,7 @@ _THREAD_SETTINGS = (
     "VECLIB_MAXIMUM_THREADS",
 )
 _IN_THIS_PROCESS = threading.RLock()
+_RLOCK = type(threading.RLock())
 
 
 class TaskTimedOut(Exception):
@@ -52,6 +54,21 @@ class WorkerDied(Exception):
 class _Receipt(Enum):
     BEGUN = auto()
     UNREADABLE = auto()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """A re-entrant lock travels as a new one. A union `a | b` of Hypothesis strategies has one."""
+
+    def reducer_override(self, item: Any) -> Any:
+        if isinstance(item, _RLOCK):
+            return threading.RLock, ()
+        return super().reducer_override(item)
+
+
+def pickled(item: Any) -> bytes:
+    file = io.BytesIO()
+    _Pickler(file).dump(item)
+    return file.getvalue()
 
 
 class Worker:
@@ -86,9 +103,9 @@ class Worker:
             child.kill()
 
     def _send(self, task: Callable[[], Any]) -> Routine[bool]:
-        """False if the task holds something that cannot travel, such as a lock."""
+        """False if the task holds something that cannot travel, such as an open file."""
         try:
-            packed = cloudpickle.dumps(task)
+            packed = pickled(task)
         except Exception:  # An object may refuse with any error.
             return False
         if self._child is None or not self._child.process.is_alive():

@@ -24,6 +24,7 @@ from prtheory.errors import InputError
 from prtheory.formula import exp, log, sqrt, variables
 from prtheory.probability import Law, Process
 from prtheory.probability.strategies import dominated_pairs, laws, martingales, rationals
+from prtheory.workers import pickled
 
 X, Y, a, m, n, p, v, x, y = variables("X Y a m n p v x y")
 QUICK = Context("quick")
@@ -138,6 +139,11 @@ def test_a_function_that_changes_its_mind_is_an_error():
     fickle = Quantity(lambda _: next(answers), [n], "anything")
     evidence = Property(y <= 1, {n: st.integers(0, 99)}, where={y: fickle}).check(QUICK)
     assert (evidence.outcome, "two results" in evidence.summary) == ("error", True)
+
+
+def test_a_union_of_strategies_gives_the_same_cases_after_it_has_travelled():
+    either = Property(x**2 <= 100, {x: st.integers(-10, -5) | rationals(0, 9)})
+    assert cloudpickle.loads(pickled(either)).check(QUICK) == either.check(QUICK)
 
 
 def test_one_worker_and_two_try_the_same_cases():

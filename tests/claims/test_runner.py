@@ -1,5 +1,6 @@
 import itertools
 import os
+import pickle
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -120,6 +121,19 @@ def test_a_claim_that_cannot_be_pickled_is_checked():
     lock = threading.Lock()
     suite = Suite("s", [Claim("locked", **acting(lambda _: lock.locked())), bound()])
     assert verify(suite, jobs=2).ok
+
+
+def test_a_claim_with_a_reentrant_lock_stays_on_the_same_worker():
+    lock = threading.RLock()
+    actions = {"plain": lambda _: os.getpid(), "locked": lambda _: lock.acquire() and os.getpid()}
+    suite = Suite("s", [Claim(id, **acting(action)) for id, action in actions.items()])
+    plain, locked = verify(suite, jobs=1).claims
+    assert plain.evidence.summary == locked.evidence.summary != str(os.getpid())
+
+
+def test_each_claim_of_the_paper_can_travel_to_a_worker():
+    for claim in load_suite().claims:
+        assert pickle.loads(workers.pickled(claim)).id == claim.id
 
 
 def test_the_end_of_a_runs_time_keeps_what_was_done(monkeypatch):

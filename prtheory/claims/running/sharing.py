@@ -12,7 +12,7 @@ import cloudpickle
 
 from ...cluster import connect
 from ...outcome import Outcome
-from ...workers import Routine, Worker, interleave
+from ...workers import Routine, Worker, interleave, pickled
 from ..claim import Claim
 from ..evidence import Evidence
 from .checking import KILLED_ITS_WORKER, RUN_OUT_OF_TIME, Checker, error_of, unfinished
@@ -50,8 +50,8 @@ def on_cluster(
     """Each thread of a Dask worker runs its checks in a process of its own."""
     packed = {}
     for claim in claims:
-        with suppress(Exception):  # It holds something that cannot travel, such as a lock.
-            packed[claim] = cloudpickle.dumps(replace(claim, uses=claim.parents))
+        with suppress(Exception):  # It holds something that cannot travel, such as an open file.
+            packed[claim] = pickled(replace(claim, uses=claim.parents))
     with connect(scheduler) as client:
         cluster = _Cluster(client, packed, checker, deadline, done)
         threads = sum(client.nthreads().values()) or 1  # An adaptive cluster starts with none.
