@@ -8,8 +8,9 @@ from ..errors import InputError
 from ..formula import Expr, Operand, formula
 from ..model import Model, StateSpace
 from ..model.overlaps import Overlaps
+from ..outcome import Outcome
 from ..simulate.state import State
-from .evidence import Context
+from .evidence import Context, Evidence
 from .expectation import Expectation
 from .starts import Named, by_name, defaults_text, start_text
 from .statement import Statement
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 #: (r, s, d), or d and a state by name.
 Given = tuple[Operand, Operand, int] | Named
 Point = dict[str, Expr]  #: the state's variables and d
+NO_POINT = Evidence(Outcome.INCONCLUSIVE, None, "There is no point. List one.")
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class AtPoints(Statement):
         return "; ".join(f"{names}{', '.join(at)} with {d}" for (names, d), at in groups.items())
 
     def points(self, context: Context) -> list[Point]:
+        for quantity in self.expectation.values:
+            self.expectation.require_known_names(quantity)
         more = [x for x in context.pick((), self.standard, self.standard) if x not in self.at]
         return [_point(self.model.space, given) for given in (*self.at, *more)]
 

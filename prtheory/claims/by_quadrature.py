@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from flint import arb
@@ -12,7 +13,7 @@ from ..formula import Expr
 from ..formula.cancellation import uncancelled
 from ..formula.tree import folded, walk
 from ..outcome import Outcome
-from .at_points import AtPoints, Point, integrated, witness
+from .at_points import NO_POINT, AtPoints, Point, integrated, witness
 from .blur import blurs
 from .evidence import Context, Evidence, Strength, Table
 
@@ -20,6 +21,7 @@ _SAFETY = 10  # A tolerance is this many times a rule's own estimate of its erro
 _ROUGHEST = 0.1  # Each quantity needs a point with a relative tolerance below this.
 _IN_DOUBLES = 12  # digits
 _NEXT_TO_0 = 1e-300  # the absolute tolerance of the exact rule
+_RULES_OWN = 1e-42  # The exact rule's angles have 45 digits, so it may err by this share itself.
 _UNSEEN = 1e-30  # The nodes leave out tails of less than this probability.
 
 
@@ -46,7 +48,7 @@ class ByQuadrature(AtPoints):
         if digits is not None and (not isinstance(digits, int) or digits < 1):
             raise InputError(f"`digits` is {digits!r}. Give a whole number from 1 up.")
         if not points:
-            return Evidence(Outcome.INCONCLUSIVE, None, "There is no point. List one.")
+            return NO_POINT
         if digits is not None and digits <= _IN_DOUBLES:
             return self._in_doubles(points)
         if self.is_sharp and all(is_exact(f) for at in points for f in self._integrands(at)):
@@ -79,14 +81,14 @@ class ByQuadrature(AtPoints):
                 else:
                     # The fault is the formula's only if a finer rule finds the same difference.
                     again, _ = self._differences(point, extra=3)[i]
-                    is_sure = abs(again / difference - 1) < 0.01
                     share = _share(abs(difference.mid()), size.abs_lower())
+                    is_sure = abs(again / difference - 1) < 0.01 and share > _RULES_OWN
                     return _differing(share, quantities[i], point, is_sure=is_sure)
         summary = []
         if shares:
             summary.append(
-                f"{len(shares)} values agree with quadrature, split at the kinks, to 1e-{digits} "
-                f"of their size. The largest difference is {max(shares):.1e}."
+                f"{_agree(len(shares))} with quadrature, split at the kinks, to 1e-{digits} "
+                f"of E|X|. The largest difference is {max(shares):.1e}."
             )
         if zeros:
             summary.append(f"{zeros} cannot be told from 0, and agree to {_NEXT_TO_0}.")
@@ -108,6 +110,7 @@ class ByQuadrature(AtPoints):
     def _in_doubles(self, points: Sequence[Point]) -> Evidence:
         claim = self.expectation
         tolerances: dict[Expr, list[float]] = {quantity: [] for quantity in claim.values}
+        differs = None
         for point in points:
             found = integrated(self.model, list(claim.values), point)
             blur = blurs(claim, point)
@@ -115,13 +118,15 @@ class ByQuadrature(AtPoints):
                 difference = abs(value(claim.exactly_at(quantity, point)) - mean)
                 tolerance = _SAFETY * error + 1e-11 * size
                 allowed = tolerance if self.digits is None else size * 10.0**-self.digits
-                if not difference <= allowed:
+                if not difference <= (allowed if size else 0):
                     doubt = _SAFETY * error + blur[quantity] + self._in_tails(quantity, point, size)
-                    is_sure = difference > doubt
-                    return _differing(_share(difference, size), quantity, point, is_sure=is_sure)
-                if size:
+                    is_sure = difference > doubt and error <= size
+                    differs = _differing(_share(difference, size), quantity, point, is_sure=is_sure)
+                    if is_sure:
+                        return differs
+                elif size:
                     tolerances[quantity].append(max(tolerance, allowed, blur[quantity]) / size)
-        return self._agreeing(tolerances, len(points))
+        return self._agreeing(tolerances, len(points)) if differs is None else differs
 
     def _in_tails(self, quantity: Expr, point: Point, size: float) -> float:
         """What random steps do not show: cancellation far out, and all beyond the last node."""
@@ -141,25 +146,31 @@ class ByQuadrature(AtPoints):
             return Evidence(Outcome.INCONCLUSIVE, None, reason, table=table)
         every = [tolerance for own in tolerances.values() for tolerance in own]
         summary = (
-            f"{len(every)} values agree with quadrature, with tolerances from {min(every):.0e} to "
-            f"{max(every):.0e} of their size. Each is at least {_SAFETY} times the estimated error."
+            f"{_agree(len(every))} with quadrature, with tolerances from {min(every):.0e} to "
+            f"{max(every):.0e} of E|X|. Each is at least {_SAFETY} times the estimated error."
         )
         if zeros := len(tolerances) * points - len(every):
             summary += (
-                f" {zeros} more are 0, as at every node. Far tails would not be seen, nor what "
+                f" {zeros} more are 0, as at every node. Rare events would not be seen, nor what "
                 "rounding hides."
             )
         return Evidence(Outcome.HOLDS, Strength.TESTED, summary, table=table)
 
 
+def _agree(count: int) -> str:
+    return "1 value agrees" if count == 1 else f"{count} values agree"
+
+
 def _share(difference: Any, size: Any) -> float:
-    if not size:
-        return float("inf") if difference else 0.0
+    if not size > 0:
+        return inf if difference else 0.0
     return float(difference / size)
 
 
 def _differing(share: float, quantity: Expr, point: Point, *, is_sure: bool) -> Evidence:
     summary = f"Quadrature differs by {share:.1e} of its size."
+    if share == inf:
+        summary = "Quadrature finds 0 at every node, and the stated value is not 0."
     if not is_sure:
         summary += " The fault may be the rule's."
     outcome = Outcome.REFUTED if is_sure else Outcome.INCONCLUSIVE

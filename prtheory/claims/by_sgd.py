@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +14,23 @@ from ..formula.numeric import functions_of, numpy_arithmetic
 from ..outcome import Outcome
 from ..probability.confidence import bernstein_radius, catoni_mean
 from ..simulate.single_steps import steps_in_chunks
-from .at_points import AtPoints, Point, integrated, state_at, witness
+from .at_points import NO_POINT, AtPoints, Point, integrated, state_at, witness
 from .blur import blurs
-from .evidence import Context, Evidence, Plot, Series, Strength, Table, combined
+from .evidence import Context, Evidence, Plot, Series, Strength, Table
 from .expectation import DERIVED
 
 _NEGLIGIBLE = 1e-9  # Rounding up to this is no reason for doubt, however narrow the interval.
+_NO_INTERVAL = (
+    "There is no confidence interval here, as the quantity overflows, or is large only in a rare "
+    "event. Take another point."
+)
+_ROUGH = "The interval rests on a rough bound on the square, as large values are rare here."
+
+
+class _Interval(NamedTuple):
+    mean: float
+    radius: float
+    is_rough: bool  #: whether the error of EX² is above its value
 
 
 @dataclass(frozen=True)
@@ -36,8 +48,10 @@ class BySGD(AtPoints):
 
     def check(self, context: Context) -> Evidence:
         points, values = self.points(context), self.expectation.values
-        miss = context.false_alarm / max(len(points) * len(values), 1)
-        rows, scores, outcomes, single = [], [], [], self.model.space.single
+        if not points:
+            return NO_POINT
+        miss = context.false_alarm / (len(points) * len(values))
+        rows, scores, undecided, single = [], [], None, self.model.space.single
         for chunk, point in enumerate(points):
             n = context.pick(*self.work) // ((int(point["d"].value) + 10) * self.model.update.batch)
             if not n:
@@ -46,23 +60,27 @@ class BySGD(AtPoints):
                 intervals = self._intervals(point, n, context.rng(chunk), miss)
             blur = blurs(self.expectation, point, of_a_move=1e-15 * self._scale(point))
             for quantity, (claimed, error) in self._claimed(point).items():
-                mean, radius = intervals[quantity]
+                mean, radius, is_rough = intervals[quantity]
                 radius += error
+                at = witness(quantity, point)
                 if not np.isfinite(mean + radius):
-                    outcomes.append(Outcome.INCONCLUSIVE)
+                    undecided = Evidence(Outcome.INCONCLUSIVE, None, _NO_INTERVAL, at)
                     continue
                 seen = f"{n:,} steps give {mean:.6g} ± {radius:.2g}, against {claimed:.6g}."
-                at = witness(quantity, point)
+                if abs(mean - claimed) > radius and is_rough:
+                    undecided = Evidence(Outcome.INCONCLUSIVE, None, f"{seen} {_ROUGH}", at)
+                    continue
                 if abs(mean - claimed) > radius + blur[quantity]:
                     return Evidence(Outcome.REFUTED, Strength.STATISTICAL, seen, at)
                 if abs(mean - claimed) > radius or blur[quantity] > radius + _NEGLIGIBLE:
                     doubt = f"{seen} Rounding may move that by {blur[quantity]:.2g}."
                     return Evidence(Outcome.INCONCLUSIVE, None, doubt, at)
-                outcomes.append(Outcome.HOLDS)
                 scores.append((mean - claimed) / (2 * radius))
                 numbers = [f"{claimed:.6g}", f"{mean:.6g}", f"{2 * radius:.2g}", f"{n:,}"]
                 where = point.values() if single else [chunk + 1, point["d"]]
                 rows.append([str(quantity), *map(str, where), *numbers])
+        if undecided is not None:
+            return undecided
         place = ["r", "s", "d"] if single else ["point", "d"]
         index = list(range(1, len(rows) + 1))
         bars = Series(
@@ -73,7 +91,7 @@ class BySGD(AtPoints):
             [x + 0.5 for x in scores],
         )
         return Evidence(
-            combined(outcomes),
+            Outcome.HOLDS,
             Strength.STATISTICAL,
             "Literal SGD with a random signal. Each finite-sample confidence interval lies within "
             "the tolerance of the stated value. A smaller error would not be seen.",
@@ -103,13 +121,14 @@ class BySGD(AtPoints):
 
     def _intervals(
         self, point: Point, n: int, rng: np.random.Generator, miss: float
-    ) -> dict[Expr, tuple[float, float]]:
+    ) -> dict[Expr, _Interval]:
         known, (model, integrands) = self.mgf or {}, self.expectation.integrands(point)
         quantities = list(self.expectation.values)
         heavy = [quantity for quantity in quantities if quantity not in known]
-        squares = integrated(self.model, [quantity**2 for quantity in heavy], point, rough=True)
+        found = integrated(self.model, [quantity**2 for quantity in heavy], point, rough=True)
+        squares = dict(zip(heavy, found, strict=True))
         state, d = state_at(model.space, point)
-        bounds = {q: 1.1 * each.value + each.error for q, each in zip(heavy, squares, strict=True)}
+        bounds = {q: 1.1 * each.value + each.error for q, each in squares.items()}
         means, radii = dict.fromkeys(quantities, 0.0), {}
         for quantity in known.keys() & quantities:
             variance, scale = (value(x, point) for x in known[quantity])
@@ -122,7 +141,10 @@ class BySGD(AtPoints):
                 if quantity in known:
                     mean = sample.mean()
                 else:
+                    if not squares[quantity].size and abs(sample).max() > 1:
+                        bounds[quantity] = np.inf  # It took what no node saw to be at most 1.
                     mean, radii[quantity] = catoni_mean(sample, bounds[quantity], miss, part_of=n)
                 means[quantity] += mean * size / n
         rounding = 1e-12 * self._scale(point)
-        return {quantity: (means[quantity], radii[quantity] + rounding) for quantity in quantities}
+        rough = {q for q, each in squares.items() if each.error > each.size + rounding**2}
+        return {q: _Interval(means[q], radii[q] + rounding, q in rough) for q in quantities}

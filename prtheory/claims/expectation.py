@@ -60,6 +60,19 @@ class Expectation(Written):
         of_the_step = {x for x in walk(quantity, *self.model.gradients) if x.op == "sign"}
         return self.values[quantity].subs({x: as_in_a_run(x) for x in of_the_step})
 
+    def require_known_names(self, quantity: Expr) -> None:
+        """In its value."""
+        from ..symbolic.integrand import as_quantity, parameters
+
+        model, claimed = self.model, self.values[quantity]
+        known = {*model.space.variables, "d", DERIVED.name, *model.parameters}
+        known |= parameters(model, as_quantity(model, quantity))
+        if unknown := claimed.variables - known:
+            raise InputError(
+                f"`{min(unknown)}` has no meaning in {claimed}. Use "
+                f"{', '.join(model.space.variables)}, d and parameters."
+            )
+
     def exactly_at(self, quantity: Expr, point: dict[str, Expr]) -> Expr:
         """The claimed value at a point, with the engine's in the place of `DERIVED`."""
         from ..symbolic import derive
@@ -106,9 +119,10 @@ class Expectation(Written):
         from ..symbolic.integrand import as_quantity
 
         for quantity in self.values:
+            self.require_known_names(quantity)
             asked, claimed = as_quantity(self.model, quantity), self.claimed(quantity)
             try:
-                parts = list(cases(self.model, [asked], self._everywhere(asked, claimed)))
+                parts = list(cases(self.model, [asked], self._everywhere(asked)))
             except Unconfirmed as error:
                 return Evidence(Outcome.INCONCLUSIVE, None, f"E[{quantity}]: {error}")
             results = [self._compared(case, case.means[asked], claimed) for case in parts]
@@ -127,7 +141,7 @@ class Expectation(Written):
             "the normal form 0, and was cross-checked in 512-bit intervals.",
         )
 
-    def _everywhere(self, quantity: Expr, claimed: Expr) -> Scope:
+    def _everywhere(self, quantity: Expr) -> Scope:
         from ..symbolic.cases import among_states
         from ..symbolic.exact.domain import parameter_domain
         from ..symbolic.integrand import parameters
@@ -137,11 +151,6 @@ class Expectation(Written):
         scope = scope.where(r > 0) if model.space.single else scope
         for name in sorted({*model.parameters, *parameters(model, quantity)}):
             scope = scope.with_range(Range(name, None, None))
-        if unknown := sorted(claimed.variables - scope.names - {DERIVED.name}):
-            raise InputError(
-                f"`{unknown[0]}` has no meaning in {claimed}. Use "
-                f"{', '.join(model.space.variables)}, d and parameters."
-            )
         return scope.where(
             *parameter_domain(model, quantity, update.eta, update.decay, *model.gradients)
         )

@@ -17,7 +17,7 @@ def single_steps(
 ) -> dict[str, Array]:
     """alpha and beta for n steps from a random x at (r, s), with a random signal.
 
-    With no batch there is the measurement too: p, y, z, and if it is real, u and v.
+    There is the measurement too, or a batch's first: p, y, z, and if it is real, u and v.
     """
     return steps_from(model, [[s, np.sqrt((r - s) * (r + s))]], d, n, rng)
 
@@ -28,7 +28,8 @@ def steps_from(
     """The increments of n steps by name, from random vectors with the factor `Overlaps.factor`.
 
     For complex vectors beta is the change of the overlap along its own phase, and beta_across
-    that across it. With no batch there are z and the fields too, or their moduli if complex.
+    that across it. There are z and the fields too, or their moduli if complex. In a batch those
+    are of the first measurement.
     """
     chunks = list(steps_in_chunks(model, factor, d, n, rng))
     return {name: np.concatenate([each[name] for each in chunks]) for name in chunks[0]}
@@ -53,7 +54,7 @@ def steps_in_chunks(
         a, z = sgd.measurements(model, d, size, rng)
         found = increments(sgd.step(model, x, a, signal, z))
         if model.update.batch > 1:
-            return found
+            a, z = a[:, 0], z[:, 0]
         for name, axis in axes.items():
             found[name] = abs(np.vecdot(a, axis)) if space.complex else a @ axis
         return {**found, "z": z}

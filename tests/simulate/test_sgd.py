@@ -58,5 +58,5 @@ def test_increments_come_under_their_names():
     assert np.allclose(steps["beta21"], -(p1**2 + p2**2 - y1**2 - y2**2 - z) * p2 * y1)
     assert steps["alpha12"].shape == (20_001,)
     turning = single_steps(Model("p", complex=True, batch=2), 1, 1, 3, 10, rng)
-    assert turning.keys() == {"alpha", "beta", "beta_across"}
+    assert turning.keys() == {"alpha", "beta", "beta_across", "p", "y", "z"}
     assert np.allclose(turning["beta_across"], 0) and (turning["beta"] < 0).all()

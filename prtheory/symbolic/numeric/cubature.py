@@ -17,8 +17,7 @@ from ...formula.numeric import functions_of, numpy_arithmetic
 from ...formula.tree import walk
 from ...model import Model
 from ..failures import DoesNotExist
-from ..integrand import KINKS, is_random
-from .estimate import Approximation, Factor, integrands_at, require_finite
+from .estimate import Approximation, Factor, has_edge, integrands_at, require_finite, unseen
 from .frame import Array, Frame
 from .survey import Reach, reach, require_no_pole
 
@@ -44,7 +43,7 @@ def cubature(
     frame = Frame(model, integrands, np.array(factor), d, keep_zeros=rough)
     function = functions_of(integrands, numpy_arithmetic())
     operations = sum(1 for _ in walk(*integrands)) + 10 * frame.dimension
-    smooth = not model.space.complex and not any(map(_has_edge, walk(*integrands)))
+    smooth = not model.space.complex and not has_edge(*integrands)
     extent = Reach(sqrt(frame.dimension + 4) + 4.5, 1.25) if rough else reach(frame, quantities)
     if not rough:
         require_no_pole(frame, quantities)
@@ -66,6 +65,7 @@ def cubature(
                 f"E[{quantity}] does not exist, or converges too slowly to compute: a gradient may "
                 "grow or turn too fast. Regularise it."
             )
+    best[1] += unseen(budget, best[2]) * [has_edge(f) for f in integrands]
     return [Approximation(*map(float, column)) for column in best.T]
 
 
@@ -79,10 +79,6 @@ def _means(function: Callable[..., Any], frame: Frame, nodes: Nodes) -> Array:
         values = np.array(np.broadcast_arrays(part, *found)[1:])
         total = total + np.array([values @ part, abs(values) @ part])
     return total
-
-
-def _has_edge(node: Expr) -> bool:
-    return node.op in KINKS and is_random(node)
 
 
 # The rules.

@@ -9,10 +9,11 @@ import numpy as np
 
 from ...formula import Expr, formula
 from ...formula.numeric import functions_of, numpy_arithmetic
+from ...formula.tree import walk
 from ...model import Model, StateSpace
 from ...simulate.state import State
 from ..failures import DoesNotExist
-from ..integrand import integrand
+from ..integrand import KINKS, integrand
 
 #: The coordinates of each vector, as in `Overlaps.factor`.
 Factor = Sequence[Sequence[float]]
@@ -26,6 +27,21 @@ class Approximation(NamedTuple):
     value: float
     error: float
     size: float  #: the expectation of the absolute value
+
+
+def unseen(nodes: float, seen: Any) -> Any:
+    """What a rare event may add to a mean, when so many random nodes have all missed it.
+
+    At 99.9% it has a probability below 7/nodes. Its values are taken to be of the size that was
+    `seen` elsewhere, or of size 1 if that is 0. So an error above the size means that the nodes
+    have met too little of a quantity to tell even its scale.
+    """
+    return 7 / nodes * np.where(seen > 0, seen, 1)
+
+
+def has_edge(*exprs: Expr) -> bool:
+    """Whether a formula has a kink or a jump, so that it can be 0 but for a rare event."""
+    return any(node.op in KINKS and node.variables for node in walk(*exprs))
 
 
 def point_of(space: StateSpace, factor: Factor, d: float) -> dict[str, Expr]:

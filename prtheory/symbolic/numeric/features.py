@@ -56,14 +56,16 @@ def breaks(
     panels: Array,
     density: int,
     unit_circle: Placement | None = None,
+    probes: Sequence[float] = (),
 ) -> Array:
     """The ends of the panels and the zeros of the switches, sorted, for each row.
 
     If the rows are circles, what is conical is found once, on the `unit_circle`. If all is, the
-    result has one row for all.
+    result has one row for all. The search starts from an even grid, and from the `probes`.
     """
     bits = 25 if density < 8 else 54
-    points, found = np.linspace(panels[0], panels[-1], 8 * density)[None], panels[None]
+    grid = np.linspace(panels[0], panels[-1], 8 * density)
+    points, found = np.union1d(grid, probes)[None], panels[None]
     for f, h, keep in _searches(tuple(kinks)):
         where, count = place, rows
         if unit_circle and len(points) == 1 and is_conical(h):
@@ -81,11 +83,21 @@ def _searches(kinks: Kinks) -> list[tuple[Callable[..., Array], Expr, bool]]:
     """What is to vanish, in turn: a formula's level or slope, and whether to cut there."""
     found = []
     for h, peaks in sorted(kinks, key=lambda kink: not is_conical(kink[0])):
-        # Two zeros that lie close together have an extremum between them, so find those first.
-        if peaks or not is_linear(h):
-            found.append((_slope, _core(h), peaks))
-        found.append((_level, h, True))
+        for factor in _factors(h):
+            # Two zeros that lie close together have an extremum between them, so find those first.
+            if not is_linear(factor):
+                found.append((_slope, _core(factor), False))
+            found.append((_level, factor, True))
+        if peaks:
+            found.append((_slope, _core(h), True))
     return list(dict.fromkeys(found))
+
+
+def _factors(h: Expr) -> list[Expr]:
+    """Random formulas whose zeros and poles are together those of h. Each has fewer of them."""
+    if h.op in ("mul", "div", "neg") or (h.op == "pow" and h.args[1].is_integer):
+        return [factor for part in h.args if is_random(part) for factor in _factors(part)]
+    return [h]
 
 
 def _core(h: Expr) -> Expr:

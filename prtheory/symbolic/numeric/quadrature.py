@@ -23,12 +23,13 @@ from ..failures import DoesNotExist
 from ..integrand import degree, is_random
 from .estimate import NOT_FINITE_MEND, Approximation, in_doubles, integrands_at
 from .features import Array, Kinks, breaks, radii, switches, tangents
-from .shapes import is_conical, is_even
+from .shapes import PLANE, is_conical, is_even
 
 # With ρ²/2 standard exponential, these reach weights of 1e-43 and, if need be, of 1e-297.
 _RADIAL_PANELS, _TAIL_PANELS = (0, 0.5, 2, 4, 7, 12, 14), (14, 20, 30, 37)
 _NOISE_PANELS = (-12, -3, 0, 3, 12)
 _MOST_PANELS = 400
+_MOST_ERROR = 1e-4  # as a share of the size. Beyond it a mean is refused.
 _LEAST_OFFSET = 4e-15  # Nearer than this to the end of its panel, a node may lie across the kink.
 _CHUNK = 2**14  # nodes at a time, which stay in the cache
 
@@ -52,6 +53,9 @@ def _quadrature(
     peaks = any(peak for _, peak in integrands.switches)
     # Waves need more arcs, the more the larger r is, and a narrow peak needs more nodes beside it.
     efforts = [(1, 1), (4, 1), (16, 1)] if integrands.waves else [(1, 1)]
+    enough = 1e-2 if rough else 100 * tolerance
+    if noisy and not (rough or integrands.waves):  # A ridge that noise blurs has no cut of its own.
+        efforts, enough = [(1, 1), (4, 1)], _MOST_ERROR
     if peaks and not (noisy or rough):
         efforts.append((efforts[-1][0], 4))
     for arcs, finer in efforts:
@@ -59,7 +63,7 @@ def _quadrature(
         circle = _Circle(model, integrands, s, t, d, rough, finer * density, parts)
         with np.errstate(all="ignore"):
             value, error, size = _over_plane(circle, tolerance)
-        if not (error > (1e-2 if rough else 100 * tolerance) * size).any():
+        if not (error > enough * size).any():
             break
     for quantity, *numbers in zip(quantities, value, error, size, strict=True):
         if not all(map(isfinite, numbers)):
@@ -67,7 +71,7 @@ def _quadrature(
                 f"E[{quantity}] does not exist, or is beyond doubles: with g = {model.gradient} it "
                 f"is undefined, or overflows, at s = {s:.3g} and t = {t:.3g}. {NOT_FINITE_MEND}"
             )
-        if not rough and numbers[1] > 1e-4 * numbers[2] + 1e-12:
+        if not rough and numbers[1] > _MOST_ERROR * numbers[2] + 1e-12:
             raise _too_slow(model, quantity)
     return [
         Approximation(*map(float, row))
@@ -285,7 +289,13 @@ def _arcs(
 
     place, unit = partial(on_circle, np.array(radii)), partial(on_circle, np.ones(1))
     panels = np.linspace(0, turn, round(count * turn / (2 * np.pi)) + 1) + 0.1
-    return _distinct(breaks(kinks, place, len(radii), panels, density, unit))
+    probes = []
+    if any(degree(h, PLANE) > 1 for h, _ in kinks):
+        # The lines p = m·y crowd together if t is small or r large. So look evenly among them too.
+        slopes = np.tan(np.linspace(-1.55, 1.55, 4 * density))
+        angles = np.arctan2(slopes - s, t) + np.pi * np.arange(3)[:, None]
+        probes = angles[(panels[0] < angles) & (angles < panels[-1])]
+    return _distinct(breaks(kinks, place, len(radii), panels, density, unit, probes))
 
 
 def _around(ends: Array, density: int) -> tuple[Array, Array, Array]:

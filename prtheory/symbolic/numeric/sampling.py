@@ -14,7 +14,16 @@ from ...formula import Expr
 from ...model import Model
 from ...model.transition import LENGTH, BatchMean, Crossing, transition_of
 from ..failures import DoesNotExist
-from .estimate import Approximation, Factor, in_doubles, integrands_at, point_of, require_finite
+from .estimate import (
+    Approximation,
+    Factor,
+    has_edge,
+    in_doubles,
+    integrands_at,
+    point_of,
+    require_finite,
+    unseen,
+)
 from .frame import Array, Frame
 from .survey import reach, require_no_pole
 
@@ -47,6 +56,8 @@ def by_sampling(
         mean, size = samples.mean(axis=1), abs(samples).mean(axis=1)
         error = _STUDENT * samples.std(axis=1, ddof=1) / sqrt(samples.shape[1]) + 1e-13 * size
     require_finite(quantities, error)
+    if has_edge(*model.gradients, *integrands):
+        error += unseen(samples.shape[1], abs(samples).max(axis=1))
     return [Approximation(*map(float, row)) for row in zip(mean, error, size, strict=True)]
 
 
