@@ -37,6 +37,8 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # Left alone, each idle thread of OpenBLAS spins for 0.1 s. This allows it 2²² cycles, or 1 ms.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "22")
     guard_streams()
     progress = supervise(partial(_run, BEGAN))
     if progress.signal:
